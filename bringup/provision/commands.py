@@ -1,0 +1,91 @@
+"""The commands of `./run`: what each needs, and the program that it hands over to."""
+
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+
+from provision import layout
+from provision.stages import BUILD, CHECKS, GAZEBO, TORCH, VISION, SetupError, Stage, ensure
+
+
+class Command(NamedTuple):
+    summary: str
+    needs: tuple[Stage, ...]
+    program: tuple[str, ...]
+
+
+def _module(name: str, *words: str) -> tuple[str, ...]:
+    return (str(layout.PYTHON), "-m", name, *words)
+
+
+SCENARIO = "tracking_bringup.simulation.command"
+COMMANDS = {
+    "demo": Command("follow a person in Gazebo", (BUILD, GAZEBO), _module(SCENARIO, "demo")),
+    "test": Command("ruff, mypy and colcon test", (CHECKS, TORCH, BUILD, GAZEBO), ()),
+    "track": Command("track through a video, frames or a bag", (VISION,), _module("turtlebot_tracking")),
+    "matte": Command("cut people out of pictures", (VISION,), _module("matting_service")),
+    "scenario": Command("run one Gazebo scenario", (BUILD, GAZEBO), _module(SCENARIO)),
+    "follow": Command(
+        "select a target and follow it", (BUILD,), _module("turtlebot_tracking.commands.follow")
+    ),
+    "train": Command("train or fine-tune a network", (TORCH,), _module("tracking_models.training")),
+    "evaluate": Command(
+        "score a tracker on OTB or VOT folders", (VISION,), _module("turtlebot_tracking.commands.evaluate")
+    ),
+    "convert": Command(
+        "turn a Caffe GOTURN into ONNX", (VISION,), _module("tracking_models.converters.goturn")
+    ),
+    "bench": Command(
+        "measure the figures in the docs", (TORCH, BUILD, GAZEBO), _module("tracking_system_tests")
+    ),
+    "exec": Command("run anything with ROS and the workspace sourced", (BUILD,), ()),
+}
+
+
+def _usage() -> str:
+    lines = [f"  {name:10}{command.summary}" for name, command in COMMANDS.items()]
+    return "\n".join(["usage: ./run COMMAND [--help] ...", "", *lines])
+
+
+def _test(words: list[str]) -> int:
+    """Every check runs, even after one has failed. `words` go to colcon test."""
+    bases = ("--build-base", str(layout.BUILD), "--install-base", str(layout.INSTALL))
+    options = ("--return-code-on-test-failure", "--executor", "sequential")
+    output = ("--event-handlers", "console_direct+", "desktop_notification-")
+    checks = {
+        "ruff check": _module("ruff", "check", "--no-cache"),
+        "ruff format": _module("ruff", "format", "--check", "--no-cache"),
+        "mypy": _module("mypy"),
+        "colcon test": layout.sourced(*_module("colcon", "test", *bases, *options, *output, *words)),
+    }
+    failed = []
+    for name, program in checks.items():
+        print(f"==> {name}", flush=True)
+        if subprocess.call(program, cwd=layout.ROOT, env=layout.ros_environment()):
+            failed.append(name)
+    print(f"FAILED: {', '.join(failed)}" if failed else "All checks passed")
+    return int(bool(failed))
+
+
+def main(words: list[str]) -> None:
+    if words[:1] in (["-h"], ["--help"]):
+        print(_usage())
+        return
+    if not words or words[0] not in COMMANDS or words == ["exec"]:
+        sys.exit(_usage())
+    name, *rest = words
+    command = COMMANDS[name]
+    wants_paper = name == "matte" and {"paper", "--method=paper"} & set(rest)
+    try:
+        ensure([*command.needs, TORCH] if wants_paper else command.needs)
+        if name == "test":
+            sys.exit(_test(rest))
+    except SetupError as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("\nInterrupted. Set-up resumes when you run the command again.")
+    program = [*command.program, *rest]
+    if BUILD in command.needs:
+        os.execvpe("bash", layout.sourced(*program), layout.ros_environment())
+    os.execve(program[0], program, layout.environment())

@@ -1,0 +1,188 @@
+"""The steps of set-up. Each is done once, and again when what it depends on changes."""
+
+import fcntl
+import hashlib
+import importlib.util
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from provision import layout
+
+HERE = Path(__file__).parent
+REQUIREMENTS = HERE / "requirements"
+RATTLER = "py-rattler==0.30.0"
+PYTHON_SPECS = ("python=3.11.17", "pip=26.2.1", "cmake=3.31.8", "make=4.4.1")
+GAZEBO_SPECS = (
+    "python=3.11.17",
+    "gz-sim9=9.5.0",
+    "gz-transport14-python=14.1.0",
+    "gz-msgs11-python=11.1.0",
+    "gz-math8-python=8.2.0",
+    "ogre-next=2.3.3",
+    "mesa-llvmpipe=26.2.3",
+    "sqlite>=3.45",  # an older build overwrites libsqlite3 and breaks Gazebo's plug-ins
+)
+WALKER_SPEC = "gazebo=11.15.1"
+
+
+class SetupError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    description: str
+    action: Callable[[], None]
+    inputs: Callable[[], Iterable[object]]
+    needs: tuple["Stage", ...] = ()
+
+    @property
+    def stamp(self) -> Path:
+        return layout.WORKSPACE / "done" / self.name
+
+    def fingerprint(self) -> str:
+        parts = [layout.ROOT, *self.inputs(), *(stage.fingerprint() for stage in self.needs)]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def is_done(self) -> bool:
+        return self.stamp.exists() and self.stamp.read_text() == self.fingerprint()
+
+
+def _call(*command: object, env: dict[str, str] | None = None) -> None:
+    words = list(map(str, command))
+    env = env or layout.environment()
+    # Standard output belongs to the user's command.
+    if subprocess.call(words, env=env, cwd=layout.ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+        raise SetupError("it failed, as shown above")
+
+
+def _conda(prefix: Path, *specs: str) -> None:
+    env = {**layout.environment(), "PYTHONPATH": str(layout.INSTALLER)}
+    _call(sys.executable, HERE / "conda.py", prefix, layout.WORKSPACE / "conda", *specs, env=env)
+
+
+def _fetch_installer() -> None:
+    python = Path(sys.executable)
+    if not importlib.util.find_spec("pip"):
+        if not importlib.util.find_spec("ensurepip"):
+            raise SetupError("this Python has neither pip nor venv; install python3-pip")
+        _call(python, "-m", "venv", "--clear", layout.WORKSPACE / "pip")
+        python = layout.WORKSPACE / "pip" / "bin" / "python"
+    _call(python, "-m", "pip", "install", "-q", "--upgrade", "--target", layout.INSTALLER, RATTLER)
+
+
+def _install_python() -> None:
+    # A prefix has its path written into it, so one that has moved cannot be updated.
+    for stale in (layout.PREFIX, layout.GAZEBO):
+        shutil.rmtree(stale, ignore_errors=True)
+    for stamp in PYTHON.stamp.parent.iterdir():
+        if stamp != INSTALLER.stamp:
+            stamp.unlink()
+    _conda(layout.PREFIX, *PYTHON_SPECS)
+
+
+def _pip_stage(name: str, description: str, *needs: Stage) -> Stage:
+    wanted, versions = REQUIREMENTS / f"{name}.txt", REQUIREMENTS / "versions.txt"
+
+    def install() -> None:
+        options = ("--no-warn-script-location", "--root-user-action=ignore")
+        _call(layout.PYTHON, "-m", "pip", "install", *options, "-r", wanted, "-c", versions)
+
+    return Stage(name, description, install, lambda: map(Path.read_text, (wanted, versions)), needs)
+
+
+def _install_gazebo() -> None:
+    _conda(layout.GAZEBO, *GAZEBO_SPECS)
+    classic = layout.WORKSPACE / "gazebo-classic"
+    _conda(classic, "--no-deps", WALKER_SPEC)
+    shutil.copyfile(classic / "share/gazebo-11/media/models/walk.dae", layout.WALKER)
+    shutil.rmtree(classic)
+
+
+def _build() -> None:
+    # The ROS wheels name include folders that existed only where they were built.
+    for export in layout.PREFIX.glob("share/*/cmake/*_pyExport.cmake"):
+        export.write_text(re.sub(r'"/opt/python/[^"]*"', '""', export.read_text()))
+    place = layout.BUILD / "built-for"
+    if not place.exists() or place.read_text() != ROS.fingerprint():
+        for stale in (layout.BUILD, layout.INSTALL):
+            shutil.rmtree(stale, ignore_errors=True)
+        layout.BUILD.mkdir()
+        place.write_text(ROS.fingerprint())
+    bases = ("--build-base", layout.BUILD, "--install-base", layout.INSTALL)
+    options = ("--symlink-install", "--event-handlers", "desktop_notification-")
+    _call(layout.PYTHON, "-m", "colcon", "build", *bases, *options, env=layout.ros_environment())
+
+
+def _build_inputs() -> Iterable[object]:
+    """Python sources are linked, not copied, so editing them needs no build."""
+    for pattern in ("colcon.meta", "*/package.xml", "*/setup.*", "tracking_interfaces/**/*.*"):
+        for path in sorted(layout.ROOT.glob(pattern)):
+            yield path, path.read_bytes()
+    for folder in ("config", "launch", "rviz", "urdf", "worlds"):
+        yield sorted((layout.ROOT / "bringup" / folder).glob("**/*.*"))
+
+
+INSTALLER = Stage("installer", "the package installer", _fetch_installer, lambda: [RATTLER])
+PYTHON = Stage("python", "Python and CMake", _install_python, lambda: PYTHON_SPECS, (INSTALLER,))
+VISION = _pip_stage("vision", "OpenCV and ONNX Runtime", PYTHON)
+ROS = _pip_stage("ros", "ROS 2 Jazzy and colcon", VISION)
+CHECKS = _pip_stage("checks", "ruff, mypy and Hypothesis", VISION)
+TORCH = _pip_stage("torch", "PyTorch", VISION)
+BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))
+GAZEBO = Stage(
+    "gazebo", "Gazebo (3 GB)", _install_gazebo, lambda: [GAZEBO_SPECS, WALKER_SPEC], (PYTHON,)
+)
+
+
+def _in_order(stages: Iterable[Stage]) -> list[Stage]:
+    ordered = [step for stage in stages for step in (*_in_order(stage.needs), stage)]
+    return list(dict.fromkeys(ordered))
+
+
+def _check_machine(stages: list[Stage]) -> None:
+    if BUILD not in stages:
+        return
+    if odd := re.search(r"[^\w/.+@~-]", str(layout.ROOT), re.ASCII):
+        raise SetupError(
+            f"ROS 2's build tools cannot work in {layout.ROOT}, because of the {odd[0]!r} in its "
+            "path. Move the checkout to a plainer one; `track` and `matte` work anywhere"
+        )
+    if not (shutil.which("cc") and shutil.which("c++")):
+        raise SetupError("building the ROS interfaces needs C and C++ compilers (build-essential)")
+
+
+def ensure(wanted: Iterable[Stage]) -> None:
+    """Do the stages that are not done. A stage counts only once it has finished."""
+    stages = _in_order(wanted)
+    if all(stage.is_done() for stage in stages):
+        return
+    _check_machine(stages)
+    (layout.WORKSPACE / "done").mkdir(parents=True, exist_ok=True)
+    (layout.WORKSPACE / "COLCON_IGNORE").touch()
+    with (layout.WORKSPACE / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print("Waiting for another ./run to finish setting up", file=sys.stderr)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        for number, stage in enumerate(stages, 1):
+            if not stage.is_done():
+                print(f"==> Set-up {number}/{len(stages)}: {stage.description}", file=sys.stderr)
+                began = time.monotonic()
+                stage.stamp.unlink(missing_ok=True)
+                try:
+                    stage.action()
+                except SetupError as error:
+                    raise SetupError(
+                        f"setting up {stage.description}: {error}. Run again to resume"
+                    ) from None
+                stage.stamp.write_text(stage.fingerprint())
+                print(f"    done in {time.monotonic() - began:.0f} s", file=sys.stderr)

@@ -1,0 +1,27 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NAME = "tracking_bringup"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Starts the nodes, on a robot or in Gazebo.",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=[f"{NAME}*"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        *((f"share/{NAME}/{folder}", glob(f"{folder}/*.*")) for folder in ("config", "worlds")),
+    ],
+    extras_require={"test": ["pytest"]},
+    entry_points={
+        "console_scripts": [
+            "container = tracking_bringup.container:main",
+            "lifecycle_manager = tracking_bringup.manager:main",
+            "scenario = tracking_bringup.simulation.command:main",
+        ]
+    },
+)

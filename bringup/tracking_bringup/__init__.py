@@ -1,0 +1,1 @@
+"""Starts the nodes, on a robot or in Gazebo."""

@@ -1,0 +1,1 @@
+"""Gazebo scenarios: worlds, a simulated TurtleBot 2, and scores from ground truth."""

@@ -1,0 +1,68 @@
+"""A TurtleBot 2 with a Kinect: its dimensions, and its SDF."""
+
+import math
+
+RADIUS = 0.178
+HEIGHT = 0.42
+WHEEL_SEPARATION = 0.23
+WHEEL_RADIUS = 0.035
+CAMERA = (-0.087, -0.0125, 0.297)  # from the floor under the base's centre
+FOCAL_LENGTH = 525.0  # px, at a width of 640
+FIELD_OF_VIEW = 2 * math.atan(320 / FOCAL_LENGTH)
+FRAME_PERIOD = 0.1
+
+
+def _inertial(mass: float, across: float, upright: float, height: float = 0.0) -> str:
+    inertia = f"<ixx>{across}</ixx><iyy>{across}</iyy><izz>{upright}</izz>"
+    return (
+        f"<inertial><pose>0 0 {height} 0 0 0</pose><mass>{mass}</mass>"
+        f"<inertia>{inertia}</inertia></inertial>"
+    )
+
+
+def _part(name: str, pose: str, shape: str, friction: float = 1.0) -> str:
+    body = f"<pose>{pose}</pose><geometry>{shape}</geometry>"
+    grip = f"<ode><mu>{friction}</mu><mu2>{friction}</mu2></ode>"
+    return f"""
+      <collision name="{name}">{body}<surface><friction>{grip}</friction></surface></collision>
+      <visual name="{name}">{body}<material><diffuse>0.1 0.1 0.1 1</diffuse></material></visual>"""
+
+
+def _cylinder(radius: float, length: float) -> str:
+    return f"<cylinder><radius>{radius}</radius><length>{length}</length></cylinder>"
+
+
+def _wheel(side: str, y: float) -> str:
+    return f"""
+    <link name="{side}_wheel">
+      <pose>0 {y} {WHEEL_RADIUS} 0 0 0</pose>{_inertial(0.1, 1e-4, 1e-4)}
+      {_part("tyre", "0 0 0 0 0 0", f"<sphere><radius>{WHEEL_RADIUS}</radius></sphere>")}
+    </link>
+    <joint name="{side}" type="revolute">
+      <parent>base</parent><child>{side}_wheel</child><axis><xyz>0 1 0</xyz></axis>
+    </joint>"""
+
+
+def sdf(pose: tuple[float, float, float], tilt: float, width: int) -> str:
+    """`tilt` is the camera's, downwards, in radians; `width` is its image's, in pixels."""
+    caster = "<sphere><radius>0.017</radius></sphere>"
+    return f"""
+  <model name="turtlebot">
+    <pose>{pose[0]:.4f} {pose[1]:.4f} 0 0 0 {pose[2]:.4f}</pose>
+    <link name="base">
+      {_inertial(6.1, 0.09, 0.08, 0.08)}
+      {_part("kobuki", "0 0 0.0645 0 0 0", _cylinder(RADIUS, 0.089))}
+      {_part("top_plate", f"-0.02 0 {HEIGHT - 0.003} 0 0 0", _cylinder(0.15, 0.006))}
+      {_part("front_caster", "0.115 0 0.0172 0 0 0", caster, 0)}
+      {_part("rear_caster", "-0.135 0 0.0172 0 0 0", caster, 0)}
+      <sensor name="kinect" type="rgbd_camera">
+        <pose>{" ".join(map(str, CAMERA))} 0 {tilt:.4f} 0</pose>
+        <topic>kinect</topic><update_rate>{1 / FRAME_PERIOD}</update_rate><always_on>1</always_on>
+        <camera>
+          <horizontal_fov>{FIELD_OF_VIEW:.6f}</horizontal_fov>
+          <image><width>{width}</width><height>{width * 3 // 4}</height></image>
+          <clip><near>0.1</near><far>30</far></clip>
+        </camera>
+      </sensor>
+    </link>{_wheel("left", WHEEL_SEPARATION / 2)}{_wheel("right", -WHEEL_SEPARATION / 2)}
+  </model>"""

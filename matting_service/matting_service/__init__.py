@@ -1,0 +1,1 @@
+"""Cuts people out of pictures."""

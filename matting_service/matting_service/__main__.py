@@ -1,0 +1,3 @@
+from matting_service.command import main
+
+main()

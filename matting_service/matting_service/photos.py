@@ -1,0 +1,102 @@
+"""Reading pictures and masks as phones and editors save them."""
+
+import io
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL.Image
+from PIL import ImageCms, ImageOps
+
+from tracking_models.arrays import Alpha, Array, Image
+from tracking_models.errors import InputError
+
+MOST_PIXELS = 100_000_000
+LONGEST_SIDE = 32_000
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM")
+
+
+@dataclass(frozen=True)
+class Photo:
+    image: Image
+    opacity: Array | None = None  # bytes, if it came with transparency
+    profile: bytes | None = None  # the ICC profile of its RGB values
+
+    def visible(self) -> Image:
+        """Over white, because what lies under transparent pixels is arbitrary."""
+        return self.image if self.opacity is None else over(self.image, self.opacity, (255, 255, 255))
+
+
+def over(image: Image, alpha: Array, colour: tuple[int, ...]) -> Image:
+    """`image` on a plain background. `colour` has the same order of channels."""
+    background = PIL.Image.new("RGB", alpha.shape[::-1], colour)
+    background.paste(PIL.Image.fromarray(image), mask=PIL.Image.fromarray(alpha))
+    return np.asarray(background)
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
+        raise InputError(
+            f"{width}x{height} is over the limit of {MOST_PIXELS // 10**6} megapixels, "
+            f"or of {LONGEST_SIDE} pixels on a side"
+        )
+
+
+def _decode(path: Path) -> PIL.Image.Image:
+    """Upright, with 8 bits to a channel."""
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            picture: PIL.Image.Image = PIL.Image.open(file, formats=FORMATS)
+            check_size(*picture.size)
+            picture.load()
+            ImageOps.exif_transpose(picture, in_place=True)
+        except PIL.Image.DecompressionBombError:
+            raise InputError(f"{path}: over the limit of {MOST_PIXELS // 10**6} megapixels") from None
+        except PIL.UnidentifiedImageError:
+            raise InputError(f"{path}: not a JPEG, PNG, WebP, BMP or TIFF picture") from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        except (OSError, SyntaxError, ValueError) as error:
+            raise InputError(f"{path}: damaged ({error})") from None
+    if picture.mode.startswith("I") or picture.mode == "F":  # Pillow would clip these, not scale them
+        values = np.asarray(picture, np.float32) * (255 if picture.mode == "F" else 1 / 257)
+        return PIL.Image.fromarray(np.rint(values).clip(0, 255).astype(np.uint8))
+    return picture
+
+
+def _opacity(picture: PIL.Image.Image) -> Array | None:
+    if not picture.has_transparency_data:
+        return None
+    opacity = np.asarray(picture.convert("RGBA").getchannel("A"))
+    return opacity if opacity.min() < 255 else None
+
+
+def read_photo(path: Path) -> Photo:
+    picture = _decode(path)
+    profile, opacity = picture.info.get("icc_profile"), _opacity(picture)
+    if profile and picture.mode == "CMYK":
+        try:
+            srgb = ImageCms.createProfile("sRGB")
+            picture = ImageCms.profileToProfile(picture, io.BytesIO(profile), srgb, outputMode="RGB") or picture
+        except ImageCms.PyCMSError:
+            raise InputError(f"{path}: its colour profile is damaged") from None
+    rgb = np.asarray(picture.convert("RGB" if opacity is None and picture.mode != "P" else "RGBA"))
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return Photo(bgr, opacity, profile if profile and profile[16:20] == b"RGB " else None)
+
+
+def as_mask(grey: Array) -> Alpha:
+    """From bytes. A mask of only 0 and 1 is taken as labels, not as almost clear."""
+    return grey / np.float32(1 if grey.max() == 1 else 255)
+
+
+def read_mask(path: Path) -> Alpha:
+    """Its transparency if it has any, so that a cut-out serves too; otherwise its brightness."""
+    photo = read_photo(path)
+    if photo.opacity is not None:
+        return as_mask(photo.opacity)
+    brightest = photo.image.max(2)
+    painted = (photo.image.min(2) < brightest // 2).any() and len(np.unique(brightest[::3, ::3])) < 9
+    return (brightest > 0).astype(np.float32) if painted else as_mask(brightest)

@@ -1,0 +1,1 @@
+"""Each step of matting as a function of arrays. Imports no ROS."""

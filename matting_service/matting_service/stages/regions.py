@@ -1,0 +1,24 @@
+"""Pre-classification: splitting an image into regions of one colour."""
+
+import numpy as np
+from skimage.measure import label
+from skimage.segmentation import felzenszwalb, slic
+
+from tracking_models.arrays import Array, Image
+
+PRECLASSIFIERS = ("felzenszwalb", "slic")
+
+
+def preclassify(image: Image, method: str) -> Array:
+    """A label (h, w), counted from 0, for each pixel of a BGR image. Regions average 100 pixels or so."""
+    rgb = np.ascontiguousarray(image[..., ::-1])
+    if method == "slic":
+        labels = slic(rgb, n_segments=max(rgb.size // 300, 1), compactness=10)
+    else:
+        labels = felzenszwalb(rgb, scale=32, sigma=0.5, min_size=30)
+    return connected(labels)
+
+
+def connected(classes: Array) -> Array:
+    """The paper's regions: pixels of one class that touch."""
+    return label(classes + 1, connectivity=1) - 1

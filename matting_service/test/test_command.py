@@ -1,0 +1,81 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from matting_service.command import matte_files
+from tracking_models.errors import InputError
+
+
+def matte(*words):
+    return matte_files([*map(str, words), "--box", "10,8,172,248"])
+
+
+@pytest.fixture
+def photos(tmp_path, astronaut):
+    (folder := tmp_path / "photos" / "trip").mkdir(parents=True)
+    for name in ("a.jpg", "a.png", "trip/ü.JPG"):
+        Image.fromarray(astronaut[::2, ::2, ::-1]).save(folder.parent / name)
+    (folder / "notes.txt").write_text("not a picture")
+    return folder.parent
+
+
+def listing(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_folder_with_twins_subfolders_and_a_bad_picture(photos, tmp_path, capsys):
+    (photos / "0 bad.jpg").write_bytes(b"")
+    assert matte(photos, "--output", tmp_path / "out") == 1
+    assert "0 bad.jpg: not a JPEG" in capsys.readouterr().err
+    assert listing(tmp_path / "out") == ["a.jpg.png", "a.png.png", "trip/ü.png"]
+
+
+def test_results_inside_the_folder_are_not_taken_for_inputs(photos):
+    for _ in range(2):
+        assert matte(photos, "--output", photos / "out") == 0
+    assert len(listing(photos / "out")) == 3
+
+
+@pytest.mark.parametrize("output", ["a.png", ".", "link.png"])
+def test_an_input_is_never_overwritten(photos, output):
+    (photos / "link.png").symlink_to(photos / "a.png")
+    before = (photos / "a.png").read_bytes()
+    with pytest.raises(InputError, match="is an input"):
+        matte(photos / "a.png", "--output", photos / output)
+    assert (photos / "a.png").read_bytes() == before
+
+
+def test_nor_is_an_original_that_happens_to_have_the_results_name(photos):
+    with pytest.raises(InputError, match="not an earlier result"):
+        matte(photos / "a.jpg", "--output", photos)
+
+
+def test_the_formats(photos, tmp_path):
+    def result(*options):
+        assert matte(photos / "a.png", "--output", tmp_path / "r.png", *options) == 0
+        return cv2.imread(str(tmp_path / "r.png"), cv2.IMREAD_UNCHANGED)
+
+    cutout, mask = result(), result("--format", "mask")
+    assert (cutout[..., 3] == mask).all()
+    assert (cutout[mask == 255][:, :3] == cv2.imread(str(photos / "a.png"))[mask == 255]).all()
+    assert not cutout[mask == 0].any()
+    assert (result("--background", "#ff0000")[mask == 0] == (0, 0, 255)).all()
+    assert result("--crop").shape[1::-1] == cv2.boundingRect(mask)[2:]
+    assert result("--format", "sheet").shape[1] > 1500
+
+
+def test_existing_transparency_is_kept(photos, tmp_path):
+    pixels = cv2.cvtColor(cv2.imread(str(photos / "a.png")), cv2.COLOR_BGR2BGRA)
+    pixels[200:, :, 3] = 0
+    cv2.imwrite(str(photos / "a.png"), pixels)
+    matte(photos / "a.png", "--output", tmp_path / "r.png", "--format", "mask")
+    mask = cv2.imread(str(tmp_path / "r.png"), 0)
+    assert mask[60, 112] == 255
+    assert not mask[200:].any()
+
+
+def test_a_mask_of_another_size_is_explained(photos, tmp_path, capsys):
+    cv2.imwrite(str(tmp_path / "m.png"), np.zeros((10, 20), np.uint8))
+    assert matte(photos / "a.png", "--output", tmp_path / "r.png", "--mask", tmp_path / "m.png") == 1
+    assert "the mask is 20x10, but the picture is 256x256" in capsys.readouterr().err

@@ -1,0 +1,1 @@
+"""ONNX models, where they come from, and how ours are trained."""

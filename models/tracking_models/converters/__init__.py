@@ -1,0 +1,1 @@
+"""Converters from other frameworks' weights to ONNX."""

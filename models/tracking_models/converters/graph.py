@@ -1,0 +1,45 @@
+"""Building an ONNX graph one operation at a time."""
+
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from tracking_models.arrays import Array
+
+
+class Graph:
+    def __init__(self, name: str) -> None:
+        self._proto = helper.make_graph([], name, [], [])
+
+    def input(self, name: str, shape: list[int | str]) -> str:
+        self._proto.input.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
+        return name
+
+    def output(self, name: str, value: str, shape: list[int | str]) -> None:
+        self._proto.node.append(helper.make_node("Identity", [value], [name]))
+        self._proto.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
+
+    def constant(self, value: Array | list[int] | float) -> str:
+        """Integers stay 64-bit, as shapes must be; everything else becomes float32."""
+        array = np.asarray(value)
+        if array.dtype.kind == "f":
+            array = array.astype(np.float32)
+        name = f"constant{len(self._proto.initializer)}"
+        self._proto.initializer.append(numpy_helper.from_array(array, name))
+        return name
+
+    def op(self, kind: str, *inputs: str | Array | list[int] | float, **attributes: Any) -> str:
+        """Add an operation and return its output's name. Inputs that are not names are constants."""
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
+        output = f"{kind}{len(self._proto.node)}"
+        self._proto.node.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def serialised(self, metadata: dict[str, str] | None = None) -> bytes:
+        model = helper.make_model(
+            self._proto, opset_imports=[helper.make_opsetid("", 17)], ir_version=8
+        )
+        helper.set_model_props(model, metadata or {})
+        return bytes(model.SerializeToString())

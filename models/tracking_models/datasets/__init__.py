@@ -1,0 +1,1 @@
+"""Readers for labelled videos and stills, in the layouts that they are published in."""

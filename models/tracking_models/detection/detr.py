@@ -1,0 +1,43 @@
+"""DETR as a person detector: slow, and the most accurate that we have."""
+
+import cv2
+import numpy as np
+
+from tracking_models import catalogue
+from tracking_models.arrays import Array, Image
+from tracking_models.converters.detr import WIDTH, convert
+from tracking_models.detection.base import Detection, distinct, grid_size
+from tracking_models.session import Session
+
+PERSON = 1
+STRIDE = 32
+
+
+def _places(rows: int, columns: int) -> Array:
+    """DETR's sine position encoding of each cell, row by row."""
+    periods = 10000 ** (np.arange(WIDTH // 4) / (WIDTH // 4))
+
+    def along(count: int) -> Array:
+        angles = (np.arange(1, count + 1) / count * 2 * np.pi)[:, None] / periods
+        return np.stack([np.sin(angles), np.cos(angles)], -1).reshape(count, -1)
+
+    both = [np.repeat(along(rows), columns, 0), np.tile(along(columns), (rows, 1))]
+    return np.hstack(both).astype(np.float32)
+
+
+class DetrDetector:
+    def __init__(self, *, threads: int = 1, pixels: int = 640 * 480, least: float = 0.85) -> None:
+        """Images are resized to about `pixels`, whatever their shape, so the cost is fixed."""
+        self._session = Session(catalogue.converted(catalogue.DETR, convert), threads=threads)
+        self._pixels, self._least = pixels, least
+
+    def detect(self, image: Image) -> list[Detection]:
+        height, width = image.shape[:2]
+        columns, rows = (side // STRIDE for side in grid_size(image.shape, self._pixels))
+        resampling = cv2.INTER_AREA if width > columns * STRIDE else cv2.INTER_LINEAR
+        resized = cv2.resize(image, (columns * STRIDE, rows * STRIDE), interpolation=resampling)
+        rgb = (resized[..., ::-1] / np.float32(255) - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
+        pixels = np.ascontiguousarray(rgb.transpose(2, 0, 1)[None], np.float32)
+        classes, boxes = self._session.run({"pixels": pixels, "places": _places(rows, columns)})
+        boxes = boxes * (width, height, width, height)
+        return distinct(boxes, classes[:, PERSON], image.shape, least=self._least, overlap=0.8)

@@ -1,0 +1,83 @@
+"""A user's own YOLO as the person detector. People must be class 0, as in COCO."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tracking_models.arrays import Array, Image
+from tracking_models.boxes import Box
+from tracking_models.crops import crop
+from tracking_models.detection.base import Detection, distinct
+from tracking_models.session import Session
+
+EXPECTED = (
+    "a YOLO from RGB (1, 3, h, w) to (1, 4 + classes, n), (1, n, 5 + classes), (1, 300, 6) or "
+    "YOLOv3's three maps, or the ONNX Model Zoo's YOLOv3 with its image_shape input"
+)
+# YOLOv3's, in pixels, from its finest map to its coarsest.
+ANCHORS = np.float32(
+    [[[10, 13], [16, 30], [33, 23]], [[30, 61], [62, 45], [59, 119]], [[116, 90], [156, 198], [373, 326]]]
+)
+LEAST = 0.4
+
+
+def _centred(corners: Array) -> Array:
+    return np.hstack([(corners[:, :2] + corners[:, 2:]) / 2, corners[:, 2:] - corners[:, :2]])
+
+
+def _darknet(maps: list[Array], width: int) -> tuple[Array, Array]:
+    boxes, scores = [], []
+    for raw, anchors in zip(sorted(maps, key=lambda m: -m.size), ANCHORS, strict=True):
+        cells = raw[0].reshape(3, -1, *raw.shape[2:]).transpose(0, 2, 3, 1)
+        chances = 1 / (1 + np.exp(-cells[..., :6].clip(-30, 30)))
+        grid = np.indices(raw.shape[2:])[::-1].transpose(1, 2, 0)
+        centres = (chances[..., :2] + grid) * width / raw.shape[3]
+        sizes = np.exp(cells[..., 2:4].clip(max=10)) * anchors[:, None, None]
+        boxes.append(np.concatenate([centres, sizes], -1).reshape(-1, 4))
+        scores.append((chances[..., 4] * chances[..., 5]).ravel())
+    return np.concatenate(boxes), np.concatenate(scores)
+
+
+class YoloDetector:
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._session = Session(path, threads=threads)
+        inputs = self._session.inputs
+        self._zoo = "image_shape" in inputs
+        self._input = next(name for name in inputs if name != "image_shape")
+        shape = inputs[self._input]
+        if len(inputs) != 1 + self._zoo or len(shape) != 4 or shape[1] not in (3, None):
+            raise self._session.mismatch(EXPECTED)
+        usual = 416 if self._zoo else 640
+        self._size = (shape[3] or usual, shape[2] or usual)
+        self.detect(np.zeros((32, 32, 3), np.uint8))
+
+    def detect(self, image: Image) -> list[Detection]:
+        height, width = image.shape[:2]
+        scale = max(width / self._size[0], height / self._size[1])
+        letterbox = Box.around(width / 2, height / 2, self._size[0] * scale, self._size[1] * scale)
+        feeds = {self._input: cv2.dnn.blobFromImage(crop(image, letterbox, self._size), 1 / 255, swapRB=True)}
+        if self._zoo:
+            feeds["image_shape"] = np.float32([self._size[::-1]])
+        boxes, scores = self._decode(self._session.run(feeds))
+        if not np.all(np.abs(scores - 0.5) <= 0.501):
+            raise self._session.mismatch(EXPECTED)
+        boxes = boxes * scale + (letterbox.x, letterbox.y, 0, 0)
+        return distinct(boxes, scores, image.shape, least=LEAST, overlap=0.6)
+
+    def _decode(self, outputs: list[Array]) -> tuple[Array, Array]:
+        """Boxes as cx, cy, w, h in the network's pixels, and their scores for a person."""
+        first = outputs[0]
+        if self._zoo and len(outputs) > 1 and first.shape[2:] == (4,) and outputs[1].ndim == 3:
+            return _centred(first[0][:, [1, 0, 3, 2]]), outputs[1][0, 0]
+        if len(outputs) == 3 and all(m.ndim == 4 and m.shape[1] % 3 == 0 and m.shape[1] >= 18 for m in outputs):
+            return _darknet(outputs, self._size[0])
+        if first.ndim == 3 and min(first.shape[1:]) >= 5:
+            rows = first[0]
+            if rows.shape[1] == 6 and len(rows) <= 300:
+                return _centred(rows[:, :4]), rows[:, 4] * (rows[:, 5] == 0)
+            if rows.shape[0] < rows.shape[1]:
+                return rows[:4].T, rows[4]
+            if rows.shape[1] >= 6:
+                return rows[:, :4], rows[:, 4] * rows[:, 5]
+        raise self._session.mismatch(EXPECTED)

@@ -1,0 +1,17 @@
+"""Fill the model cache, so that it works offline or can be copied to a robot."""
+
+import sys
+
+from tracking_models import catalogue, segmenters
+from tracking_models.commands import exit_status
+from tracking_models.detection.detr import DetrDetector
+
+
+def prefetch() -> None:
+    for load in (DetrDetector, segmenters.pose, segmenters.selfie):
+        load()
+    print(f"The models are in {catalogue.cache_folder()}")
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(prefetch))

@@ -1,0 +1,86 @@
+"""Networks that give a person's mask for a crop: the stock models, and users' own."""
+
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from tracking_models import catalogue
+from tracking_models.arrays import Alpha, Image
+from tracking_models.boxes import Box
+from tracking_models.converters import mediapipe
+from tracking_models.crops import Patch, crop
+from tracking_models.session import Session
+
+
+class Segmenter(Protocol):
+    size: tuple[int, int]  # width and height of the crop that it works best on
+
+    def segment(self, image: Image) -> Alpha:
+        """The alpha of a BGR image of `size`."""
+
+
+def segment_region(
+    segmenter: Segmenter, image: Image, region: Box, *, mirror: bool = False
+) -> Patch:
+    """With `mirror`, the average over the crop and its mirror image."""
+    shown = crop(image, region, segmenter.size, padding=0)
+    alpha = segmenter.segment(shown)
+    if mirror:
+        alpha = (alpha + cv2.flip(segmenter.segment(cv2.flip(shown, 1)), 1)) / 2
+    return Patch(alpha, region)
+
+
+def body_region(box: Box) -> Box:
+    """The square that Pose expects round a person."""
+    side = 1.25 * max(box.w, box.h)
+    return Box.around(*box.centre, side, side)
+
+
+def portrait_region(box: Box, shape: tuple[int, ...]) -> Box:
+    """Selfie expects a person who fills a picture with no padding."""
+    return Box.around(*box.centre, 1.3 * max(box.w, 0.5 * box.h), 1.15 * box.h).clipped(shape)
+
+
+class MediaPipeSegmenter:
+    size = (mediapipe.SIDE, mediapipe.SIDE)
+
+    def __init__(self, path: Path, threads: int) -> None:
+        self._session = Session(path, threads=threads)
+
+    def segment(self, image: Image) -> Alpha:
+        rgb = cv2.dnn.blobFromImage(image, 1 / 255, swapRB=True)
+        return np.asarray(self._session.run({"rgb": rgb})[0][0, 0])
+
+
+def pose(threads: int = 1) -> Segmenter:
+    """Good on a whole body that fills a square crop; poor on portraits."""
+    return MediaPipeSegmenter(catalogue.converted(catalogue.POSE, mediapipe.convert_pose), threads)
+
+
+def selfie(threads: int = 1) -> Segmenter:
+    """Good on portraits; marks everyone in view."""
+    path = catalogue.converted(catalogue.SELFIE, mediapipe.convert_selfie)
+    return MediaPipeSegmenter(path, threads)
+
+
+class ModnetSegmenter:
+    """MODNet's convention: RGB in -1..1 as (1, 3, h, w) in, alpha in 0..1 as (1, 1, h, w) out."""
+
+    EXPECTED = "a matting model like MODNet, from RGB (1, 3, h, w) to alpha (1, 1, h, w) in 0..1"
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._session = Session(path, threads=threads)
+        (self._input, shape), *others = self._session.inputs.items()
+        if others or len(shape) != 4 or shape[1] not in (3, None):
+            raise self._session.mismatch(self.EXPECTED)
+        self.size = (shape[3] or 512, shape[2] or 512)
+        self.segment(np.zeros((*self.size[::-1], 3), np.uint8))
+
+    def segment(self, image: Image) -> Alpha:
+        rgb = cv2.dnn.blobFromImage(image, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
+        alpha = self._session.run({self._input: rgb})[0]
+        if alpha.shape != (1, 1, *image.shape[:2]) or not np.all(np.abs(alpha - 0.5) <= 0.501):
+            raise self._session.mismatch(self.EXPECTED)
+        return np.asarray(alpha[0, 0].clip(0, 1), np.float32)

@@ -1,0 +1,1 @@
+"""Training code. It needs PyTorch, which nothing at run time imports from here."""

@@ -1,0 +1,113 @@
+"""Training pictures for the detector: photos, legs, people pasted into rooms, and empty rooms."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from tracking_models.arrays import Array, Image
+from tracking_models.boxes import Box
+from tracking_models.crops import crop
+from tracking_models.datasets.tracks import Sighting
+from tracking_models.detection.fast import STRIDE
+from tracking_models.pictures import read_frame
+from tracking_models.training.augment import degraded, relit, swayed
+from tracking_models.training.scenes import cut_out, paste, pick
+
+SIZE = (192, 192)
+FRAME = Box(0, 0, *SIZE)
+BATCH = 24
+IGNORED = -1.0
+
+
+def _targets(boxes: list[Box]) -> tuple[Array, Array]:
+    """Each cell's closeness to a person's centre, and its distances to that person's sides."""
+    y, x = (np.indices((SIZE[1] // STRIDE, SIZE[0] // STRIDE), np.float32) + 0.5) * STRIDE
+    heat, sides, unsure = np.zeros_like(x), np.ones((4, *x.shape), np.float32), np.zeros(x.shape, bool)
+    for whole in boxes:
+        box = whole.intersection(FRAME)
+        if not box.area:
+            continue
+        inside = np.stack([x - box.x, y - box.y, box.right - x, box.bottom - y])
+        if box.h < 18 or box.w < 0.3 * whole.w or box.h < 0.15 * whole.h:
+            unsure |= inside.min(0) > -STRIDE / 2
+            continue
+        across, along = np.clip([box.w / 7, box.h / 8], 4.5, 14)
+        bump = np.exp(-(((x - box.centre[0]) / across) ** 2 + ((y - box.centre[1]) / along) ** 2) / 2)
+        bump /= bump.max()
+        own = (bump > heat) & (bump > 0.05)
+        heat[own], sides[:, own] = bump[own], inside[:, own]
+    heat[unsure & (heat == 0)] = IGNORED
+    return heat, sides
+
+
+class Crowds:
+    def __init__(self, sets: list[list[Sighting]], cutouts: list[Sighting], empty: list[Path]) -> None:
+        """A set is drawn from in proportion to the square root of its number of pictures."""
+        self._sets = []
+        for sightings in sets:
+            boxes = defaultdict(list)
+            for sighting in sightings:
+                boxes[sighting.image].append(sighting.box)
+            self._sets.append(list(boxes.items()))
+        shares = np.sqrt([len(pictures) for pictures in self._sets])
+        self._shares = shares / shares.sum()
+        self._cutouts, self._empty = cutouts, empty
+
+    def batch(self, random: Generator) -> list[Array]:
+        samples = []
+        for _ in range(BATCH):
+            chance = random.random()
+            image, boxes = self._photo(random) if chance < 0.8 else self._room(random)
+            if 0.72 < chance < 0.9:
+                boxes = self._with_walkers(image, boxes, random)
+            if random.random() < 0.5:
+                image = cv2.flip(image, 1)
+                boxes = [Box(SIZE[0] - box.right, box.y, box.w, box.h) for box in boxes]
+            if random.random() < 0.15:
+                image = np.ascontiguousarray(image[..., random.permutation(3)])
+            image = relit(degraded(image, random) if random.random() < 0.4 else image, random, 1.3)
+            samples.append((image, *_targets(boxes)))
+        return list(map(np.stack, zip(*samples, strict=True)))
+
+    def _photo(self, random: Generator) -> tuple[Image, list[Box]]:
+        path, boxes = pick(self._sets[random.choice(len(self._sets), p=self._shares)], random)
+        image, subject = read_frame(path), pick(boxes, random)
+        legs = subject.h > max(1.7 * subject.w, 80) and random.random() < 0.3
+        tall = random.uniform(130, 400) if legs else 30 * 7.5 ** random.random() ** 0.8
+        side = np.clip(SIZE[1] * subject.h / tall, 60, 2 * max(image.shape))
+        # Some sets come squeezed into squares; this widens them again on average.
+        w = side * np.exp(random.normal(-0.15 if image.shape[0] == image.shape[1] else 0, 0.12))
+        x = subject.centre[0] - w * random.uniform(0.1, 0.9)
+        y = subject.centre[1] - side * random.uniform(0.25, 0.75)
+        x, y = (
+            np.clip(start, min(0, whole - part), max(0, whole - part))
+            for start, part, whole in ((x, w, image.shape[1]), (y, side, image.shape[0]))
+        )
+        region = Box(x, subject.y + subject.h * random.uniform(0.2, 0.65) if legs else y, w, side)
+        scale = SIZE[0] / region.w, SIZE[1] / region.h
+        return crop(image, region, SIZE), [b.moved(-region.x, -region.y).scaled(*scale) for b in boxes]
+
+    def _room(self, random: Generator) -> tuple[Image, list[Box]]:
+        image = read_frame(pick(self._empty, random))
+        side = min(image.shape[:2]) * random.uniform(0.4, 1)
+        corner = random.random(2) * (np.array(image.shape[1::-1]) - side)
+        return crop(image, Box(*corner, side, side), SIZE), []
+
+    def _with_walkers(self, image: Image, boxes: list[Box], random: Generator) -> list[Box]:
+        """Standing at several distances from a low camera, farthest first."""
+        horizon, centre = random.uniform(0.35, 0.6) * SIZE[1], random.uniform(0, SIZE[0])
+        for height in np.sort(45 * 12 ** random.random(random.integers(1, 4))):
+            cutout = swayed(cut_out(pick(self._cutouts, random)), random)
+            width = height * cutout.shape[1] / cutout.shape[0]
+            place = Box.around(centre + random.normal(0, 50), horizon - 0.3 * height, width, height)
+            opacity = paste(image, cutout, place)
+            boxes = [box for box in boxes if _uncovered(box, opacity)] + [Box.of_mask(opacity > 0.5)]
+        return boxes
+
+
+def _uncovered(box: Box, opacity: Array) -> bool:
+    cover = opacity[box.slices(opacity.shape)]
+    return bool(cover.size and cover.mean() < 0.65)

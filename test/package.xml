@@ -1,0 +1,19 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>tracking_system_tests</name>
+  <version>0.1.0</version>
+  <description>Tests of the whole system, and the benchmarks.</description>
+  <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>matting_service</exec_depend>
+  <exec_depend>tracking_bringup</exec_depend>
+  <exec_depend>tracking_models</exec_depend>
+  <exec_depend>turtlebot_tracking</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

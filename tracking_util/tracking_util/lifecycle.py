@@ -1,0 +1,141 @@
+"""The base of our lifecycle nodes."""
+
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, Generic, TypeVar
+
+from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile
+
+from tracking_util import parameters
+from tracking_util.clock import watchdog_clock
+from tracking_util.diagnostics import Report
+from tracking_util.qos import LATEST
+
+S = TypeVar("S")
+
+
+class ManagedNode(LifecycleNode, Generic[S]):
+    """Subclasses fill in `load`, `connect`, `halt`, `unload` and `report`."""
+
+    settings: S
+
+    def __init__(self, name: str, kind: type[S], **options: Any) -> None:
+        super().__init__(name, **options)
+        self._kind = kind
+        self._connections = ExitStack()
+        self._watchdog = watchdog_clock(self)
+        self._failure = ""
+        self.configured = self.active = False
+        parameters.declare(self, kind)
+        self.add_on_set_parameters_callback(self._refuse_while_configured)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.create_timer(1.0, self._publish_diagnostics)
+
+    def load(self) -> None:
+        """Load models. `settings` is set and valid."""
+
+    def connect(self) -> None:
+        """Start afresh, with `listen` and `every`."""
+
+    def halt(self) -> None:
+        """Stop the robot and answer whoever is waiting."""
+
+    def unload(self) -> None:
+        """Free what `load` made."""
+
+    def report(self) -> Report:
+        """How the active node is doing."""
+        raise NotImplementedError
+
+    def now(self) -> float:
+        return float(self._watchdog.now().nanoseconds * 1e-9)
+
+    @property
+    def inactive_reason(self) -> str:
+        state = "inactive" if self.configured else "unconfigured"
+        return f"{self.get_name()} is {state}" + (f": {self._failure}" if self._failure else "")
+
+    def listen(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile | int = LATEST
+    ) -> None:
+        """Subscribe until deactivation."""
+
+        def while_active(message: Any) -> None:
+            if self.active:
+                callback(message)
+
+        subscription = self.create_subscription(kind, topic, while_active, qos)
+        self._connections.callback(self.destroy_subscription, subscription)
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Call back on the watchdog clock until deactivation."""
+        timer = self.create_timer(period, lambda: self.active and callback(), clock=self._watchdog)
+        self._connections.callback(self.destroy_timer, timer)
+
+    def wind_down(self) -> None:
+        """Deactivate and free, from any state."""
+        self._disconnect()
+        if self.configured:
+            self.configured = False
+            self.unload()
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        try:
+            self.settings = parameters.read(self, self._kind)
+            self.load()
+        except Exception as error:  # rclpy would swallow it unseen
+            explained = isinstance(error, ValueError | OSError)
+            self._failure = str(error) if explained else traceback.format_exc()
+            self.get_logger().error(f"cannot configure: {self._failure}")
+            return TransitionCallbackReturn.FAILURE
+        self.configured, self._failure = True, ""
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.connect()
+        self.active = True
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._disconnect()
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.wind_down()
+        return TransitionCallbackReturn.SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def _disconnect(self) -> None:
+        if self.active:
+            self.active = False
+            self.halt()
+        self._connections.close()
+
+    def _LifecycleNodeMixin__on_change_state(
+        self, request: ChangeState.Request, response: ChangeState.Response
+    ) -> ChangeState.Response:
+        """rclpy's own handler kills the node when asked for a transition that is not available."""
+        wanted = request.transition
+        for number, label, *_ in self._state_machine.available_transitions:
+            if wanted.label == label or (not wanted.label and wanted.id == number):
+                return super()._LifecycleNodeMixin__on_change_state(request, response)
+        return ChangeState.Response(success=False)
+
+    def _refuse_while_configured(self, changes: list[Parameter]) -> SetParametersResult:
+        if self.configured:
+            reason = "parameters are read at configure: deactivate and clean up first"
+            return SetParametersResult(successful=False, reason=reason)
+        return SetParametersResult(successful=True)
+
+    def _publish_diagnostics(self) -> None:
+        report = self.report() if self.active else Report(self.inactive_reason, healthy=False)
+        message = DiagnosticArray(status=[report.status(self.get_fully_qualified_name())])
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(message)

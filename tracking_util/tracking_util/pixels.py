@@ -1,0 +1,78 @@
+"""Image messages as arrays: colour as BGR bytes, depth in metres. Imports no ROS."""
+
+from typing import Any, Protocol
+
+import cv2
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+
+# Encoding: element type, channels, conversion to BGR. OpenCV names Bayer patterns from pixel (1, 1).
+COLOUR = {
+    "bgr8": ("u1", 3, None),
+    "8UC3": ("u1", 3, None),
+    "rgb8": ("u1", 3, cv2.COLOR_RGB2BGR),
+    "bgra8": ("u1", 4, cv2.COLOR_BGRA2BGR),
+    "rgba8": ("u1", 4, cv2.COLOR_RGBA2BGR),
+    "mono8": ("u1", 1, cv2.COLOR_GRAY2BGR),
+    "8UC1": ("u1", 1, cv2.COLOR_GRAY2BGR),
+    "bayer_grbg8": ("u1", 1, cv2.COLOR_BayerGB2BGR),
+    "bayer_gbrg8": ("u1", 1, cv2.COLOR_BayerGR2BGR),
+    "bayer_rggb8": ("u1", 1, cv2.COLOR_BayerBG2BGR),
+    "bayer_bggr8": ("u1", 1, cv2.COLOR_BayerRG2BGR),
+    "yuv422": ("u1", 2, cv2.COLOR_YUV2BGR_UYVY),
+    "yuv422_yuy2": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
+}
+# Encoding: element type, metres to a unit.
+DEPTH = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
+
+
+class ImageError(ValueError):
+    pass
+
+
+class ImageMessage(Protocol):
+    """A sensor_msgs/Image, from rclpy or from a bag."""
+
+    height: int
+    width: int
+    encoding: str
+    is_bigendian: int
+    step: int
+    data: Any
+
+
+def _raw(message: ImageMessage, element: str, channels: int) -> Array:
+    kind = np.dtype(element).newbyteorder(">" if message.is_bigendian else "<")
+    height, width, data = message.height, message.width, np.frombuffer(message.data, np.uint8)
+    row = width * channels * kind.itemsize
+    if not (height and width and message.step >= row and data.size >= height * message.step):
+        raise ImageError(
+            f"a {width}x{height} {message.encoding} image cannot have "
+            f"{data.size} bytes in rows of {message.step}"
+        )
+    rows = data[: height * message.step].reshape(height, -1)[:, :row]
+    return rows.view(kind).reshape(height, width, channels)
+
+
+def to_bgr(message: ImageMessage) -> Array:
+    if message.encoding not in COLOUR:
+        raise ImageError(f"colour encoding {message.encoding!r} is not one of {', '.join(COLOUR)}")
+    element, channels, conversion = COLOUR[message.encoding]
+    raw = np.ascontiguousarray(_raw(message, element, channels))
+    try:
+        return raw if conversion is None else cv2.cvtColor(raw, conversion)
+    except cv2.error:
+        raise ImageError(f"{message.encoding} cannot be {message.width}x{message.height}") from None
+
+
+def to_metres(message: ImageMessage) -> Array:
+    """float32, with NaN wherever there is no reading: 0, NaN or either infinity."""
+    if message.encoding not in DEPTH:
+        raise ImageError(f"depth encoding {message.encoding!r} is not one of {', '.join(DEPTH)}")
+    element, unit = DEPTH[message.encoding]
+    with np.errstate(invalid="ignore"):
+        metres = np.multiply(_raw(message, element, 1)[..., 0], unit, dtype=np.float32)
+    metres[(metres <= 0) | (metres == np.inf)] = np.nan
+    return metres

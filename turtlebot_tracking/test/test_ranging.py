@@ -1,0 +1,74 @@
+import math
+
+import numpy as np
+import pytest
+
+from tracking_models.boxes import Box
+from turtlebot_tracking.ranging.camera import CameraSettings, Tilt
+from turtlebot_tracking.ranging.floor import Floor
+from turtlebot_tracking.ranging.motion import Motion
+from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.tracking.frames import Framer
+
+
+def legs(x):
+    return [(x - 0.06, x + 0.06, y - 0.05, y + 0.05, 0.9) for y in (-0.22, 0.22)]
+
+
+def surroundings(depth, pose=Pose()):  # noqa: B008
+    framer = Framer(CameraSettings())
+    framer.odometry.add(0, pose)
+    framer.add_depth(0, depth, None)
+    return framer.frame(0, np.zeros((480, 640, 3), np.uint8), None).surroundings
+
+
+@pytest.mark.parametrize("width", [160, 640])
+@pytest.mark.parametrize("distance", [0.8, 1.2, 2.5])
+def test_legs_are_ranged_and_not_the_wall_between_them(render, distance, width):
+    around = surroundings(render(legs(distance), width=width))
+    box = around.box_at(np.array([distance, 0]), 0.6, 1.7).clipped((480, 640))
+    assert around.locate(box).place == pytest.approx((distance, 0), abs=0.06)
+
+
+def test_legs_too_near_to_measure_give_no_range_rather_than_the_walls(render):
+    assert surroundings(render(legs(0.42))).locate(Box(0, 0, 640, 480)) is None
+
+
+def test_the_place_is_in_the_odometry_frame(render):
+    around = surroundings(render(legs(1.5)), Pose(2, 1, math.pi / 2))
+    assert around.locate(Box(210, 0, 220, 340)).place == pytest.approx((2, 2.5), abs=0.06)
+
+
+def test_an_expected_target_is_told_from_what_stands_before_it(render):
+    around = surroundings(render([(1, 1.1, 0, 0.1, 2), *legs(2.2)]))
+    box, expected = Box(240, 0, 160, 310), np.array([2.1, 0])
+    assert around.locate(box, expected).place[0] == pytest.approx(2.2, abs=0.08)
+    assert around.cover(box, expected) > 0.2
+
+
+def test_a_pixel_selects_a_thing_but_not_the_wall_or_floor(render):
+    around = surroundings(render([(1.5, 1.8, -0.2, 0.2, 0.5)]))
+    assert around.thing_at(320, 260).overlap(Box(250, 173, 132, 165)) > 0.75
+    assert around.thing_at(50, 100) is None
+    assert around.thing_at(320, 450) is None
+
+
+@pytest.mark.parametrize("degrees", [(0, 0), (12, 0), (-8, 2), (5, -3)])
+def test_the_floor_gives_the_cameras_tilt(render, degrees):
+    tilt = Tilt(*np.radians(degrees))
+    found = Floor(CameraSettings()).view(render(legs(1.5), tilt=tilt), None).tilt
+    assert found == pytest.approx(tilt, abs=math.radians(0.3))
+
+
+def test_a_wall_alone_is_not_taken_for_the_floor(render):
+    floor = Floor(CameraSettings())
+    floor.view(render(wall=0.5), None)
+    assert floor.tilt is None
+
+
+def test_motion_learns_a_walkers_velocity():
+    motion, random = Motion(0, np.zeros(2)), np.random.default_rng(0)
+    for time in np.arange(0.1, 3, 0.1):
+        motion.update(time, np.array([0.5 * time, 0]) + random.normal(0, 0.02, 2))
+    assert motion.velocity == pytest.approx((0.5, 0), abs=0.1)
+    assert motion.surprise(3, np.array([1.5, 0])) < 1 < motion.surprise(3, np.array([3, 0]))

@@ -1,0 +1,1 @@
+"""Tracks one target and follows it safely with a TurtleBot 2."""

@@ -1,0 +1,3 @@
+from turtlebot_tracking.commands.track import main
+
+main()

@@ -1,0 +1,43 @@
+"""The options with which commands choose a tracker."""
+
+import argparse
+from collections.abc import Callable
+
+from tracking_models.boxes import Box
+from tracking_models.commands import at_least
+from tracking_models.errors import InputError
+from turtlebot_tracking.tracking import selection
+from turtlebot_tracking.tracking.alone import Alone
+from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.long_term import LongTerm
+from turtlebot_tracking.tracking.models import load_surveyor, load_tracker
+from turtlebot_tracking.tracking.states import Estimate
+from turtlebot_tracking.tracking.survey import Errand
+
+
+def add_tracker_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--tracker", default="compact", metavar="compact|classic|FILE.onnx")
+    parser.add_argument("--short-term", action="store_true", help="GOTURN alone, without identity")
+    parser.add_argument("--k1", type=float, default=2.0, help="the classic GOTURN's context factor")
+    parser.add_argument("--k2", type=float, default=2.0, help="the classic GOTURN's search factor")
+    parser.add_argument("--threads", type=at_least(1), default=1, help="for each network")
+
+
+class TrackerChoice:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._short_term = args.short_term
+        self._goturn = load_tracker(args.tracker, threads=args.threads, k1=args.k1, k2=args.k2)
+        self._surveyor = load_surveyor(args.threads)
+
+    def most_prominent(self, frame: Frame) -> Box | None:
+        try:
+            return selection.nearest(frame, self._surveyor.survey(frame).people).box
+        except InputError:
+            return None
+
+    def start(self, frame: Frame, box: Box, *, is_person: bool = False) -> Callable[[Frame], Estimate]:
+        """The function to give each later frame to."""
+        if self._short_term:
+            return Alone(self._goturn, frame, box).update
+        parts = self._goturn, self._surveyor, Errand(delay=0.0)
+        return LongTerm(*parts, frame, box, is_person=is_person).update

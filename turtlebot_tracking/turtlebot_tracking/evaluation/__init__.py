@@ -1,0 +1,1 @@
+"""The OTB and VOT measures. Imports no ROS."""

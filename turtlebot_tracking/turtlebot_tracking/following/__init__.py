@@ -1,0 +1,1 @@
+"""From the target's position to a velocity. Imports no ROS."""

@@ -1,0 +1,64 @@
+"""The way to a place: over known floor, clear of obstacles, and otherwise where the target walked."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from skimage.graph import route_through_array
+
+from tracking_models.arrays import Array
+from turtlebot_tracking.safety.free_space import BLOCKED, UNKNOWN, FreeSpace
+
+DETOUR = 1.3  # m round the robot and the goal in which a way is looked for
+HORIZON = 3.5  # m
+COMFORT = 0.22  # m of room that is kept beside the base where there is a choice
+OWN_SPACE = 0.55  # m round a person in which obstacles are their own legs
+
+
+class Route(NamedTuple):
+    aim: Array  # the farthest place on the way that can be driven to in a straight line
+    length: float
+    direct: bool
+
+
+def _along(start: Array, end: Array, grid: Array) -> Array:
+    """The grid's values on the line between two cells, each given as column and row."""
+    columns, rows = np.rint(np.linspace(start, end, np.abs(end - start).max() + 1)).astype(int).T
+    return grid[rows, columns]
+
+
+def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float) -> Route:
+    """`trail` (n, 2) is where the target walked; `width` is the least room from the base's centre."""
+    distance = math.dist(start, goal)
+    end = start + (goal - start) * min(1.0, HORIZON / max(distance, 1e-6))
+    near = space.window(np.minimum(start, end) - DETOUR, np.maximum(start, end) + DETOUR)
+    first, last, cell = near.index(start), near.index(end), near.resolution
+    passable = (near.cells != BLOCKED).astype(np.uint8)
+    cv2.circle(passable, near.index(goal).tolist(), round(OWN_SPACE / cell), 1, -1)
+    room = np.minimum(cv2.distanceTransform(passable, cv2.DIST_L2, 5) * cell, width + COMFORT)
+    walked = np.zeros_like(passable)
+    cv2.polylines(walked, [near.index(np.vstack([trail, goal])).astype("i4")], False, 1, 13)
+    cv2.circle(walked, first.tolist(), round(0.8 / cell), 1, -1)  # the camera's blind zone
+    doubtful = (near.cells == UNKNOWN) & (walked == 0)
+    # Floor is seen in patches between a walker's legs; only a stretch of unseen ground counts.
+    doubtful = cv2.erode(doubtful.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
+    least = min(_along(first, last, room).min() + 0.01, width + COMFORT)
+    if least >= min(width + COMFORT, room[first[1], first[0]]) and not _along(first, last, doubtful).any():
+        return Route(goal, distance, direct=True)
+    tightness = (width + COMFORT - room) / COMFORT
+    cost = 1 + 1.5 * doubtful + 4 * tightness**2 + 300 * (room < width) * tightness
+    way = np.array(route_through_array(cost, first[::-1], last[::-1])[0])[:, ::-1]
+    narrowest = np.minimum.accumulate(room[way[:, 1], way[:, 0]])
+    aim = min(6, len(way) - 1)
+    for index in [*range(aim, len(way), 3), len(way) - 1]:
+        line = _along(first, way[index], room)
+        # Leaving a tight spot, the room must grow as fast as it does on the planned way.
+        planned = np.interp(np.linspace(0, index, len(line)), range(len(way)), room[way[:, 1], way[:, 0]])
+        if (line < np.maximum(narrowest[index] - 0.02, planned - 0.08)).any():
+            break
+        aim = index
+    if aim == len(way) - 1:
+        return Route(goal, distance, direct=True)
+    place = near.place(way[aim])
+    return Route(place, math.dist(start, place) + math.dist(place, goal), direct=False)

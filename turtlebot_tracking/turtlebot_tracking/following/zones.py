@@ -1,0 +1,17 @@
+"""The tracking paper's controller (its Figure 12): one fixed velocity for each of nine zones."""
+
+from turtlebot_tracking.ranging.pose import Velocity
+
+SPEED = 0.4  # m/s
+TURN = 0.6  # rad/s
+MIDDLE_ROW = 0.15  # m either side of the set distance
+
+
+def zone_velocity(across: float, beyond: float) -> Velocity:
+    """`across` is the target's place in the image, 0 to 1; `beyond` is metres past the set distance.
+
+    The paper takes the row from the image too, but a low camera cuts the box off at the top.
+    """
+    column = (across < 1 / 3) - (across > 2 / 3)
+    row = (beyond > MIDDLE_ROW) - (beyond < -MIDDLE_ROW)
+    return Velocity(SPEED * row, TURN * column)

@@ -1,0 +1,119 @@
+"""Frames from ROS 1 and ROS 2 bags, with their depth and odometry."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_typestore
+
+from tracking_models.arrays import Array
+from tracking_models.errors import InputError
+from tracking_util.pixels import DEPTH, ImageError, to_bgr, to_metres
+from turtlebot_tracking.io.footage import USUAL_RATE
+from turtlebot_tracking.ranging.camera import CameraSettings, Lens
+from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.tracking.frames import Frame, Framer
+
+RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+INFO, ODOMETRY = "sensor_msgs/msg/CameraInfo", "nav_msgs/msg/Odometry"
+PNG = b"\x89PNG"
+
+
+def _is_depth(message: Any) -> bool:
+    return (getattr(message, "encoding", None) or message.format.split(";")[0]) in DEPTH
+
+
+def _decoded(message: Any) -> Array:
+    if hasattr(message, "encoding"):
+        return to_metres(message) if _is_depth(message) else to_bgr(message)
+    data = message.data.tobytes()
+    if not _is_depth(message):
+        pixels = cv2.imdecode(message.data, cv2.IMREAD_COLOR) if data else None
+    elif (start := data.find(PNG, 0, 16)) >= 0:
+        pixels = cv2.imdecode(message.data[start:], cv2.IMREAD_UNCHANGED)
+        if pixels is not None:
+            stored = np.where(pixels, pixels, np.nan).astype(np.float32)
+            if not message.format.startswith("32FC1"):
+                return stored / 1000
+            gain, offset = np.frombuffer(data, "<f4", 2, 4)  # floats are stored inverted
+            return gain / (stored - offset)
+    else:
+        pixels = None
+    if pixels is None:
+        raise ImageError(f"an image of format {message.format!r} is neither a whole JPEG nor a PNG")
+    return pixels
+
+
+class Bag:
+    def __init__(self, path: Path, colour: str | None, depth: str | None) -> None:
+        self._path = path
+        self._reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_JAZZY))
+        try:
+            self._reader.open()
+        except Exception as error:  # each storage format raises its own
+            raise InputError(f"cannot read the bag {path}: {error}") from None
+        topics = self._reader.topics
+        kinds = {
+            name: _is_depth(next(self._messages([name]))[2])
+            for name, topic in topics.items()
+            if topic.msgtype in (RAW, COMPRESSED) and topic.msgcount
+        }
+        cameras = [name for name in kinds if not kinds[name] and not name.endswith("target/image")]
+        chosen = self._choose("--colour-topic", colour, list(kinds) if colour else cameras)
+        if chosen is None or kinds[chosen]:
+            raise InputError(f"the bag {path} has no colour images" + (f" on {colour}" if colour else ""))
+        self._colour = chosen
+        self._depth = self._choose("--depth-topic", depth, [name for name in kinds if kinds[name]])
+        odometry = [name for name, topic in topics.items() if topic.msgtype == ODOMETRY]
+        self._odometry = min(odometry, key=lambda name: (not name.endswith("/odom"), name), default=None)
+        self.length, self.has_depth = topics[self._colour].msgcount, self._depth is not None
+        self.rate = self.length / (self._reader.duration * 1e-9) if self.length > 1 else USUAL_RATE
+        self.rate = min(max(self.rate, 1.0), 120.0)
+
+    def _choose(self, option: str, wanted: str | None, names: list[str]) -> str | None:
+        matches = [name for name in names if wanted is None or name.strip("/") == wanted.strip("/")]
+        if len(matches) > 1 or (wanted and not matches):
+            raise InputError(f"{self._path}: choose {option} from: {', '.join(names) or 'none'}")
+        return matches[0] if matches else None
+
+    def _info_for(self, image: str | None) -> str | None:
+        infos = [name for name, topic in self._reader.topics.items() if topic.msgtype == INFO]
+        beside = [name for name in infos if image and image.startswith(name.removesuffix("camera_info"))]
+        return max(beside, key=len, default=None)
+
+    def _messages(self, topics: list[str | None]) -> Iterator[tuple[str, float, Any]]:
+        connections = [c for c in self._reader.connections if c.topic in topics]
+        try:
+            for connection, time, data in self._reader.messages(connections):
+                message = self._reader.deserialize(data, connection.msgtype)
+                yield connection.topic, (time - self._reader.start_time) * 1e-9, message
+        except Exception as error:
+            raise InputError(f"the bag {self._path} is damaged: {error}") from None
+
+    def frames(self, start: int) -> Iterator[Frame]:
+        """Timed by when messages were recorded, since some drivers do not stamp them."""
+        framer, index = Framer(CameraSettings()), 0
+        lenses: dict[str | None, Lens | None] = {}
+        colour_info, depth_info = self._info_for(self._colour), self._info_for(self._depth)
+        topics = [self._colour, self._depth, self._odometry, colour_info, depth_info]
+        for topic, time, message in self._messages(topics):
+            try:
+                if topic == self._colour:
+                    if index >= start:
+                        if self._odometry is None:
+                            framer.odometry.add(time, Pose())
+                        yield framer.frame(time, _decoded(message), lenses.get(colour_info))
+                    index += 1
+                elif topic == self._depth:
+                    if index >= start:
+                        framer.add_depth(time, _decoded(message), lenses.get(depth_info))
+                elif topic == self._odometry:
+                    framer.odometry.add(time, Pose.of(message.pose.pose))
+                else:
+                    k = message.K if hasattr(message, "K") else message.k
+                    lenses[topic] = Lens.calibrated(k, message.width, message.height)
+            except ImageError as error:
+                raise InputError(f"{self._path}, {topic}: {error}") from None

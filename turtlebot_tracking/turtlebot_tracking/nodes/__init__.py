@@ -1,0 +1,1 @@
+"""The lifecycle nodes, which only convert, call and publish."""

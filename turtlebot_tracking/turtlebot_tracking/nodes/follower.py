@@ -1,0 +1,193 @@
+"""The follower node: serves the `follow` action, and asks the guard for velocity."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import OccupancyGrid
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+
+from tracking_interfaces.action import Follow
+from tracking_interfaces.msg import GuardState, Target
+from tracking_util.diagnostics import Report
+from tracking_util.lifecycle import ManagedNode
+from tracking_util.spinning import run
+from turtlebot_tracking.following.follower import DISTANCES, Follower, FollowerSettings, Observation
+from turtlebot_tracking.nodes.conversions import free_space_of, twist
+from turtlebot_tracking.nodes.senses import OdometryStream
+from turtlebot_tracking.ranging.pose import Odometry, Velocity
+from turtlebot_tracking.safety.free_space import FreeSpace
+
+TICK = 0.05  # s
+FEEDBACK_PERIOD = 0.19  # s
+GUARD_SILENCE = 2.5  # s; it reports once a second
+Result = Follow.Result
+
+
+@dataclass
+class Goal:
+    handle: ServerGoalHandle
+    follower: Follower
+    selection: int | None = None
+    armed: bool = False
+    fed_back_at: float = -math.inf
+    result: Future = field(default_factory=Future)
+
+
+class FollowerNode(ManagedNode[FollowerSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("follower", FollowerSettings, **options)
+        self._goal: Goal | None = None
+        self._outcome = "there is no goal"
+        self._requests = self.create_publisher(Twist, "cmd_vel_requested", 1)
+        self._arm = self.create_client(Trigger, "arm")
+        self._stop = self.create_client(Trigger, "stop")
+        # Every goal is accepted, because only a result can say what is wrong with it.
+        self._server = ActionServer(
+            self,
+            Follow,
+            "follow",
+            self._execute,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+        )
+
+    def connect(self) -> None:
+        self._odometry = Odometry()
+        self._space: FreeSpace | None = None
+        self._target_at = self._space_at = self._guard_at = -math.inf
+        OdometryStream(self, self._odometry.add)
+        self.listen(OccupancyGrid, "free_space", self._on_free_space)
+        self.listen(GuardState, "guard/state", self._on_guard, 10)
+        self.listen(Target, "target", self._on_target)
+        self.every(TICK, self._tick)
+
+    def halt(self) -> None:
+        self._end(Result.INACTIVE, "the follower was deactivated")
+
+    def report(self) -> Report:
+        if self._goal is None:
+            return Report(self._outcome)
+        silent, follower = self._silent(), self._goal.follower
+        message = f"waiting: no fresh {' or '.join(silent)}" if silent else follower.state
+        return Report(message, message == "following", {"range [m]": f"{follower.range:.2f}"})
+
+    async def _execute(self, handle: ServerGoalHandle) -> Result:
+        result = self._refusal(handle.request) or await self._begin(handle)
+        if result.error_code == Result.NONE:
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        return result
+
+    def _refusal(self, goal: Follow.Goal) -> Result | None:
+        if not self.active:
+            return Result(error_code=Result.INACTIVE, message=self.inactive_reason)
+        low, high = DISTANCES
+        if goal.distance and not low <= goal.distance <= high:
+            message = f"distance is {goal.distance:g}; it must be {low:g} to {high:g} m, or 0"
+            return Result(error_code=Result.INVALID_GOAL, message=message)
+        if not goal.time_limit >= 0:
+            message = f"time_limit is {goal.time_limit:g}; it must be 0 or more seconds"
+            return Result(error_code=Result.INVALID_GOAL, message=message)
+        if not self._arm.service_is_ready():
+            return Result(error_code=Result.DISARMED, message="the guard is not running")
+        return None
+
+    def _begin(self, handle: ServerGoalHandle) -> Future:
+        armed = self._goal is not None and self._goal.armed
+        self._end(Result.REPLACED, "a newer goal took over", disarm=False)
+        distance = handle.request.distance or self.settings.distance
+        follower = Follower(self.settings, self.now(), distance, handle.request.time_limit)
+        self._goal = goal = Goal(handle, follower, armed=armed)
+
+        def on_answer(answer: Future) -> None:
+            if self._goal is goal and not answer.result().success:
+                self._end(Result.DISARMED, f"the guard refused: {answer.result().message}")
+            elif self._goal is None and self.active:  # it ended while the guard was arming
+                self._stop.call_async(Trigger.Request())
+
+        if not armed:
+            self._arm.call_async(Trigger.Request()).add_done_callback(on_answer)
+        return goal.result
+
+    def _end(self, code: int, message: str, *, disarm: bool = True) -> None:
+        goal, self._goal = self._goal, None
+        if goal:
+            self._requests.publish(twist(Velocity()))
+            if disarm:
+                self._stop.call_async(Trigger.Request())
+            self._outcome = message
+            self.get_logger().info(f"goal ended: {message}")
+            goal.result.set_result(Result(error_code=code, message=message))
+            self.executor.wake()
+
+    def _on_guard(self, state: GuardState) -> None:
+        self._guard_at = self.now()
+        if self._goal and state.armed:
+            self._goal.armed = True
+        elif self._goal and self._goal.armed:
+            self._end(Result.DISARMED, f"the guard disarmed: {state.reason}", disarm=False)
+
+    def _on_free_space(self, grid: OccupancyGrid) -> None:
+        self._space, self._space_at = free_space_of(grid), self.now()
+
+    def _on_target(self, target: Target) -> None:
+        self._target_at, goal = self.now(), self._goal
+        # The first message may have been on its way since before the target was selected.
+        if goal is None or (goal.selection is None and self.now() - goal.follower.began < 2 * TICK - 1e-3):
+            return
+        if goal.selection is None:
+            goal.selection = target.selection
+        if target.status == Target.NO_TARGET:
+            self._end(Result.NO_TARGET, "no target is selected: call select_target first")
+        elif target.selection != goal.selection:
+            self._end(Result.NO_TARGET, "another target was selected")
+        else:
+            place, moving = (np.array([v.x, v.y]) for v in (target.position, target.velocity))
+            if target.has_position and np.isfinite([place, moving]).all():
+                across = (target.box.x + target.box.width / 2) / max(target.image_width, 1)
+                goal.follower.observe(Observation(self.now(), place, moving, across))
+            self._drive(goal, steer=True)
+
+    def _tick(self) -> None:
+        if self._goal:
+            self._drive(self._goal, steer=False)
+
+    def _silent(self) -> list[str]:
+        heard = {"target": self._target_at, "odometry": self._odometry.time, "free space": self._space_at}
+        now = self.now()
+        return [name for name, time in heard.items() if abs(now - time) > self.settings.timeout]
+
+    def _drive(self, goal: Goal, *, steer: bool) -> None:
+        now, follower, silent = self.now(), goal.follower, self._silent()
+        if silent or not goal.armed or self._space is None:
+            follower.wait(now)
+        elif steer:
+            follower.step(now, self._odometry.pose, self._space)
+        if goal.handle.is_cancel_requested:
+            self._end(Result.CANCELLED, "cancelled")
+        elif now - max(self._guard_at, follower.began) > GUARD_SILENCE:
+            self._end(Result.DISARMED, "the guard fell silent")
+        elif ending := follower.ending(now):
+            detail = f": {', '.join(silent)}" if silent and ending[0].name == "NO_INPUT" else ""
+            self._end(getattr(Result, ending[0].name), ending[1] + detail)
+        elif steer or follower.state == "waiting":
+            self._requests.publish(twist(follower.velocity))
+            if now - goal.fed_back_at >= FEEDBACK_PERIOD:
+                goal.fed_back_at = now
+                goal.handle.publish_feedback(
+                    Follow.Feedback(state=follower.state, range=follower.range, elapsed=now - follower.began)
+                )
+
+
+def main() -> None:
+    run(FollowerNode)

@@ -1,0 +1,139 @@
+"""The tracker node: colour, depth and odometry in, `target` out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import cv2
+from sensor_msgs.msg import Image
+
+from tracking_interfaces.srv import SelectTarget
+from tracking_models.arrays import Array, Depth
+from tracking_models.boxes import Box
+from tracking_models.errors import InputError
+from tracking_util.diagnostics import Report, Throughput
+from tracking_util.lifecycle import ManagedNode
+from tracking_util.settings import setting
+from tracking_util.spinning import run
+from tracking_util.boxes import box_message, box_of
+from turtlebot_tracking.nodes.senses import CameraStream, OdometryStream
+from turtlebot_tracking.nodes.target_outputs import TargetOutputs
+from turtlebot_tracking.ranging.camera import CameraSettings
+from turtlebot_tracking.tracking import selection
+from turtlebot_tracking.tracking.alone import Alone
+from turtlebot_tracking.tracking.frames import Frame, Framer
+from turtlebot_tracking.tracking.long_term import LongTerm
+from turtlebot_tracking.tracking.models import load_surveyor, load_tracker
+from turtlebot_tracking.tracking.states import Estimate, Status
+from turtlebot_tracking.tracking.survey import Errand
+
+FRESH = 1.0  # s for which an image can be selected in
+Request = SelectTarget.Request
+
+
+@dataclass(frozen=True)
+class TrackerSettings:
+    model: str = setting("compact", "compact, classic, or the path of an ONNX file")
+    long_term: bool = setting(True, "Check the target's identity, and find it again once lost")
+    k1: float = setting(2.0, "The classic GOTURN's context factor", "", (1, 4))
+    k2: float = setting(2.0, "The classic GOTURN's search factor", "", (1, 4))
+    threads: int = setting(1, "Threads for each network", "", (1, 16))
+    detector_delay: float = setting(
+        0.0, "For lockstep simulation: detections arrive this late; 0 runs them in a thread", "s", (0, 2)
+    )
+    camera: CameraSettings = field(default_factory=CameraSettings)
+
+
+class TrackerNode(ManagedNode[TrackerSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("tracker", TrackerSettings, **options)
+        self._outputs = TargetOutputs(self)
+        self._selection = 0
+        self.create_service(SelectTarget, "select_target", self._on_select)
+
+    def load(self) -> None:
+        cv2.setNumThreads(1)  # its pool costs more than it saves on crops this small
+        settings = self.settings
+        self._goturn = load_tracker(settings.model, threads=settings.threads, k1=settings.k1, k2=settings.k2)
+        self._surveyor = load_surveyor(settings.threads)
+
+    def unload(self) -> None:
+        del self._goturn, self._surveyor
+
+    def connect(self) -> None:
+        self._errand = Errand(self.settings.detector_delay or None)
+        self._framer = Framer(self.settings.camera)
+        self._tracker: LongTerm | Alone | None = None
+        self._frame: Frame | None = None
+        self._estimate, self._throughput = Estimate(Status.NO_TARGET), Throughput()
+        self._poses = OdometryStream(self, self._framer.odometry.add)
+        self._depth = CameraStream(self, "depth", self._on_depth)
+        self._colour = CameraStream(self, "color", self._on_colour)
+
+    def halt(self) -> None:
+        self._errand.close()
+        self._tracker = self._frame = None
+
+    def report(self) -> Report:
+        problem = self._colour.problem or self._depth.problem or self._poses.problem
+        if not (self._frame and abs(self.now() - self._frame.time) < FRESH):
+            problem = problem or "no colour images are arriving"
+        elif not self._frame.surroundings:
+            problem = problem or "no depth or no odometry to go with the colour images"
+        values = {"provider": self._goturn.provider, **self._throughput.values(self.now())}
+        return Report(problem or self._estimate.status.word, not problem, values)
+
+    def _on_depth(self, time: float, depth: Depth, _: Image) -> None:
+        self._framer.add_depth(time, depth, self._depth.lens)
+
+    def _on_colour(self, time: float, image: Array, message: Image) -> None:
+        if self._frame and self._frame.image.shape != image.shape:
+            self._tracker = None  # its box means nothing at another resolution
+        self._frame = frame = self._framer.frame(time, image, self._colour.lens)
+        self._estimate = self._tracker.update(frame) if self._tracker else Estimate(Status.NO_TARGET)
+        self._outputs.publish(frame, self._estimate, self._selection, message.header, self._poses.frame)
+        self._throughput.record(self.now(), self.now() - time)
+
+    def _on_select(self, request: Request, _: SelectTarget.Response) -> SelectTarget.Response:
+        if not self.active:
+            return SelectTarget.Response(success=False, message=self.inactive_reason)
+        if request.mode == Request.CLEAR:
+            self._tracker, self._selection = None, self._selection + 1
+            return SelectTarget.Response(success=True, message="cleared")
+        frame = self._frame
+        try:
+            if frame is None or abs(self.now() - frame.time) > FRESH:
+                raise InputError(self._colour.problem or "no colour images are arriving")
+            box, is_person = self._choose(request, frame)
+        except InputError as error:
+            return SelectTarget.Response(success=False, message=str(error))
+        if self.settings.long_term:
+            parts = self._goturn, self._surveyor, self._errand
+            self._tracker = LongTerm(*parts, frame, box, is_person=is_person)
+        else:
+            self._tracker = Alone(self._goturn, frame, box)
+        self._selection += 1
+        message = f"selected the {'person' if is_person else 'box'} at {Box(*map(round, box))}"
+        return SelectTarget.Response(success=True, message=message, box=box_message(box))
+
+    def _choose(self, request: Request, frame: Frame) -> tuple[Box, bool]:
+        """The box, and whether it is known to be a person's."""
+        box, x, y, mode = box_of(request.box), request.x, request.y, request.mode
+        if mode > Request.CLEAR:
+            raise InputError(f"mode is {mode}; choose 0 (nearest person), 1 (box), 2 (pixel) or 3 (clear)")
+        if mode == Request.BOX or (mode != Request.PIXEL and any(box)):
+            return box.checked(frame.image.shape), False
+        people = self._surveyor.survey(frame).people
+        if mode != Request.PIXEL and not (x or y):
+            return selection.nearest(frame, people).box, True
+        height, width = frame.image.shape[:2]
+        if not Box(0, 0, width, height).contains(x, y):
+            raise InputError(f"pixel {x:g},{y:g} is outside the {width}x{height} image")
+        if person := selection.at_pixel(people, x, y):
+            return person.box, True
+        if thing := frame.surroundings and frame.surroundings.thing_at(x, y):
+            return thing.checked(frame.image.shape), False
+        raise InputError(f"no person or separate object is at pixel {x:g},{y:g}; select by box")
+
+
+def main() -> None:
+    run(TrackerNode)

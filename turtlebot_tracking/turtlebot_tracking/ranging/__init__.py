@@ -1,0 +1,1 @@
+"""From depth images to places on the floor. Imports no ROS."""

@@ -1,0 +1,117 @@
+"""Where on the floor the thing in a box is."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tracking_models.arrays import Array
+from tracking_models.boxes import Box
+from turtlebot_tracking.ranging.camera import DepthView, Lens
+from turtlebot_tracking.ranging.pose import Pose
+
+ABOVE_FLOOR = 0.05  # m
+BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
+SURFACE_TO_CENTRE = 0.07  # m
+LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
+DEPTH_REACH = 3.7  # m; beyond it a Kinect may give no reading
+
+
+class Fix(NamedTuple):
+    place: Array  # in the odometry frame
+    exact: bool = True  # measured by depth, not judged from where the feet meet the floor
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The depth image and pose that go with a colour image of `shape`."""
+
+    view: DepthView
+    pose: Pose
+    lens: Lens
+    shape: tuple[int, ...]
+
+    def _points_in(self, box: Box) -> Array:
+        slopes = self.lens.slopes(np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape)
+        (left, right), (top, bottom) = self.view.lens.pixels(*slopes, self.view.depth.shape)
+        spans = Box.between(left, top, right, bottom).slices(self.view.depth.shape)
+        rows, columns = (slice(s.start, s.stop, 1 + (s.stop - s.start) // 40) for s in spans)
+        return self.view.points(rows, columns).reshape(-1, 3)
+
+    def _foot(self, box: Box) -> Array | None:
+        """Where the ray through the box's bottom edge meets the floor, in the base's frame."""
+        ray = self.view.rays(*self.lens.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape))
+        return (self.view.origin - ray * self.view.origin[2] / ray[2])[:2] if ray[2] < -0.02 else None
+
+    def locate(self, box: Box, expected: Array | None = None) -> Fix | None:
+        """The nearest thing in the box, or the one nearest to `expected`.
+
+        Never a median over the box: between a person's legs that is the wall behind them.
+        """
+        points, foot = self._points_in(box), self._foot(box)
+        # Nothing in the box stands much beyond the floor that its bottom edge shows.
+        farthest = math.inf if foot is None else 1.3 * math.hypot(*foot) + 0.5
+        ranges = np.hypot(points[:, 0], points[:, 1])
+        solid = (np.abs(points[:, 2]) > ABOVE_FLOOR) & (ranges < farthest)
+        layers = _layers(points[solid, :2], ranges[solid], max(4, LEAST_SHARE * len(points)))
+        unread = np.isnan(ranges).mean() if len(points) else 1.0
+        fixes = [Fix(self.pose.to_world(layer)) for layer in layers]
+        if foot is not None and DEPTH_REACH < math.hypot(*foot) < 12 and unread > 0.4:
+            fixes.append(Fix(self.pose.to_world(foot), exact=False))
+        if expected is None:
+            return fixes[0] if fixes else None
+        return min(fixes, key=lambda fix: math.dist(fix.place, expected), default=None)
+
+    def cover(self, box: Box, place: Array) -> float:
+        """The share of the box taken by things that stand well in front of `place`."""
+        points = self._points_in(box)
+        nearer = np.hypot(points[:, 0], points[:, 1]) < self.pose.polar(place)[0] - 0.55
+        return float((nearer & (points[:, 2] > ABOVE_FLOOR)).mean()) if len(points) else 0.0
+
+    def box_at(self, place: Array, width: float, height: float) -> Box | None:
+        """The whole box, not clipped, of something of that size in metres; None if behind us."""
+        ends = np.column_stack([np.tile(self.pose.to_local(place), (2, 1)), [height, 0]])
+        right, down, depth = self.view.sight(ends)
+        if depth.min() < 0.25:
+            return None
+        columns, (top, bottom) = self.lens.pixels(right, down, self.shape)
+        wide = width / depth[1] * self.lens.fx * self.shape[1]
+        return Box(float(columns[1] - wide / 2), float(top), float(wide), float(bottom - top))
+
+    def thing_at(self, x: float, y: float) -> Box | None:
+        """The box of what stands out in depth at a pixel; None for floor, walls or no depth."""
+        step = max(1, self.view.depth.shape[1] // 160)
+        points = self.view.points(slice(0, None, step), slice(0, None, step))
+        slopes = self.lens.slopes(np.array(x), np.array(y), self.shape)
+        column, row = map(int, self.view.lens.pixels(*slopes, points.shape))
+        if not (0 <= row < len(points) and 0 <= column < points.shape[1]):
+            return None
+        apart = np.linalg.norm(points[..., :2] - points[row, column, :2], axis=-1)
+        close = (apart < 0.8) & (points[..., 2] > ABOVE_FLOOR)
+        parts = cv2.connectedComponents(close.astype(np.uint8))[1]
+        thing = parts == parts[row, column]
+        if not close[row, column] or apart[thing].max() > 0.7:
+            return None
+        box = Box.of_mask(thing)
+        corners = np.array([box.x, box.right]), np.array([box.y, box.bottom])
+        slopes = self.view.lens.slopes(*corners, points.shape)
+        (left, right), (top, bottom) = self.lens.pixels(*slopes, self.shape)
+        return Box.between(*map(float, (left, top, right, bottom))).clipped(self.shape)
+
+
+def _layers(places: Array, ranges: Array, fewest: float) -> list[Array]:
+    """The centres of up to three things one behind the other, nearest first."""
+    order = np.argsort(ranges)
+    places, ranges = places[order], ranges[order]
+    within = np.searchsorted(ranges, ranges + BODY_DEPTH / 2) - np.arange(len(ranges))
+    layers: list[Array] = []
+    start = 0
+    while len(layers) < 3 and (dense := np.flatnonzero(within[start:] >= fewest)).size:
+        start += int(dense[0])
+        end = int(np.searchsorted(ranges, ranges[start + int(fewest) // 2] + BODY_DEPTH))
+        surface = places[start:end].mean(0)
+        layers.append(surface * (1 + SURFACE_TO_CENTRE / max(math.hypot(*surface), 0.1)))
+        start = end
+    return layers

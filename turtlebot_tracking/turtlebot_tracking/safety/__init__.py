@@ -1,0 +1,1 @@
+"""What the robot may do, whoever asks. Imports no ROS."""

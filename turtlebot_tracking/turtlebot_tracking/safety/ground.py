@@ -1,0 +1,154 @@
+"""What depth images have shown of the floor round the robot, remembered in the odometry frame."""
+
+import math
+
+import cv2
+import numpy as np
+
+from tracking_models.arrays import Array
+from turtlebot_tracking.ranging.camera import DepthView
+from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.safety.free_space import BLOCKED, CLEAR, UNKNOWN, FreeSpace
+
+RESOLUTION = 0.04  # m
+CELLS = 200
+REACH = 3.0  # m; farther, depth is too coarse to tell floor from a low obstacle
+LOWEST, HIGHEST = 0.04, 0.5  # m: what the robot can neither roll over nor pass under
+DEEPEST = 0.07  # m below the floor; more is a drop
+CLEAR_FOR = 10.0  # s for which floor that was seen clear is trusted
+SETTLED_AFTER = 2.5  # s in one place, after which a low thing is not taken for a foot
+VOID_AFTER = 3  # looks without a reading, within VOID_REACH, that close floor never seen clear
+VOID_REACH = 1.5  # m
+CELL = np.dtype(
+    [
+        ("cleared", "f8"),  # when floor was last seen here
+        ("first_hit", "f8"),
+        ("last_hit", "f8"),
+        ("obstacle", "?"),
+        ("tall", "?"),  # it reaches the camera's height, so its absence shows at any range
+        ("drop", "?"),
+        ("unread", "u1"),
+    ]
+)
+BLANK = np.array((-math.inf, 0, 0, False, False, False, 0), CELL)
+
+
+def _grown(mask: Array, metres: float) -> Array:
+    side = 2 * round(metres / RESOLUTION) + 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
+    return cv2.dilate(mask.astype(np.uint8), disc) > 0
+
+
+def _thinned(view: DepthView) -> DepthView:
+    """About 160 readings wide, with small holes filled from the nearest reading beside them."""
+    step = max(1, view.depth.shape[1] // 160)
+    size = (view.depth.shape[1] // step, view.depth.shape[0] // step)
+    depth = cv2.resize(view.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    holes = np.isnan(depth)
+    # Along a row the floor's depth hardly changes, so filling sideways invents no obstacle.
+    beside = cv2.erode(np.where(holes, np.float32(np.inf), depth), np.ones((1, 5), np.uint8))
+    filled = np.where(holes & (beside < 1e3), beside, depth)
+    return DepthView(filled, view.lens, view.camera, view.tilt)
+
+
+def _readings(view: DepthView, depth: Array, places: Array, height: float) -> tuple[Array, Array, Array]:
+    """For points above `places`: whether they are in view, the depth read there, and their own."""
+    right, down, own = view.sight(np.column_stack([places, np.full(len(places), height)]))
+    in_view = view.covers(right, down) & (own > 0.1)
+    columns, rows = view.lens.pixels(right * in_view, down * in_view, depth.shape)
+    return in_view, depth[rows.astype(int), columns.astype(int)], own
+
+
+class Ground:
+    def __init__(self, radius: float) -> None:
+        self._radius = radius
+        self._cells = np.full((CELLS, CELLS), BLANK)
+        self._first = np.array([-CELLS // 2] * 2)  # column and row of cell (0, 0), from the origin
+        self.blinded = False
+
+    def free_space(self, now: float) -> FreeSpace:
+        cells = self._cells
+        clear = now - cells["cleared"] < CLEAR_FOR
+        edge = _grown(cells["drop"] | (cells["unread"] >= VOID_AFTER), 0.12)
+        values = np.where(cells["obstacle"] | edge, BLOCKED, np.where(clear, CLEAR, UNKNOWN))
+        return FreeSpace(values.astype(np.int8), self._first * RESOLUTION, RESOLUTION)
+
+    def update(self, time: float, view: DepthView, pose: Pose) -> None:
+        self._centre_on(pose)
+        view = _thinned(view)
+        self.blinded = self._is_blinded(view)
+        # Only the cells that can be in view, or under the robot.
+        fan = [(-0.3, -0.3), (-0.3, 0.3), (REACH, 0.75 * REACH), (REACH, -0.75 * REACH)]
+        outline = self._indices(pose.to_world(np.array(fan)))
+        (left, top), (right, bottom) = outline.min(0).clip(0), outline.max(0).clip(0, CELLS)
+        cells = self._cells[top:bottom, left:right]
+        indices = np.mgrid[top:bottom, left:right][::-1].reshape(2, -1).T
+        places = pose.to_local((indices + self._first + 0.5) * RESOLUTION)
+        hit, tall = (mask[top:bottom, left:right] for mask in self._hits(view, pose))
+        self._forget_those_who_left(cells, view, places, hit)
+        self._look_at_floor(cells, view, places, time)
+        cells["first_hit"][hit & ~cells["obstacle"]] = time
+        cells["last_hit"][hit] = time
+        cells["obstacle"] |= hit
+        cells["tall"] = cells["obstacle"] & (cells["tall"] | tall)
+
+    def _indices(self, places: Array) -> Array:
+        return np.floor(places / RESOLUTION).astype(int) - self._first
+
+    def _centre_on(self, pose: Pose) -> None:
+        shift = self._indices(pose.place) - CELLS // 2
+        if np.abs(shift).max() > 15:
+            old, self._cells = self._cells, np.full((CELLS, CELLS), BLANK)
+            moves = shift[::-1].clip(-CELLS, CELLS)
+            source = tuple(slice(max(n, 0), CELLS + min(n, 0)) for n in moves)
+            self._cells[tuple(slice(max(-n, 0), CELLS - max(n, 0)) for n in moves)] = old[source]
+            self._first += shift
+
+    def _hits(self, view: DepthView, pose: Pose) -> Array:
+        """Two grids: where something is in the way, and where it is at the camera's height."""
+        points = view.points(slice(None), slice(None)).reshape(-1, 3)
+        reach = points[:, 0]
+        in_the_way = (points[:, 2] > LOWEST + 0.006 * reach) & (points[:, 2] < HIGHEST)
+        points = points[in_the_way & (reach < REACH)]
+        indices = self._indices(pose.to_world(points[:, :2]))
+        inside = ((indices >= 0) & (indices < CELLS)).all(1)
+        flat, heights = indices[inside] @ (1, CELLS), points[inside, 2]
+        level = np.abs(heights - view.camera.height) < 0.015
+        counts = [np.bincount(chosen, minlength=CELLS**2) for chosen in (flat, flat[level])]
+        return np.stack([counts[0] > 1, counts[1] > 0]).reshape(2, CELLS, CELLS)
+
+    def _look_at_floor(self, cells: Array, view: DepthView, places: Array, time: float) -> None:
+        in_view, read, own = (a.reshape(cells.shape) for a in _readings(view, view.depth, places, 0))
+        ranges = np.hypot(*places.T).reshape(cells.shape)
+        looked = in_view & (ranges < REACH)
+        # A reading that ends short of the floor, or beyond it, is that far above or below it.
+        height = view.camera.height * (1 - read / np.maximum(own, 0.1))
+        seen = looked & (np.abs(height) < 0.012 + 0.005 * own)
+        # Rays graze the floor, so a low thing hides only a little of the floor behind it.
+        cells["obstacle"] &= ~(seen & ((ranges < 1.2) | (height < 0.004)))
+        floor = seen | ((ranges < self._radius) & ~cells["obstacle"])
+        cells["cleared"][floor] = time
+        cells["drop"] = (cells["drop"] | looked & (height < -DEEPEST - 0.01 * own)) & ~floor
+        unread = looked & np.isnan(read) & (ranges < VOID_REACH) & (time - cells["cleared"] > 2)
+        cells["unread"] = np.minimum(cells["unread"] + unread, VOID_AFTER) * ~floor
+
+    @staticmethod
+    def _forget_those_who_left(cells: Array, view: DepthView, places: Array, hit: Array) -> None:
+        """Level rays show that legs have gone even from where the floor is too near to see."""
+        suspects = np.flatnonzero(cells["tall"] & ~hit)
+        nearest = cv2.erode(np.nan_to_num(view.depth), np.ones((3, 7), np.uint8))
+        in_view, read, own = _readings(view, nearest, places[suspects], view.camera.height)
+        gone = np.zeros(cells.shape, bool)
+        gone.flat[suspects[in_view & (read > own + 0.2)]] = True
+        brief = cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER
+        feet = _grown(gone & ~_grown(hit & ~brief, 0.1), 0.28) & brief & ~cells["tall"]
+        cells["obstacle"] &= ~(gone | feet)
+
+    def _is_blinded(self, view: DepthView) -> bool:
+        """Something nearer than a Kinect can measure shows only as a wide column with no depth."""
+        heights = np.linspace(0.4, 0.9, 8) * view.camera.height
+        ahead = np.column_stack([np.full(40, 0.45), np.linspace(-1, 1, 40) * self._radius])
+        columns = [_readings(view, view.depth, ahead, height) for height in heights]
+        blind = np.all([~in_view | np.isnan(read) for in_view, read, _ in columns], 0)
+        blind &= np.any([in_view for in_view, _, _ in columns], 0)
+        return bool(np.convolve(blind, np.ones(4), "valid").max() == 4)

@@ -1,0 +1,1 @@
+"""Where the target is in the image. Imports no ROS."""

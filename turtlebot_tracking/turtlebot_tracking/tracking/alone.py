@@ -1,0 +1,29 @@
+"""A GOTURN by itself, with no detector and no notion of identity."""
+
+from tracking_models.boxes import Box
+from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
+from turtlebot_tracking.tracking.states import Estimate, Status
+from turtlebot_tracking.tracking.whereabouts import Whereabouts
+
+HOLD, SURE = 0.35, 0.9
+
+
+class Alone:
+    """While the target is missing, it keeps looking where it was."""
+
+    def __init__(self, tracker: ShortTermTracker, frame: Frame, box: Box) -> None:
+        self._tracker, self._where = tracker, Whereabouts(frame, box)
+        tracker.start(frame.image, box)
+
+    def update(self, frame: Frame) -> Estimate:
+        near = self._where.box
+        box, score = self._tracker.look(frame.image, near)
+        if score < HOLD:
+            return Estimate(Status.LOST, score=score)
+        if score >= SURE:
+            self._tracker.learn(frame.image, box)
+        else:
+            box = sane(Box.around(*box.centre, near.w, near.h), frame.image.shape)
+        self._where.move_to(frame, box, frame.locate(box, self._where.place(frame.time)))
+        return self._where.estimate(score)

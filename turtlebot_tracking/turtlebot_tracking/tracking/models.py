@@ -1,0 +1,36 @@
+"""Loading the networks that tracking needs."""
+
+from pathlib import Path
+
+from tracking_models.catalogue import WEIGHTS
+from tracking_models.detection.fast import FastDetector
+from tracking_models.embedding import Embedder
+from tracking_models.errors import InputError
+from tracking_models.session import Session
+from turtlebot_tracking.tracking.classic import ClassicGoturn
+from turtlebot_tracking.tracking.compact import CompactGoturn
+from turtlebot_tracking.tracking.short_term import ShortTermTracker
+from turtlebot_tracking.tracking.survey import Surveyor
+
+SHIPPED = ("compact", "classic")
+
+
+def load_tracker(name: str, *, threads: int = 1, k1: float = 2.0, k2: float = 2.0) -> ShortTermTracker:
+    """`name` is a shipped tracker's, or the path of an ONNX file of either kind."""
+    path = WEIGHTS / f"{name}_goturn.onnx" if name in SHIPPED else Path(name).expanduser()
+    if not path.exists():
+        raise InputError(f"tracker {name!r} is not {', '.join(SHIPPED)} or an ONNX file that exists")
+    if not (1 <= k1 <= 4 and 1 <= k2 <= 4):
+        raise InputError(f"k1 and k2 must be from 1 to 4, not {k1:g} and {k2:g}")
+    session = Session(path, threads=threads)
+    if list(session.inputs) == ["target", "search"]:
+        return ClassicGoturn(session, k1, k2)
+    if list(session.inputs) != ["crops", "memory", "rate"]:
+        raise session.mismatch("a GOTURN written by `./run train` or `./run convert`")
+    if (k1, k2) != (2, 2):
+        raise InputError("k1 and k2 are for the classic GOTURN; the compact one needs both to be 2")
+    return CompactGoturn(session)
+
+
+def load_surveyor(threads: int = 1) -> Surveyor:
+    return Surveyor(FastDetector(threads=threads, pixels=288 * 224), Embedder(threads=threads))

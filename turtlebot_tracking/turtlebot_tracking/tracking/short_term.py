@@ -1,0 +1,37 @@
+"""What the frame-to-frame trackers have in common."""
+
+from typing import NamedTuple, Protocol
+
+from tracking_models.arrays import Image
+from tracking_models.boxes import Box
+
+SMALLEST_SIDE = 4.0  # px
+
+
+class Match(NamedTuple):
+    box: Box
+    score: float  # confidence, 0 to 1, that the target is in the box
+
+
+class ShortTermTracker(Protocol):
+    provider: str
+
+    def start(self, image: Image, box: Box) -> None:
+        """Forget everything, and take this as the target."""
+
+    def look(self, image: Image, near: Box) -> Match:
+        """Search round `near`, which stands for the previous box."""
+
+    def learn(self, image: Image, box: Box) -> None:
+        """Take this as what the target looks like now."""
+
+    def refresh(self, image: Image, box: Box) -> None:
+        """The same, after a gap that has made recent looks out of date."""
+
+
+def sane(box: Box, shape: tuple[int, ...]) -> Box:
+    """The part inside the image, of at least the smallest size."""
+    height, width = shape[:2]
+    inside = box.clipped(shape)
+    w, h = max(inside.w, min(SMALLEST_SIDE, width)), max(inside.h, min(SMALLEST_SIDE, height))
+    return Box(min(inside.x, width - w), min(inside.y, height - h), w, h)
