@@ -52,6 +52,9 @@ class Managed:
         client.remove_pending_request(future)
         return future.result()
 
+    def is_present(self) -> bool:
+        return bool(self._get.service_is_ready())
+
     def state(self) -> int | None:
         answer = self._call(self._get, GetState.Request(), POLL)
         return answer.current_state.id if answer else None
@@ -77,7 +80,8 @@ class LifecycleManager(Node):
             self.create_service(Trigger, f"~/{name}", partial(self._on_wish, state))
         self.create_service(Trigger, "~/is_active", self._on_is_active)
         self.context.on_shutdown(self._closing.set)
-        threading.Thread(target=self._supervise, daemon=True).start()
+        self._supervisor = threading.Thread(target=self._supervise, daemon=True)
+        self._supervisor.start()
 
     @property
     def is_active(self) -> bool:
@@ -85,6 +89,7 @@ class LifecycleManager(Node):
 
     def destroy_node(self) -> None:
         self._closing.set()
+        self._supervisor.join()
         super().destroy_node()
 
     def _on_wish(self, state: int, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -111,8 +116,8 @@ class LifecycleManager(Node):
         known, state = self._states[node.name], node.state()
         self._states[node.name] = state
         if state is None:
-            if known is not None and not self._closing.is_set():
-                self.get_logger().warning(f"{node.name} does not answer")
+            if known is not None and not self._closing.is_set() and not node.is_present():
+                self.get_logger().warning(f"{node.name} has gone; it will be brought up when it is back")
             node.pending = True
             return False
         while node.pending and wanted is not None and state != wanted and state in LADDER:

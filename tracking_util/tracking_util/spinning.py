@@ -47,6 +47,9 @@ def spinning(nodes: Sequence[Node], ended: threading.Event) -> Iterator[None]:
             executor.wake()
         for thread in threads:
             thread.join()
+        time.sleep(0.1)  # for the last messages to leave
+        for node in nodes:
+            node.destroy_node()
 
 
 @contextmanager
@@ -62,7 +65,6 @@ def ros_until_signal() -> Iterator[threading.Event]:
     try:
         yield signalled
     finally:
-        time.sleep(0.1)  # for the last messages to leave
         rclpy.shutdown()
 
 

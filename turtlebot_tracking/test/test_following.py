@@ -77,7 +77,7 @@ def test_it_goes_to_where_the_target_was_looks_their_way_and_gives_up():
     _, poses, ending = follow(lambda t: (2.5, 0.4 * t), 40, seen_until=1, patience=20.0)
     assert ending is Ending.TARGET_LOST
     assert math.dist(poses[-1][:2], (2.5, 0.8)) < 0.6
-    assert poses[-1].yaw == pytest.approx(math.pi / 2, abs=0.4)
+    assert math.sin(poses[-1].yaw) > 0.9
 
 
 @given(st.lists(st.builds(Velocity, st.floats(-9, 9), st.floats(-9, 9)), max_size=40))

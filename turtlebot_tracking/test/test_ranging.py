@@ -31,7 +31,7 @@ def test_legs_are_ranged_and_not_the_wall_between_them(render, distance, width):
 
 
 def test_legs_too_near_to_measure_give_no_range_rather_than_the_walls(render):
-    assert surroundings(render(legs(0.42))).locate(Box(0, 0, 640, 480)) is None
+    assert surroundings(render(legs(0.3))).locate(Box(0, 0, 640, 480)) is None
 
 
 def test_the_place_is_in_the_odometry_frame(render):

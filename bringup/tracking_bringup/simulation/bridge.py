@@ -18,7 +18,7 @@ from turtlebot_tracking.ranging.pose import Pose, Velocity
 
 class Bridge(Node):
     def __init__(self) -> None:
-        super().__init__("gazebo_bridge")
+        super().__init__("gazebo_bridge", start_parameter_services=False)
         self._clock_out = self.create_publisher(Clock, "/clock", 1)
         self._odometry = self.create_publisher(Odometry, "odom", 1)
         self._hazards = self.create_publisher(Hazards, "hazards", 1)

@@ -58,7 +58,7 @@ def _run(args: argparse.Namespace) -> None:
         frames = scenario.duration and round(scenario.duration / FRAME_PERIOD)
         for moment, view in tqdm(episode.moments(), scenario.name, frames, unit="frame", mininterval=1):
             moments.append(moment)
-            write(np.hstack([cv2.resize(view, recording.PANEL), top.draw(moment)]))
+            write(np.hstack([cv2.resize(view, recording.PANEL), top.draw(moment, episode.obstacles())]))
     scores = {"system": args.system, **judge.report(scenario, moments, episode.result)}
     recording.plot(scenario, moments, paths)
     recording.write_trace(moments, trace)

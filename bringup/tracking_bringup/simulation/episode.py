@@ -20,12 +20,14 @@ from tracking_bringup.simulation.scenario import Scenario
 from tracking_bringup.simulation.walkers import Walker
 from tracking_bringup.simulation.world import OBJECT
 from tracking_interfaces.msg import Target
-from tracking_models.arrays import Image
+from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
 from tracking_models.errors import InputError
 from tracking_util.boxes import box_of
+from turtlebot_tracking.nodes.conversions import free_space_of
 from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens, Tilt
 from turtlebot_tracking.ranging.pose import Pose, Velocity
+from turtlebot_tracking.safety.free_space import CLEAR
 from turtlebot_tracking.tracking.overlay import annotated
 from turtlebot_tracking.tracking.states import Status
 
@@ -51,10 +53,17 @@ class Episode:
     def result(self) -> str:
         return self._operator.result.message if self._operator.result else ""
 
+    def obstacles(self) -> Array:
+        """The places (n, 2) in the world that the guard holds to be blocked."""
+        space = free_space_of(self._operator.grid)
+        places = space.place(np.argwhere(space.cells > CLEAR)[:, ::-1])
+        return Pose(*self._frame.robot).to_world(self._kobuki.odometry.to_local(places))
+
     def _bring_up(self, manager: LifecycleManager) -> None:
         self._lockstep.settle_until(lambda: manager.is_active or manager.failure, "the nodes")
         if manager.failure:
             raise InputError(manager.failure)
+        self._lockstep.remove(manager)  # it polls in real time, and here no node can die alone
 
     def _placements(self) -> list[Placement]:
         return [walker.placement(self._scenario) for walker in self._walkers]
@@ -66,8 +75,9 @@ class Episode:
             time = index * turtlebot.FRAME_PERIOD
             self._advance(time - turtlebot.FRAME_PERIOD)
             rgb = self._sense(time)
-            self._operator.act(None if self._scenario.routes[0].is_person else self._object_box(self._frame))
-            self._lockstep.settle()
+            if self._operator.state == "selecting":
+                self._operator.act(None if self._scenario.routes[0].is_person else self._object_box(self._frame))
+                self._lockstep.settle()
             # The wheels get it only once the next frame has been taken: a whole frame of latency.
             if (sent := self._bridge.take_command()) is not None:
                 command = sent

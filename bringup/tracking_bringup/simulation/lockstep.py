@@ -19,6 +19,10 @@ class Lockstep:
         for node in nodes:
             self._executor.add_node(node)
 
+    def remove(self, node: Node) -> None:
+        self._executor.remove_node(node)
+        node.destroy_node()
+
     def settle(self) -> None:
         while self._round():
             pass

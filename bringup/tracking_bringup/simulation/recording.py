@@ -16,6 +16,7 @@ from tracking_models.arrays import Array, Image
 
 PANEL = (640, 480)
 ROBOT, TARGET, STRANGER = (200, 110, 30), (60, 160, 40), (40, 130, 240)  # BGR
+OBSTACLE = (60, 60, 230)
 
 
 class TopView:
@@ -36,7 +37,7 @@ class TopView:
         size = max(round(radius * self._scale), 1)
         cv2.circle(image, self._pixels(place).tolist(), size, colour, -1, cv2.LINE_AA)
 
-    def draw(self, moment: Moment) -> Image:
+    def draw(self, moment: Moment, obstacles: Array) -> Image:
         self._disc(self._plan, moment.robot.place, 0, ROBOT)
         if moment.walkers[0] is not None:
             self._disc(self._plan, moment.walkers[0], 0, TARGET)
@@ -46,6 +47,9 @@ class TopView:
         for index, place in enumerate(moment.walkers):
             if place is not None:
                 self._disc(image, place, BODY, STRANGER if index else TARGET)
+        columns, rows = self._pixels(obstacles).clip(0, np.array(PANEL) - 2).T
+        for down, right in np.ndindex(2, 2):
+            image[rows + down, columns + right] = OBSTACLE
         self._disc(image, moment.robot.place, turtlebot.RADIUS, ROBOT)
         caption = f"{moment.time:4.1f} s  {moment.command.linear:.2f} m/s  {moment.reason}"
         cv2.putText(image, caption, (8, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (40, 40, 40), 1, cv2.LINE_AA)

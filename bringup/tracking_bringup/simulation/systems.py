@@ -18,7 +18,8 @@ def _stack(**changes: dict[str, object]) -> list[Node]:
     nodes = []
     for name, component in COMPONENTS.items():
         values = {"use_sim_time": True, **changes.get(name, {})}
-        nodes.append(component(parameter_overrides=[Parameter(k, value=v) for k, v in values.items()]))
+        overrides = [Parameter(key, value=value) for key, value in values.items()]
+        nodes.append(component(parameter_overrides=overrides, start_parameter_services=False))
     return [*nodes, LifecycleManager()]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tracking_models.arrays import Array
 from tracking_util.settings import setting
-from turtlebot_tracking.following.route import plan
+from turtlebot_tracking.following.route import Route, plan
 from turtlebot_tracking.following.steering import pursue, ramped, turn_to
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.ranging.pose import Pose, Velocity, wrapped
@@ -116,7 +116,10 @@ class Follower:
 
     def _towards(self, goal: Array, walking: Array, gap: float, pose: Pose, space: FreeSpace) -> Velocity:
         base = self._settings.base
-        route = plan(space, pose.place, goal, np.array(self._trail), base.radius + MARGIN)
+        route = Route(goal, math.dist(pose.place, goal), direct=True)
+        # Near enough to a target that is going nowhere, it is only a matter of facing it.
+        if route.length > gap + 0.2 or np.hypot(*walking) > 0.15:
+            route = plan(space, pose.place, goal, np.array(self._trail), base.radius + MARGIN)
         return pursue(pose, route, walking, gap, base)
 
     def _search(self, last: Observation, expected: Array, pose: Pose, space: FreeSpace) -> Velocity:

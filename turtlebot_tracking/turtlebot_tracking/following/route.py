@@ -8,11 +8,12 @@ import numpy as np
 from skimage.graph import route_through_array
 
 from tracking_models.arrays import Array
-from turtlebot_tracking.safety.free_space import BLOCKED, UNKNOWN, FreeSpace
+from turtlebot_tracking.safety.free_space import BLOCKED, GLIMPSED, UNKNOWN, FreeSpace
 
 DETOUR = 1.3  # m round the robot and the goal in which a way is looked for
 HORIZON = 3.5  # m
 COMFORT = 0.22  # m of room that is kept beside the base where there is a choice
+TRAIL_WIDTH = 0.55  # m
 OWN_SPACE = 0.55  # m round a person in which obstacles are their own legs
 
 
@@ -34,11 +35,13 @@ def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float
     end = start + (goal - start) * min(1.0, HORIZON / max(distance, 1e-6))
     near = space.window(np.minimum(start, end) - DETOUR, np.maximum(start, end) + DETOUR)
     first, last, cell = near.index(start), near.index(end), near.resolution
-    passable = (near.cells != BLOCKED).astype(np.uint8)
+    walked = np.zeros(near.cells.shape, np.uint8)
+    footsteps = near.index(np.vstack([trail, goal])).astype(np.int32)
+    cv2.polylines(walked, [footsteps], False, 1, round(TRAIL_WIDTH / cell))
+    # What was glimpsed where the target walked was the target.
+    passable = ((near.cells < GLIMPSED) | (near.cells < BLOCKED) & (walked > 0)).astype(np.uint8)
     cv2.circle(passable, near.index(goal).tolist(), round(OWN_SPACE / cell), 1, -1)
     room = np.minimum(cv2.distanceTransform(passable, cv2.DIST_L2, 5) * cell, width + COMFORT)
-    walked = np.zeros_like(passable)
-    cv2.polylines(walked, [near.index(np.vstack([trail, goal])).astype("i4")], False, 1, 13)
     cv2.circle(walked, first.tolist(), round(0.8 / cell), 1, -1)  # the camera's blind zone
     doubtful = (near.cells == UNKNOWN) & (walked == 0)
     # Floor is seen in patches between a walker's legs; only a stretch of unseen ground counts.

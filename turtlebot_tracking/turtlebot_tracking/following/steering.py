@@ -12,7 +12,7 @@ from turtlebot_tracking.safety.free_space import BaseSettings, stoppable
 CLOSING = 1.1  # 1/s: speed for each metre beyond the set distance
 TURNING = 2.2  # 1/s: turn rate for each radian off
 SLACK = 0.06  # m of distance that is not worth moving for
-TOO_NEAR = 0.25  # m inside the set distance, from where the robot backs away
+TOO_NEAR = 0.15  # m inside the set distance, from where the robot backs away
 BRAKING = 1.0  # m/s², within the 1.5 of Kobuki's stock smoother
 SMOOTHING = 0.15  # s
 
@@ -37,6 +37,7 @@ def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: Base
     elif beyond > -TOO_NEAR:
         speed = 0.0
     sweep = 0.8 * left / max(reach, 0.6) if route.direct else 0.0
+    speed *= abs(speed) > 0.01
     if abs(bearing) < 0.04 and not speed and not sweep:
         return Velocity()
     return Velocity(float(speed), turn_to(bearing, base) + float(sweep))

@@ -6,7 +6,7 @@ import numpy as np
 
 from tracking_models.arrays import Array
 
-AGILITY = 0.35  # m²/s³: how readily walkers change their velocity
+AGILITY = 0.25  # m²/s³: how readily walkers change their velocity
 EXACT, ROUGH = 0.09, 0.6  # m: a fix's error, mostly the swing of the legs
 COAST = 1.5  # s for which an unseen walker is taken to keep going
 

@@ -14,7 +14,7 @@ from turtlebot_tracking.ranging.pose import Pose
 
 ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
-SURFACE_TO_CENTRE = 0.07  # m
+SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 DEPTH_REACH = 3.7  # m; beyond it a Kinect may give no reading
 
@@ -45,17 +45,19 @@ class Surroundings:
         ray = self.view.rays(*self.lens.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape))
         return (self.view.origin - ray * self.view.origin[2] / ray[2])[:2] if ray[2] < -0.02 else None
 
-    def locate(self, box: Box, expected: Array | None = None) -> Fix | None:
+    def locate(self, box: Box, expected: Array | None = None, *, standing: bool = False) -> Fix | None:
         """The nearest thing in the box, or the one nearest to `expected`.
 
         Never a median over the box: between a person's legs that is the wall behind them.
+        Something `standing` reaches the floor, so what is well in front of its feet is not it.
         """
         points, foot = self._points_in(box), self._foot(box)
         # Nothing in the box stands much beyond the floor that its bottom edge shows.
         farthest = math.inf if foot is None else 1.3 * math.hypot(*foot) + 0.5
         ranges = np.hypot(points[:, 0], points[:, 1])
-        solid = (np.abs(points[:, 2]) > ABOVE_FLOOR) & (ranges < farthest)
-        layers = _layers(points[solid, :2], ranges[solid], max(4, LEAST_SHARE * len(points)))
+        nearest = 0.0 if foot is None or not standing else 0.55 * min(math.hypot(*foot), 6)
+        solid = (np.abs(points[:, 2]) > ABOVE_FLOOR) & (nearest < ranges) & (ranges < farthest)
+        layers = _layers(points[solid], ranges[solid], max(4, LEAST_SHARE * len(points)))
         unread = np.isnan(ranges).mean() if len(points) else 1.0
         fixes = [Fix(self.pose.to_world(layer)) for layer in layers]
         if foot is not None and DEPTH_REACH < math.hypot(*foot) < 12 and unread > 0.4:
@@ -101,17 +103,19 @@ class Surroundings:
         return Box.between(*map(float, (left, top, right, bottom))).clipped(self.shape)
 
 
-def _layers(places: Array, ranges: Array, fewest: float) -> list[Array]:
+def _layers(points: Array, ranges: Array, fewest: float) -> list[Array]:
     """The centres of up to three things one behind the other, nearest first."""
     order = np.argsort(ranges)
-    places, ranges = places[order], ranges[order]
+    points, ranges = points[order], ranges[order]
     within = np.searchsorted(ranges, ranges + BODY_DEPTH / 2) - np.arange(len(ranges))
     layers: list[Array] = []
     start = 0
     while len(layers) < 3 and (dense := np.flatnonzero(within[start:] >= fewest)).size:
         start += int(dense[0])
         end = int(np.searchsorted(ranges, ranges[start + int(fewest) // 2] + BODY_DEPTH))
-        surface = places[start:end].mean(0)
+        # Feet swing to and fro with each step, and hips hardly do.
+        heights = points[start:end, 2] - points[start:end, 2].min() + 0.05
+        surface = np.average(points[start:end, :2], 0, heights**3)
         layers.append(surface * (1 + SURFACE_TO_CENTRE / max(math.hypot(*surface), 0.1)))
         start = end
     return layers

@@ -10,7 +10,9 @@ from tracking_models.arrays import Array
 from tracking_util.settings import setting
 from turtlebot_tracking.ranging.pose import Pose, Velocity
 
-UNKNOWN, CLEAR, BLOCKED = -1, 0, 100  # as in nav_msgs/OccupancyGrid
+# As in nav_msgs/OccupancyGrid. GLIMPSED is something tall that has been there only briefly:
+# often a walker. The robot may not drive into it, but may plan to go and look.
+UNKNOWN, CLEAR, GLIMPSED, BLOCKED = -1, 0, 80, 100
 BRAKING = 0.8  # m/s²
 REACTION = 0.25  # s from a change in the world to a change in the wheels' speed
 CREEP = 0.15  # m/s: slow enough for the bumper and cliff sensors
@@ -66,11 +68,11 @@ class FreeSpace:
             cells[top:bottom, left:right] = self.cells[start[1] : end[1], start[0] : end[0]]
         return FreeSpace(cells, self.corner + first * self.resolution, self.resolution)
 
-    def run(self, kind: int, pose: Pose, velocity: Velocity, radius: float) -> float:
-        """How far a disc can go along the arc of `velocity` before it meets cells of `kind`."""
+    def run(self, kinds: list[int], pose: Pose, velocity: Velocity, radius: float) -> float:
+        """How far a disc can go along the arc of `velocity` before it meets such cells."""
         reach = PROBES[-1] + radius
         near = self.window(pose.place - reach, pose.place + reach)
-        cells = pose.to_local(near.place(np.argwhere(near.cells == kind)[:, ::-1]))
+        cells = pose.to_local(near.place(np.argwhere(np.isin(near.cells, kinds))[:, ::-1]))
         along = math.copysign(1, velocity.linear) * PROBES
         turned = (PROBES * velocity.angular / max(abs(velocity.linear), 0.05)).clip(-1.5, 1.5)
         path = along * np.sinc(turned / math.tau) * np.exp(0.5j * turned)
@@ -85,8 +87,8 @@ class FreeSpace:
         self, pose: Pose, velocity: Velocity, radius: float, margin: float, braking: float = BRAKING
     ) -> Allowance:
         """The highest speed along that arc from which the robot can stop on clear floor."""
-        obstacle = stoppable(self.run(BLOCKED, pose, velocity, radius + margin), braking)
-        unseen = stoppable(self.run(UNKNOWN, pose, velocity, radius), braking)
+        obstacle = stoppable(self.run([GLIMPSED, BLOCKED], pose, velocity, radius + margin), braking)
+        unseen = stoppable(self.run([UNKNOWN], pose, velocity, radius - self.resolution), braking)
         return min(
             Allowance(obstacle, "an obstacle, a drop or floor with no depth is in the way"),
             Allowance(max(unseen, CREEP if velocity.linear > 0 else 0), "the floor there is unseen"),

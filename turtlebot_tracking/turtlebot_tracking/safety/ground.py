@@ -8,7 +8,7 @@ import numpy as np
 from tracking_models.arrays import Array
 from turtlebot_tracking.ranging.camera import DepthView
 from turtlebot_tracking.ranging.pose import Pose
-from turtlebot_tracking.safety.free_space import BLOCKED, CLEAR, UNKNOWN, FreeSpace
+from turtlebot_tracking.safety.free_space import BLOCKED, CLEAR, GLIMPSED, UNKNOWN, FreeSpace
 
 RESOLUTION = 0.04  # m
 CELLS = 200
@@ -68,9 +68,13 @@ class Ground:
 
     def free_space(self, now: float) -> FreeSpace:
         cells = self._cells
-        clear = now - cells["cleared"] < CLEAR_FOR
+        seen = (now - cells["cleared"] < CLEAR_FOR).astype(np.uint8)
+        # A walker's legs leave slivers unseen, too narrow for the robot to fall into.
+        clear = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)) > 0
         edge = _grown(cells["drop"] | (cells["unread"] >= VOID_AFTER), 0.12)
-        values = np.where(cells["obstacle"] | edge, BLOCKED, np.where(clear, CLEAR, UNKNOWN))
+        brief = cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER
+        glimpsed = cells["obstacle"] & brief & _grown(brief & cells["tall"], 0.32)
+        values = np.select([edge, glimpsed, cells["obstacle"], clear], [BLOCKED, GLIMPSED, BLOCKED, CLEAR], UNKNOWN)
         return FreeSpace(values.astype(np.int8), self._first * RESOLUTION, RESOLUTION)
 
     def update(self, time: float, view: DepthView, pose: Pose) -> None:

@@ -39,7 +39,7 @@ class LongTerm:
         """Unless `is_person`, the first few detections decide whether the target is one."""
         self._tracker, self._surveyor, self._errand = tracker, surveyor, errand
         tracker.start(frame.image, box)
-        self._where = Whereabouts(frame, box)
+        self._where = Whereabouts(frame, box, standing=is_person)
         self._gallery = Gallery(self._describe(frame, box), size=30)
         self._bystanders = Bystanders()
         self._sweep: Sweep | None = None
@@ -69,7 +69,7 @@ class LongTerm:
         where, missing = self._where, frame.time - self._where.time
         near, place = where.expected_box(frame), where.place(frame.time)
         match = self._tracker.look(frame.image, near) if near else Match(where.box, 0.0)
-        fix = frame.locate(match.box, place)
+        fix = frame.locate(match.box, place, standing=self._is_person)
         possible = fix is None or where.surprise(frame.time, match.box, fix) <= 1
         if not self._held:
             found = self._find_again(frame, match, possible)
@@ -156,7 +156,7 @@ class LongTerm:
 
         def fit(person: Person) -> float:
             overlap = person.box.overlap(box)
-            fix = survey.frame.locate(person.box, place) if overlap > 0.3 else None
+            fix = survey.frame.locate(person.box, place, standing=True) if overlap > 0.3 else None
             if overlap <= 0.3 or (fix and self._where.surprise(time, person.box, fix) > 1):
                 return 0.0
             return overlap + self._gallery.likeness(person.looks)

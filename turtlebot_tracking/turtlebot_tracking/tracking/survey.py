@@ -39,7 +39,7 @@ class Surveyor:
         looks = list(self.embedder.describe(frame.image, boxes)) if boxes else []
         own = looks.pop() if box else None
         people = [
-            Person(place, score, described, frame.locate(place))
+            Person(place, score, described, frame.locate(place, standing=True))
             for (place, score), described in zip(found, looks, strict=False)
         ]
         return Survey(frame, region, people, box, own)

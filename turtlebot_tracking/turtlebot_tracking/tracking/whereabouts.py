@@ -16,11 +16,11 @@ DRIFT_MEMORY = 0.3  # s over which motion in the image is averaged, and extrapol
 
 
 class Whereabouts:
-    def __init__(self, frame: Frame, box: Box) -> None:
+    def __init__(self, frame: Frame, box: Box, *, standing: bool = False) -> None:
         self.box, self._frame = box, frame
         self._drift = np.zeros(2)  # px/s
         self.motion: Motion | None = None
-        self.move_to(frame, box, frame.locate(box))
+        self.move_to(frame, box, frame.locate(box, standing=standing))
 
     @property
     def time(self) -> float:
