@@ -13,7 +13,16 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=["numpy", "onnx", "onnxruntime", "opencv-python-headless", "pillow", "safetensors", "tflite", "tqdm"],
+    install_requires=[
+        "numpy",
+        "onnx",
+        "onnxruntime",
+        "opencv-python-headless",
+        "pillow",
+        "safetensors",
+        "tflite",
+        "tqdm",
+    ],
     package_data={NAME: ["weights/*"]},
     extras_require={"test": ["pytest"], "train": ["torch"]},
 )

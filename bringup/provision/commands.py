@@ -23,7 +23,9 @@ SCENARIO = "tracking_bringup.simulation.command"
 COMMANDS = {
     "demo": Command("follow a person in Gazebo", (BUILD, GAZEBO), _module(SCENARIO, "demo")),
     "test": Command("ruff, mypy and colcon test", (CHECKS, TORCH, BUILD, GAZEBO), ()),
-    "track": Command("track through a video, frames or a bag", (VISION,), _module("turtlebot_tracking")),
+    "track": Command(
+        "track through a video, frames or a bag", (VISION,), _module("turtlebot_tracking")
+    ),
     "matte": Command("cut people out of pictures", (VISION,), _module("matting_service")),
     "scenario": Command("run one Gazebo scenario", (BUILD, GAZEBO), _module(SCENARIO)),
     "follow": Command(
@@ -31,7 +33,9 @@ COMMANDS = {
     ),
     "train": Command("train or fine-tune a network", (TORCH,), _module("tracking_models.training")),
     "evaluate": Command(
-        "score a tracker on OTB or VOT folders", (VISION,), _module("turtlebot_tracking.commands.evaluate")
+        "score a tracker on OTB or VOT folders",
+        (VISION,),
+        _module("turtlebot_tracking.commands.evaluate"),
     ),
     "convert": Command(
         "turn a Caffe GOTURN into ONNX", (VISION,), _module("tracking_models.converters.goturn")
@@ -57,7 +61,9 @@ def _test(words: list[str]) -> int:
         "ruff check": _module("ruff", "check", "--no-cache"),
         "ruff format": _module("ruff", "format", "--check", "--no-cache"),
         "mypy": _module("mypy"),
-        "colcon test": layout.sourced(*_module("colcon", "test", *bases, *options, *output, *words)),
+        "colcon test": layout.sourced(
+            *_module("colcon", "test", *bases, *options, *output, *words)
+        ),
     }
     failed = []
     for name, program in checks.items():

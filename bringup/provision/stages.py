@@ -59,7 +59,9 @@ def _call(*command: object, env: dict[str, str] | None = None) -> None:
     words = list(map(str, command))
     env = env or layout.environment()
     # Standard output belongs to the user's command.
-    if subprocess.call(words, env=env, cwd=layout.ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+    if subprocess.call(
+        words, env=env, cwd=layout.ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr
+    ):
         raise SetupError("it failed, as shown above")
 
 

@@ -61,7 +61,9 @@ class Managed:
 
     def change(self, transition: int) -> bool | None:
         """None if there was no answer. Configuring may have to download models."""
-        answer = self._call(self._change, ChangeState.Request(transition=Transition(id=transition)), 600)
+        answer = self._call(
+            self._change, ChangeState.Request(transition=Transition(id=transition)), 600
+        )
         return answer.success if answer else None
 
 
@@ -92,7 +94,9 @@ class LifecycleManager(Node):
         self._supervisor.join()
         super().destroy_node()
 
-    def _on_wish(self, state: int, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+    def _on_wish(
+        self, state: int, _: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
         with self._lock:
             self._wanted, self.failure = state, ""
             for node in self._nodes:
@@ -117,7 +121,9 @@ class LifecycleManager(Node):
         self._states[node.name] = state
         if state is None:
             if known is not None and not self._closing.is_set() and not node.is_present():
-                self.get_logger().warning(f"{node.name} has gone; it will be brought up when it is back")
+                self.get_logger().warning(
+                    f"{node.name} has gone; it will be brought up when it is back"
+                )
             node.pending = True
             return False
         while node.pending and wanted is not None and state != wanted and state in LADDER:

@@ -18,12 +18,16 @@ class Folder:
     def file(self, name: str) -> Path:
         """The same answer whether or not something exists outside, so nothing is learnt of it."""
         try:
-            path = (self._root / (os.path.expanduser(name) if name.startswith("~/") else name)).resolve()
+            path = (
+                self._root / (os.path.expanduser(name) if name.startswith("~/") else name)
+            ).resolve()
             if path.is_relative_to(self._root) and path.is_file():
                 return path
         except (OSError, RuntimeError, ValueError):  # too long, a loop of links, a null byte
             pass
-        raise InputError(f"{name[:200]!r} is not a file inside {self._root}, the only folder that is read")
+        raise InputError(
+            f"{name[:200]!r} is not a file inside {self._root}, the only folder that is read"
+        )
 
     def save(self, stem: str, writers: dict[str, Callable[[Path], None]]) -> list[Path]:
         """Write STEM-N-KIND.png for each kind, with the first N that replaces nothing."""

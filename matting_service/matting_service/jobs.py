@@ -34,8 +34,14 @@ def _names(sources: list[Path]) -> list[Path]:
 
 
 def _mask_for(relative: Path, masks: Path) -> Path:
-    candidates = [relative.with_name(f"{relative.name}.png"), relative.with_suffix(".png"), relative]
-    return next((masks / name for name in candidates if (masks / name).exists()), masks / candidates[1])
+    candidates = [
+        relative.with_name(f"{relative.name}.png"),
+        relative.with_suffix(".png"),
+        relative,
+    ]
+    return next(
+        (masks / name for name in candidates if (masks / name).exists()), masks / candidates[1]
+    )
 
 
 def plan(source: Path, output: Path, mask: Path | None) -> list[Job]:
@@ -49,7 +55,9 @@ def plan(source: Path, output: Path, mask: Path | None) -> list[Job]:
         results = output.resolve()
         within = results == source.resolve() or source.resolve() in results.parents
         root = source
-        sources = [p for p in found if not (within and results in p.resolve().parents and is_our_output(p))]
+        sources = [
+            p for p in found if not (within and results in p.resolve().parents and is_our_output(p))
+        ]
         if mask and source.resolve() in mask.resolve().parents:
             sources = [path for path in sources if mask.resolve() not in path.resolve().parents]
         if not sources:
@@ -72,6 +80,10 @@ def _refuse_overwriting(outputs: list[Path], inputs: list[Path], *, named: bool)
     identities = {(info.st_dev, info.st_ino) for info in (p.stat() for p in inputs if p.exists())}
     for path in filter(Path.exists, outputs):
         if (path.stat().st_dev, path.stat().st_ino) in identities:
-            raise InputError(f"{path} is an input and would be overwritten; choose another --output")
+            raise InputError(
+                f"{path} is an input and would be overwritten; choose another --output"
+            )
         if not named and not is_our_output(path):
-            raise InputError(f"{path} is not an earlier result and would be overwritten; choose another --output")
+            raise InputError(
+                f"{path} is not an earlier result and would be overwritten; choose another --output"
+            )

@@ -64,7 +64,9 @@ class MattingNode(ManagedNode[MattingSettings]):
 
     def _make_answerer(self) -> Answerer:
         settings = self.settings
-        detector, model = (Path(p).expanduser() if p else None for p in (settings.detector, settings.model))
+        detector, model = (
+            Path(p).expanduser() if p else None for p in (settings.detector, settings.model)
+        )
         if not settings.folder.strip():
             raise ValueError("parameter folder is empty; name a folder")
         matter = Matter(detector=detector, model=model, threads=settings.threads)
@@ -82,10 +84,14 @@ class MattingNode(ManagedNode[MattingSettings]):
 
     def halt(self) -> None:
         for answer in list(self._waiting):
-            self._deliver(answer, Response(error_code=Response.INACTIVE, message="matting was deactivated"))
+            self._deliver(
+                answer, Response(error_code=Response.INACTIVE, message="matting was deactivated")
+            )
 
     def report(self) -> Report:
-        return Report("busy" if self._waiting else "ready", values={"requests": str(len(self._waiting))})
+        return Report(
+            "busy" if self._waiting else "ready", values={"requests": str(len(self._waiting))}
+        )
 
     def _on_frame(self, image: Image) -> None:
         self._frames.append(image)

@@ -23,11 +23,16 @@ class Options:
     iterations: int = 500
 
     def __post_init__(self) -> None:
-        for name, value, choices in (("method", self.method, METHODS), ("subject", self.subject, SUBJECTS)):
+        for name, value, choices in (
+            ("method", self.method, METHODS),
+            ("subject", self.subject, SUBJECTS),
+        ):
             if value not in choices:
                 raise InputError(f"{name} is {value[:40]!r}; choose {', '.join(choices)}")
         if unknown := self.skip - set(STAGES[self.method]):
             stages = ", ".join(STAGES[self.method]) or "none"
-            raise InputError(f"method {self.method} has no stage {min(unknown)!r}; it has: {stages}")
+            raise InputError(
+                f"method {self.method} has no stage {min(unknown)!r}; it has: {stages}"
+            )
         if not 0.5 <= self.theta <= 1:
             raise InputError(f"theta is {self.theta:g}; it must be from 0.5 to 1")

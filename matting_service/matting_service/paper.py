@@ -27,7 +27,9 @@ def find_regions(image: Image, options: Options, threads: int) -> Array:
             raise InputError("the paper's method needs PyTorch: pip install torch")
         from matting_service.stages.unsupervised import learn_classes
 
-        regions = connected(learn_classes(small, regions, iterations=options.iterations, threads=threads))
+        regions = connected(
+            learn_classes(small, regions, iterations=options.iterations, threads=threads)
+        )
     return cv2.resize(regions.astype("i4"), (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
 
 

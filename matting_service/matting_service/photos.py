@@ -26,7 +26,9 @@ class Photo:
 
     def visible(self) -> Image:
         """Over white, because what lies under transparent pixels is arbitrary."""
-        return self.image if self.opacity is None else over(self.image, self.opacity, (255, 255, 255))
+        return (
+            self.image if self.opacity is None else over(self.image, self.opacity, (255, 255, 255))
+        )
 
 
 def over(image: Image, alpha: Array, colour: tuple[int, ...]) -> Image:
@@ -53,14 +55,18 @@ def _decode(path: Path) -> PIL.Image.Image:
             picture.load()
             ImageOps.exif_transpose(picture, in_place=True)
         except PIL.Image.DecompressionBombError:
-            raise InputError(f"{path}: over the limit of {MOST_PIXELS // 10**6} megapixels") from None
+            raise InputError(
+                f"{path}: over the limit of {MOST_PIXELS // 10**6} megapixels"
+            ) from None
         except PIL.UnidentifiedImageError:
             raise InputError(f"{path}: not a JPEG, PNG, WebP, BMP or TIFF picture") from None
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{path}: damaged ({error})") from None
-    if picture.mode.startswith("I") or picture.mode == "F":  # Pillow would clip these, not scale them
+    if (
+        picture.mode.startswith("I") or picture.mode == "F"
+    ):  # Pillow would clip these, not scale them
         values = np.asarray(picture, np.float32) * (255 if picture.mode == "F" else 1 / 257)
         return PIL.Image.fromarray(np.rint(values).clip(0, 255).astype(np.uint8))
     return picture
@@ -79,7 +85,10 @@ def read_photo(path: Path) -> Photo:
     if profile and picture.mode == "CMYK":
         try:
             srgb = ImageCms.createProfile("sRGB")
-            picture = ImageCms.profileToProfile(picture, io.BytesIO(profile), srgb, outputMode="RGB") or picture
+            picture = (
+                ImageCms.profileToProfile(picture, io.BytesIO(profile), srgb, outputMode="RGB")
+                or picture
+            )
         except ImageCms.PyCMSError:
             raise InputError(f"{path}: its colour profile is damaged") from None
     rgb = np.asarray(picture.convert("RGB" if opacity is None and picture.mode != "P" else "RGBA"))
@@ -98,5 +107,7 @@ def read_mask(path: Path) -> Alpha:
     if photo.opacity is not None:
         return as_mask(photo.opacity)
     brightest = photo.image.max(2)
-    painted = (photo.image.min(2) < brightest // 2).any() and len(np.unique(brightest[::3, ::3])) < 9
+    painted = (photo.image.min(2) < brightest // 2).any() and len(
+        np.unique(brightest[::3, ::3])
+    ) < 9
     return (brightest > 0).astype(np.float32) if painted else as_mask(brightest)

@@ -34,7 +34,9 @@ class Matte:
 class Matter:
     """Stock models are loaded, and if need be downloaded, when first used."""
 
-    def __init__(self, *, detector: Path | None = None, model: Path | None = None, threads: int = 2) -> None:
+    def __init__(
+        self, *, detector: Path | None = None, model: Path | None = None, threads: int = 2
+    ) -> None:
         self._threads = threads
         self._own_model = segmenters.ModnetSegmenter(model, threads) if model else None
         self._own_detector = YoloDetector(detector, threads) if detector else None
@@ -78,7 +80,9 @@ class Matter:
         given = None if mask is None else Patch(mask, whole)
         alpha = np.zeros(shape, np.float32)
         for person in boxes:
-            masks = (given, given) if given else self._semantic(image, person, options.method == "best")
+            masks = (
+                (given, given) if given else self._semantic(image, person, options.method == "best")
+            )
             progress.done("semantic", masks[0])
             if options.method == "best":
                 result = best.refine(image, person, masks, self._detail, options, progress)
@@ -104,7 +108,9 @@ class Matter:
 
     def _semantic(self, image: Image, box: Box, thorough: bool) -> tuple[Patch, Patch]:
         first, *others = self.segmenters
-        body = segment_region(first, image, segmenters.body_region(box), mirror=thorough and bool(others))
+        body = segment_region(
+            first, image, segmenters.body_region(box), mirror=thorough and bool(others)
+        )
         if not (thorough and others):
             return body, body
         return body, segment_region(others[0], image, segmenters.portrait_region(box, image.shape))

@@ -53,7 +53,16 @@ def sheet(photo: Photo, matte: Matte) -> Image:
     for stage, panel in panels.items():
         titled.append(cv2.copyMakeBorder(panel, 26, 3, 3, 3, cv2.BORDER_CONSTANT, value=(255,) * 3))
         time = f", {progress.milliseconds[stage]:.0f} ms" if stage in progress.milliseconds else ""
-        cv2.putText(titled[-1], stage + time, (5, 18), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (0, 0, 0), 1, cv2.LINE_AA)
+        cv2.putText(
+            titled[-1],
+            stage + time,
+            (5, 18),
+            cv2.FONT_HERSHEY_SIMPLEX,
+            0.55,
+            (0, 0, 0),
+            1,
+            cv2.LINE_AA,
+        )
     across = min(4, len(titled))
     titled += [np.full_like(titled[0], 255)] * (-len(titled) % across)
     return np.vstack([np.hstack(titled[i : i + across]) for i in range(0, len(titled), across)])
@@ -62,11 +71,15 @@ def sheet(photo: Photo, matte: Matte) -> Image:
 def save_png(pixels: Array, path: Path, profile: bytes | None = None) -> None:
     """Grey, BGR or BGRA. No other metadata is carried over, so no place or time."""
     if pixels.ndim == 3:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGB)
+        pixels = cv2.cvtColor(
+            pixels, cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGB
+        )
     notes = PngInfo()
     notes.add_text("Software", SOFTWARE)
     profile = profile if pixels.ndim == 3 else None
-    PIL.Image.fromarray(pixels).save(path, "PNG", pnginfo=notes, icc_profile=profile, compress_level=2)
+    PIL.Image.fromarray(pixels).save(
+        path, "PNG", pnginfo=notes, icc_profile=profile, compress_level=2
+    )
 
 
 def is_our_output(path: Path) -> bool:

@@ -49,17 +49,26 @@ class Answerer:
         photo = read_photo(self.folder.file(request.path)) if request.path else _photo(image)
         matte = self.matter.matte(photo.visible(), options, box=box, mask=self._mask(request))
         alpha, times = rendering.final_alpha(photo, matte), matte.progress.milliseconds
-        response = Matte.Response(stages=list(times), stage_times=[round(t) * 1.0 for t in times.values()])
-        response.refined = RefinedMask(header=image.header, boxes=list(map(box_message, matte.boxes)))
+        response = Matte.Response(
+            stages=list(times), stage_times=[round(t) * 1.0 for t in times.values()]
+        )
+        response.refined = RefinedMask(
+            header=image.header, boxes=list(map(box_message, matte.boxes))
+        )
         count = len(matte.boxes)
         response.message = f"cut out {count} {'person' if count == 1 else 'people'}"
         if not count:
-            response.error_code, response.message = response.NO_PERSON, "found no person in the picture"
+            response.error_code, response.message = (
+                response.NO_PERSON,
+                "found no person in the picture",
+            )
         if request.return_mask or is_given(request.image):
             response.refined.alpha = to_message(alpha, "mono8", image.header)
         elif count:
             writers = {
-                "cutout": partial(rendering.save_png, rendering.cutout(photo, matte), profile=photo.profile),
+                "cutout": partial(
+                    rendering.save_png, rendering.cutout(photo, matte), profile=photo.profile
+                ),
                 "mask": partial(rendering.save_png, alpha),
             }
             saved = self.folder.save(Path(request.path).stem or "camera", dict(writers))
@@ -77,7 +86,9 @@ class Answerer:
         if not is_given(request.mask):
             return None
         if request.mask.encoding not in ("mono8", "8UC1"):
-            raise InputError(f"the mask's encoding must be mono8, not {request.mask.encoding[:20]!r}")
+            raise InputError(
+                f"the mask's encoding must be mono8, not {request.mask.encoding[:20]!r}"
+            )
         return as_mask(cv2.extractChannel(_photo(request.mask).image, 0))
 
 

@@ -77,5 +77,7 @@ def test_existing_transparency_is_kept(photos, tmp_path):
 
 def test_a_mask_of_another_size_is_explained(photos, tmp_path, capsys):
     cv2.imwrite(str(tmp_path / "m.png"), np.zeros((10, 20), np.uint8))
-    assert matte(photos / "a.png", "--output", tmp_path / "r.png", "--mask", tmp_path / "m.png") == 1
+    assert (
+        matte(photos / "a.png", "--output", tmp_path / "r.png", "--mask", tmp_path / "m.png") == 1
+    )
     assert "the mask is 20x10, but the picture is 256x256" in capsys.readouterr().err

@@ -24,7 +24,16 @@ def test_files_inside_are_found(root):
 
 @pytest.mark.parametrize(
     "name",
-    ["../matting-private.jpg", "ROOT-private.jpg", "link.jpg", "up/matting-private.jpg", "loop", "pipe.jpg", "a\0", "x" * 999],
+    [
+        "../matting-private.jpg",
+        "ROOT-private.jpg",
+        "link.jpg",
+        "up/matting-private.jpg",
+        "loop",
+        "pipe.jpg",
+        "a\0",
+        "x" * 999,
+    ],
     ids=lambda name: ascii(name[:24]),
 )
 def test_nothing_else_is(root, name):

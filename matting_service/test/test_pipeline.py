@@ -38,7 +38,9 @@ def test_all_people_or_the_largest(matter, astronaut):
     assert not one[:, 512:].any()
 
 
-@pytest.mark.parametrize(("method", "stage"), [(m, s) for m, stages in STAGES.items() for s in stages])
+@pytest.mark.parametrize(
+    ("method", "stage"), [(m, s) for m, stages in STAGES.items() for s in stages]
+)
 def test_each_stage_can_be_switched_off(matter, astronaut, method, stage):
     def alpha(*skip):
         options = Options(method, skip=frozenset(skip), iterations=3)
@@ -61,7 +63,9 @@ def test_odd_shapes(matter, astronaut, method, shape):
     assert matter.matte(image, Options(method, iterations=2), box=box).alpha.shape == shape
 
 
-@pytest.mark.parametrize(("group", "ceiling"), [("far", 0.003), ("carried", 0.009), ("portrait", 0.012)])
+@pytest.mark.parametrize(
+    ("group", "ceiling"), [("far", 0.003), ("carried", 0.009), ("portrait", 0.012)]
+)
 def test_error_ceilings_on_real_photos(matter, evaluation_data, group, ceiling):
     masks, errors = sorted((evaluation_data / "matting" / group / "masks").iterdir()), []
     for mask in masks[:: len(masks) // 5]:

@@ -67,7 +67,9 @@ def test_the_per_image_network_learns_the_classes_and_repeats():
     from matting_service.stages.unsupervised import learn_classes
 
     labels = (two_colours()[..., 2] > 100).astype(int)
-    first, second = (learn_classes(two_colours(), labels, iterations=60, threads=1) for _ in range(2))
+    first, second = (
+        learn_classes(two_colours(), labels, iterations=60, threads=1) for _ in range(2)
+    )
     assert (first == labels).mean() > 0.97
     assert (first == second).all()
 

@@ -6,9 +6,7 @@ from tracking_models.datasets.discovery import find_tracks
 from tracking_models.errors import InputError
 
 XML = "<annotation>{}</annotation>"
-OBJECT = (
-    "<object>{}<bndbox><xmin>11</xmin><ymin>21</ymin><xmax>40</xmax><ymax>60</ymax></bndbox></object>"
-)
+OBJECT = "<object>{}<bndbox><xmin>11</xmin><ymin>21</ymin><xmax>40</xmax><ymax>60</ymax></bndbox></object>"
 
 
 def picture(path):
@@ -38,7 +36,11 @@ def test_vot_polygons_and_missing_targets(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("1,2,3,4\n1,2,x,4", "line 2"), ("1,2,3", "3 numbers"), ("1,2,3,4\n" * 31, "31 boxes for only 30")],
+    [
+        ("1,2,3,4\n1,2,x,4", "line 2"),
+        ("1,2,3", "3 numbers"),
+        ("1,2,3,4\n" * 31, "31 boxes for only 30"),
+    ],
 )
 def test_bad_labels_are_explained(sequence, text, message):
     (sequence / "groundtruth_rect.txt").write_text(text)
@@ -47,7 +49,11 @@ def test_bad_labels_are_explained(sequence, text, message):
 
 
 def test_ilsvrc_videos_and_voc_stills(tmp_path):
-    for name, extra in (("clip/0", "<trackid>0</trackid>"), ("clip/1", "<trackid>0</trackid>"), ("a", "")):
+    for name, extra in (
+        ("clip/0", "<trackid>0</trackid>"),
+        ("clip/1", "<trackid>0</trackid>"),
+        ("a", ""),
+    ):
         picture(tmp_path / "Data" / "VID" / f"{name}.JPEG")
         labels = tmp_path / "Annotations" / "VID" / f"{name}.xml"
         labels.parent.mkdir(parents=True, exist_ok=True)

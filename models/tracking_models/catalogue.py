@@ -58,7 +58,11 @@ class WheelFile:
 
     def fetch(self, destination: Path) -> None:
         command = [sys.executable, "-m", "pip", "download", self.requirement, "--no-deps"]
-        command += ["--only-binary=:all:", "--platform=manylinux_2_28_x86_64", "--python-version=3.11"]
+        command += [
+            "--only-binary=:all:",
+            "--platform=manylinux_2_28_x86_64",
+            "--python-version=3.11",
+        ]
         with tempfile.TemporaryDirectory() as scratch:
             # Progress goes to descriptor 2, because standard output belongs to the user's command.
             if subprocess.call([*command, "--dest", scratch], stdout=2):

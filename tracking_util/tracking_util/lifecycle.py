@@ -62,7 +62,11 @@ class ManagedNode(LifecycleNode, Generic[S]):
         return f"{self.get_name()} is {state}" + (f": {self._failure}" if self._failure else "")
 
     def listen(
-        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile | int = LATEST
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile | int = LATEST,
     ) -> None:
         """Subscribe until deactivation."""
 

@@ -66,7 +66,9 @@ def build(kind: type[T], values: Mapping[str, object]) -> T:
             near = difflib.get_close_matches(name, known, 1)
             hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(known)}"
             raise SettingError(f"there is no parameter {name}; {hint}")
-    checked = {name: item.checked(name, values.get(name, item.default)) for name, item in known.items()}
+    checked = {
+        name: item.checked(name, values.get(name, item.default)) for name, item in known.items()
+    }
 
     def assemble(part: Any, prefix: str) -> Any:
         return part(

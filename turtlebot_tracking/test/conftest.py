@@ -21,7 +21,7 @@ def render():
             low, high = (np.array(box[side::2]) - origin for side in (0, 1))
             enter = np.minimum(low / rays, high / rays).max(-1)
             leave = np.maximum(low / rays, high / rays).min(-1)
-            nearest = np.where((0 < enter) & (enter < leave), np.minimum(nearest, enter), nearest)
+            nearest = np.where((enter > 0) & (enter < leave), np.minimum(nearest, enter), nearest)
         return np.where((nearest > 0.5) & (nearest < 4), nearest, np.nan).astype(np.float32)
 
     return depth

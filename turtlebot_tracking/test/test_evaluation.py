@@ -18,7 +18,9 @@ REASON = "the reference toolkit is not installed"
 def wandering(index):
     """A tracker's box on each frame: near the truth, but far off on two."""
     noise = np.random.default_rng(index).normal(0, 6, 4)
-    return Box(*(noise + np.array([40 + 2 * index, 40 + 300 * (index in (17, 45)), 50, 40])).tolist())
+    return Box(
+        *(noise + np.array([40 + 2 * index, 40 + 300 * (index in (17, 45)), 50, 40])).tolist()
+    )
 
 
 def start(frame, box):
@@ -32,7 +34,8 @@ def test_otb_curves_match(sequence):
     boxes = truth + np.random.default_rng(0).normal(0, 9, truth.shape)
     boxes[0] = truth[0]
     ours = protocols.one_pass(
-        lambda *_: lambda frame: Estimate(Status.TRACKING, Box(*boxes[round(frame.time * 30)])), sightings
+        lambda *_: lambda frame: Estimate(Status.TRACKING, Box(*boxes[round(frame.time * 30)])),
+        sightings,
     )
     experiment = object.__new__(otb.ExperimentOTB)
     experiment.nbins_iou, experiment.nbins_ce = 21, 51

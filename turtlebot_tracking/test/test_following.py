@@ -27,7 +27,9 @@ def follow(path, seconds, space=None, seen_until=math.inf, **settings):
         pose, place = poses[-1], np.array(path(now))
         if now < seen_until:
             across = 0.5 - 0.82 * math.tan(pose.polar(place)[1])
-            follower.observe(Observation(now, place, 10 * (np.array(path(now + 0.1)) - place), across))
+            follower.observe(
+                Observation(now, place, 10 * (np.array(path(now + 0.1)) - place), across)
+            )
         follower.step(now, pose, space or floor())
         linear, angular = follower.velocity
         poses.append(Pose(*pose.to_world(np.array([linear / 10, 0])), pose.yaw + angular / 10))

@@ -134,7 +134,11 @@ events = st.one_of(
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@given(st.lists(st.tuples(st.floats(0, 0.05) | st.floats(-100, 100), events, st.booleans()), max_size=25))
+@given(
+    st.lists(
+        st.tuples(st.floats(0, 0.05) | st.floats(-100, 100), events, st.booleans()), max_size=25
+    )
+)
 def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequence):
     drive = Drive(lambda pose: render(pose=pose))
     drive.go(0.3)
@@ -143,7 +147,9 @@ def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequen
         now += step
         if arm:
             guard.arm()
-        getattr(guard, f"hear_{name}")(now, np.full((60, 80), value, "f4") if name == "depth" else value)
+        getattr(guard, f"hear_{name}")(
+            now, np.full((60, 80), value, "f4") if name == "depth" else value
+        )
         linear, angular = guard.command(now) or Velocity()
         assert -0.1 <= linear <= 0.7
         assert abs(angular) <= 1.5

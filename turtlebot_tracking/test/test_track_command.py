@@ -46,7 +46,9 @@ def test_a_folder_is_read_in_counting_order(sequence):
     (sequence / "img" / "._1.jpg").write_bytes(b"left by macOS")
     _, rows = track(sequence, *BOX)
     assert len(rows) == 30
-    assert all(box_of(row).overlap(Box(100 + 4 * i, 120, 70, 70)) > 0.7 for i, row in enumerate(rows))
+    assert all(
+        box_of(row).overlap(Box(100 + 4 * i, 120, 70, 70)) > 0.7 for i, row in enumerate(rows)
+    )
 
 
 def test_with_no_box_it_takes_the_person(tmp_path, astronaut):

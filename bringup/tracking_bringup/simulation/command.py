@@ -56,9 +56,15 @@ def _run(args: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder, writing_video(video, 1 / FRAME_PERIOD) as write:
         episode = Episode(scenario, systems.available()[args.system](), Path(folder), args.width)
         frames = scenario.duration and round(scenario.duration / FRAME_PERIOD)
-        for moment, view in tqdm(episode.moments(), scenario.name, frames, unit="frame", mininterval=1):
+        for moment, view in tqdm(
+            episode.moments(), scenario.name, frames, unit="frame", mininterval=1
+        ):
             moments.append(moment)
-            write(np.hstack([cv2.resize(view, recording.PANEL), top.draw(moment, episode.obstacles())]))
+            write(
+                np.hstack(
+                    [cv2.resize(view, recording.PANEL), top.draw(moment, episode.obstacles())]
+                )
+            )
     scores = {"system": args.system, **judge.report(scenario, moments, episode.result)}
     recording.plot(scenario, moments, paths)
     recording.write_trace(moments, trace)

@@ -41,7 +41,10 @@ class Episode:
         self._walkers = [Walker(route) for route in scenario.routes]
         self._gazebo = Gazebo(scenario, folder, width)
         self._frame = self._gazebo.warm_up(self._placements())
-        self._kobuki, self._kinect = Kobuki(scenario, self._frame), Kinect(scenario, self._frame.depth.shape)
+        self._kobuki, self._kinect = (
+            Kobuki(scenario, self._frame),
+            Kinect(scenario, self._frame.depth.shape),
+        )
         self._bridge, self._operator = Bridge(), Operator()
         self._on_its_way: Velocity | None = None
         self._lockstep = Lockstep([self._bridge, self._operator, *nodes])
@@ -76,7 +79,9 @@ class Episode:
             self._advance(time - turtlebot.FRAME_PERIOD)
             rgb = self._sense(time)
             if self._operator.state == "selecting":
-                self._operator.act(None if self._scenario.routes[0].is_person else self._object_box(self._frame))
+                self._operator.act(
+                    None if self._scenario.routes[0].is_person else self._object_box(self._frame)
+                )
                 self._lockstep.settle()
             # The wheels get it only once the next frame has been taken: a whole frame of latency.
             if (sent := self._bridge.take_command()) is not None:
@@ -92,7 +97,9 @@ class Episode:
 
     def _advance(self, start: float) -> None:
         for walker in self._walkers:
-            walker.step(self._walkers[0].reached, Pose(*self._frame.robot).place, self._kobuki.velocity)
+            walker.step(
+                self._walkers[0].reached, Pose(*self._frame.robot).place, self._kobuki.velocity
+            )
         self._frame = self._gazebo.advance(self._kobuki.speeds(start), self._placements())
         self._kobuki.sense(self._frame)
         if self._on_its_way is not None:
@@ -146,4 +153,6 @@ class Episode:
         target = self._operator.target
         note = f"{target.range:.2f} m" if target.has_position else ""
         box = box_of(target.box) if target.box.width else None
-        return annotated(rgb[..., ::-1], Status(target.status), box, f"{note}  {self._operator.state}")
+        return annotated(
+            rgb[..., ::-1], Status(target.status), box, f"{note}  {self._operator.state}"
+        )

@@ -41,7 +41,9 @@ class Frame(NamedTuple):
 
 def _bindings() -> list[Any]:
     if "TRACKING_GAZEBO_PREFIX" not in os.environ:
-        raise InputError("scenarios need the Gazebo that `./run demo` installs; start them by ./run")
+        raise InputError(
+            "scenarios need the Gazebo that `./run demo` installs; start them by ./run"
+        )
     prefix = Path(os.environ["TRACKING_GAZEBO_PREFIX"])
     os.environ.update(
         CONDA_PREFIX=str(prefix),

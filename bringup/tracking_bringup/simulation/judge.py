@@ -69,7 +69,9 @@ def report(scenario: Scenario, moments: list[Moment], result: str) -> dict[str, 
     touching = np.concatenate([[False], gaps < TOUCH])
     present = [m for m in moments if m.walkers[0] is not None]
     targets = [m.walkers[0] for m in moments if m.walkers[0] is not None]
-    polar = np.array([m.robot.polar(at) for m, at in zip(present, targets, strict=True)] or [(0, 0)])
+    polar = np.array(
+        [m.robot.polar(at) for m, at in zip(present, targets, strict=True)] or [(0, 0)]
+    )
     steps = [a.robot.to_local(b.robot.place)[0] for a, b in pairwise(moments)]
     jerks = np.diff(np.array([0, 0, *steps]) / period, 2) / period**2
     scores = {

@@ -19,7 +19,9 @@ class Kinect:
         height, width = shape[:2]
         rows, columns = np.ogrid[:height, :width]
         wide, tall = np.tan(FIELD / 2) * FOCAL_LENGTH * width / 640
-        self._field = (abs(columns + 0.5 - width / 2) < wide) & (abs(rows + 0.5 - height / 2) < tall)
+        self._field = (abs(columns + 0.5 - width / 2) < wide) & (
+            abs(rows + 0.5 - height / 2) < tall
+        )
         # Drawing fresh noise would take longer than all the nodes do; windows on a store will do.
         self._store = self._random.standard_normal(4 * height * width, np.float32)
 

@@ -41,7 +41,9 @@ def _boxes(frame: Frame, placed: list[Placement]) -> list[Box]:
     """People are the points of the exact depth image that lie close to where they were put."""
     lens = Lens.nominal(CameraSettings(), frame.depth.shape)
     with np.errstate(invalid="ignore"):
-        points = DepthView(frame.depth, lens, CameraSettings(), Tilt()).points(slice(None), slice(None))
+        points = DepthView(frame.depth, lens, CameraSettings(), Tilt()).points(
+            slice(None), slice(None)
+        )
         places: Array = Pose(*frame.robot).to_world(points[..., :2])
     gaps = np.stack([np.linalg.norm(places - p[:2], axis=-1) + abs(p.z) for p in placed])
     masks = (gaps < 0.55) & (gaps == gaps.min(0)) & (points[..., 2] > 0.02)

@@ -25,7 +25,10 @@ class TopView:
         self._scale = 0.92 * min(PANEL[0] / room.length, PANEL[1] / room.width)
         self._centre = np.array([room.x, room.y])
         self._plan = np.full((*PANEL[::-1], 3), 248, np.uint8)
-        for block in [*filter(None, [scenario.stairwell]), *sorted(scenario.blocks, key=lambda b: -b.bottom)]:
+        for block in [
+            *filter(None, [scenario.stairwell]),
+            *sorted(scenario.blocks, key=lambda b: -b.bottom),
+        ]:
             shade = 215 if block.bottom > turtlebot.HEIGHT or block.kind == "stairwell" else 95
             cv2.fillConvexPoly(self._plan, self._pixels(block.outline()), (shade,) * 3, cv2.LINE_AA)
 
@@ -52,7 +55,9 @@ class TopView:
             image[rows + down, columns + right] = OBSTACLE
         self._disc(image, moment.robot.place, turtlebot.RADIUS, ROBOT)
         caption = f"{moment.time:4.1f} s  {moment.command.linear:.2f} m/s  {moment.reason}"
-        cv2.putText(image, caption, (8, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (40, 40, 40), 1, cv2.LINE_AA)
+        cv2.putText(
+            image, caption, (8, 14), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (40, 40, 40), 1, cv2.LINE_AA
+        )
         return image
 
 
@@ -66,14 +71,21 @@ def plot(scenario: Scenario, moments: list[Moment], path: Path) -> None:
     axes = figure.subplot_mosaic([["paths", "distance"], ["paths", "speed"]])
     plan, times = axes["paths"], [moment.time for moment in moments]
     for block in [*filter(None, [scenario.stairwell]), *scenario.blocks]:
-        plan.fill(*block.outline().T, color="0.3", alpha=0.2 if block.bottom or not block.top else 1)
+        plan.fill(
+            *block.outline().T, color="0.3", alpha=0.2 if block.bottom or not block.top else 1
+        )
     robot = np.array([moment.robot.place for moment in moments])
     plan.plot(*robot.T, "o-", color="C0", markevery=[0], label="robot")
     for index in range(len(scenario.routes)):
         label = ("target", "stranger", None)[min(index, 2)]
         colour = "C1" if index else "C2"
         plan.plot(*_track(moments, index).T, "o--", color=colour, markevery=[0], label=label)
-    plan.set(aspect="equal", xlabel="x [m]", ylabel="y [m]", title=f"{scenario.name}, seed {scenario.seed}")
+    plan.set(
+        aspect="equal",
+        xlabel="x [m]",
+        ylabel="y [m]",
+        title=f"{scenario.name}, seed {scenario.seed}",
+    )
     plan.legend(loc="upper left")
     axes["distance"].plot(times, np.hypot(*(_track(moments, 0) - robot).T), "C2", label="true")
     measured = [moment.reported[0] if moment.reported else math.nan for moment in moments]
@@ -97,4 +109,6 @@ def write_trace(moments: list[Moment], path: Path) -> None:
         for m in moments:
             true = [value for at in m.walkers for value in ((None, None) if at is None else at)]
             numbers = [m.time, *m.robot, *true, *m.command, *(m.reported or (None, None))]
-            rows.writerow([*("" if n is None else f"{n:.3f}" for n in numbers), m.status, m.state, m.reason])
+            rows.writerow(
+                [*("" if n is None else f"{n:.3f}" for n in numbers), m.status, m.state, m.reason]
+            )

@@ -71,7 +71,9 @@ class Scenario:
     def floor_height(self, at: Array) -> float:
         """Stairs go down along x."""
         well = self.stairwell
-        return -STAIR_SLOPE * (at[0] - well.x + well.length / 2) if well and well.covers(at) else 0.0
+        return (
+            -STAIR_SLOPE * (at[0] - well.x + well.length / 2) if well and well.covers(at) else 0.0
+        )
 
 
 class _Loader(yaml.SafeLoader):
@@ -80,7 +82,9 @@ class _Loader(yaml.SafeLoader):
         names = [str(key.value) for key, _ in node.value]
         for index, (key, _) in enumerate(node.value):
             if names[index] in names[:index]:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value} is given twice", problem_mark=key.start_mark
+                )
         return super().construct_mapping(node, deep)
 
     def construct_yaml_float(self, node: yaml.ScalarNode) -> Any:
@@ -150,7 +154,10 @@ class _Variation:
         if walker.get("same_trousers"):
             trousers = earlier[0].trousers
         return Route(
-            [Waypoint(self.place(p["at"], 0.05), p.get("speed", speed), p.get("wait", 0)) for p in points],
+            [
+                Waypoint(self.place(p["at"], 0.05), p.get("speed", speed), p.get("wait", 0))
+                for p in points
+            ],
             top=tuple(walker.get("top", self.random.uniform(0.03, 0.8, 3))),
             trousers=tuple(walker.get("trousers", trousers)),
             is_person=walker.get("kind") != "object",

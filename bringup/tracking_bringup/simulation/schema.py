@@ -55,7 +55,9 @@ SCENARIO = _record(
         )
     ),
     stairwell=_list(POINT, 2, 2),
-    target=_record(["path"], kind={"enum": ["person", "object"]}, leaves={"type": "boolean"}, **WALKER),
+    target=_record(
+        ["path"], kind={"enum": ["person", "object"]}, leaves={"type": "boolean"}, **WALKER
+    ),
     strangers=_list(
         _record(
             ["path"],

@@ -24,8 +24,14 @@ def _stack(**changes: dict[str, object]) -> list[Node]:
 
 
 def _paper() -> list[Node]:
-    return _stack(tracker={"model": "classic", "long_term": False}, follower={"controller": "zones"})
+    return _stack(
+        tracker={"model": "classic", "long_term": False}, follower={"controller": "zones"}
+    )
 
 
 def available() -> dict[str, Callable[[], list[Node]]]:
-    return {"ours": _stack, "paper": _paper, **{p.name: p.load() for p in entry_points(group=PLUGINS)}}
+    return {
+        "ours": _stack,
+        "paper": _paper,
+        **{p.name: p.load() for p in entry_points(group=PLUGINS)},
+    }

@@ -48,7 +48,9 @@ class Walker:
         wanted = goal.speed
         if goal.wait or goal is self._route.waypoints[-1]:
             wanted = min(wanted, math.sqrt(2 * ACCELERATION * left))
-        self._speed += float(np.clip(wanted - self._speed, *np.array([-1, 1]) * ACCELERATION * FRAME_PERIOD))
+        self._speed += float(
+            np.clip(wanted - self._speed, *np.array([-1, 1]) * ACCELERATION * FRAME_PERIOD)
+        )
         heading = math.atan2(*(goal.at - self.place)[::-1])
         gap, blocked = math.dist(self.place, robot), False
         if velocity.linear < 0.1 and gap < 1.1:
@@ -60,6 +62,8 @@ class Walker:
         stride = min(self._speed * FRAME_PERIOD, left)
         self.place = self.place + stride * np.array([math.cos(heading), math.sin(heading)])
         self._walked += stride
-        self._yaw += float(np.clip(wrapped(heading - self._yaw), *np.array([-1, 1]) * TURNING * FRAME_PERIOD))
+        self._yaw += float(
+            np.clip(wrapped(heading - self._yaw), *np.array([-1, 1]) * TURNING * FRAME_PERIOD)
+        )
         if left <= stride + 0.01 or blocked:
             self.reached, self._wait = self.reached + 1, goal.wait

@@ -57,7 +57,9 @@ def _cuboid(block: Block, index: int, seed: int, folder: Path, *, solid: bool = 
 def _walker(route: Route, index: int, seed: int, mesh: Path, folder: Path) -> str:
     if not route.is_person:
         body = _cuboid(OBJECT, 10_000 + index, seed, folder, solid=False)
-        return f'<model name="walker{index}"><static>1</static><link name="body">{body}</link></model>'
+        return (
+            f'<model name="walker{index}"><static>1</static><link name="body">{body}</link></model>'
+        )
     text = mesh.read_text()
     for old, new in ((MESH_TOP, route.top), (MESH_TROUSERS, route.trousers)):
         text = text.replace(old, " ".join(f"{value:.3f}" for value in new))

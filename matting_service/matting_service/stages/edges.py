@@ -15,7 +15,10 @@ def colour_evidence(image: Image, alpha: Alpha, strength: float) -> Alpha:
     # Colours close to the outline are the ones that have to be told apart.
     edge = cv2.blur(alpha, (reach, reach))
     weight = 4 * edge * (1 - edge) + 0.02
-    counts = [np.bincount(bins.ravel(), (weight * side**4).ravel(), BINS**3) for side in (alpha, 1 - alpha)]
+    counts = [
+        np.bincount(bins.ravel(), (weight * side**4).ravel(), BINS**3)
+        for side in (alpha, 1 - alpha)
+    ]
     inside, outside = (count / (count.sum() + 1e-9) + 3e-4 for count in counts)
     odds = ((inside / outside) ** strength).astype(np.float32)[bins]
     return alpha * odds / (alpha * odds + 1 - alpha)

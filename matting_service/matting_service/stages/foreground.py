@@ -30,7 +30,10 @@ def estimate_foreground(image: Image, alpha: Array) -> Image:
     if not alpha.size:
         return foreground
     scale = WORKING_SIDE / max(alpha.shape)
-    colour, opacity = shrunk(image, scale).astype(np.float32), shrunk(alpha, scale) / np.float32(255)
+    colour, opacity = (
+        shrunk(image, scale).astype(np.float32),
+        shrunk(alpha, scale) / np.float32(255),
+    )
     front, back = _spread(colour, opacity**16 + 1e-7), _spread(colour, (1 - opacity) ** 16 + 1e-7)
     band = max(1, 1_000_000 // alpha.shape[1])  # rows at a time, to bound memory
     for top in range(0, len(alpha), band):
@@ -41,5 +44,7 @@ def estimate_foreground(image: Image, alpha: Array) -> Image:
         # Of what the pixel differs by from the person's colour, the part towards the background goes.
         seen, towards = image[rows, columns] - f, b - f
         mixed = (seen * towards).sum(1, keepdims=True) / ((towards**2).sum(1, keepdims=True) + 100)
-        foreground[inside][rows, columns] = (f + a * (seen - mixed.clip(0, 1) * towards) + 0.5).clip(0, 255)
+        foreground[inside][rows, columns] = (
+            f + a * (seen - mixed.clip(0, 1) * towards) + 0.5
+        ).clip(0, 255)
     return foreground

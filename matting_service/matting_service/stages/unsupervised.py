@@ -14,12 +14,16 @@ LEARNING_RATE = 1e-4
 def _network(classes: int) -> nn.Sequential:
     layers = nn.Sequential()
     for inputs in [3] + [CHANNELS] * (BLOCKS - 1):
-        layers.extend([nn.Conv2d(inputs, CHANNELS, 3, padding=1), nn.BatchNorm2d(CHANNELS), nn.ReLU()])
+        layers.extend(
+            [nn.Conv2d(inputs, CHANNELS, 3, padding=1), nn.BatchNorm2d(CHANNELS), nn.ReLU()]
+        )
     layers.extend([nn.Conv2d(CHANNELS, CHANNELS, 1), nn.BatchNorm2d(CHANNELS)])
     return layers.append(nn.Conv2d(CHANNELS, classes, 1))  # fully connected, pixel by pixel
 
 
-def learn_classes(image: Image, labels: Array, *, iterations: int, threads: int, seed: int = 0) -> Array:
+def learn_classes(
+    image: Image, labels: Array, *, iterations: int, threads: int, seed: int = 0
+) -> Array:
     """Fit the network to the pre-classification `labels` (h, w), and return its own class for each pixel."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_num_threads(threads)

@@ -38,7 +38,9 @@ def read_weights(path: Path) -> dict[str, list[Array]]:
     try:
         net.ParseFromString(path.read_bytes())
         return {
-            b"".join(layer.name).decode(): [np.frombuffer(b"".join(b.data), "<f4") for b in layer.blobs]
+            b"".join(layer.name).decode(): [
+                np.frombuffer(b"".join(b.data), "<f4") for b in layer.blobs
+            ]
             for layer in net.layer
             if layer.blobs
         }

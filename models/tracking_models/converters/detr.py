@@ -87,7 +87,9 @@ def convert(path: Path) -> bytes:
     x = net.op("LayerNormalization", x, *net.pair("model.decoder.layernorm"))
     classes = net.op("Softmax", net.linear(x, "class_labels_classifier"))
     for layer in range(3):
-        x = net.op("Relu" if layer < 2 else "Sigmoid", net.linear(x, f"bbox_predictor.layers.{layer}"))
+        x = net.op(
+            "Relu" if layer < 2 else "Sigmoid", net.linear(x, f"bbox_predictor.layers.{layer}")
+        )
     net.graph.output("classes", classes, [100, 92])
     net.graph.output("boxes", x, [100, 4])
     return net.graph.serialised()

@@ -49,9 +49,15 @@ class Release(NamedTuple):
 
 RELEASES = {
     "Held's": Release(
-        ("conv{}", "conv{}_p"), ("fc6-new", "fc7-new", "fc7-newb", "fc8-shapes"), (104, 117, 123), 10, "black"
+        ("conv{}", "conv{}_p"),
+        ("fc6-new", "fc7-new", "fc7-newb", "fc8-shapes"),
+        (104, 117, 123),
+        10,
+        "black",
     ),
-    "OpenCV's": Release(("conv1{}", "conv2{}"), ("fc6", "fc7", "fc8"), (128, 128, 128), SIDE / 10, "replicate"),
+    "OpenCV's": Release(
+        ("conv1{}", "conv2{}"), ("fc6", "fc7", "fc8"), (128, 128, 128), SIDE / 10, "replicate"
+    ),
 }
 
 

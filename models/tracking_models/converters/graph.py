@@ -19,7 +19,9 @@ class Graph:
 
     def output(self, name: str, value: str, shape: list[int | str]) -> None:
         self._proto.node.append(helper.make_node("Identity", [value], [name]))
-        self._proto.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
+        self._proto.output.append(
+            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
+        )
 
     def constant(self, value: Array | list[int] | float) -> str:
         """Integers stay 64-bit, as shapes must be; everything else becomes float32."""

@@ -67,7 +67,9 @@ class _Builder:
         if kind == "PAD":
             return self.op("Pad", x, rest[0][[0, 3, 1, 2]].T.ravel().tolist())
         if kind == "CUSTOM":  # Convolution2DTransposeBias, 2x2 with stride 2
-            return self.op("ConvTranspose", x, rest[0].transpose(3, 0, 1, 2), rest[1], strides=[2, 2])
+            return self.op(
+                "ConvTranspose", x, rest[0].transpose(3, 0, 1, 2), rest[1], strides=[2, 2]
+            )
         if kind == "RESIZE_BILINEAR":
             centred = _options(operator, tflite.ResizeBilinearOptions).HalfPixelCenters()
             size = self.source.Tensors(operator.Outputs(0)).ShapeAsNumpy()[[0, 3, 1, 2]].tolist()
@@ -92,7 +94,9 @@ class _Builder:
         if kind == "DEPTHWISE_CONV_2D":
             options = _options(operator, tflite.DepthwiseConv2DOptions)
             kernel = rest[0].transpose(3, 0, 1, 2)
-            return self.op("Conv", x, kernel, rest[1], group=len(kernel), **_window(options)), options
+            return self.op(
+                "Conv", x, kernel, rest[1], group=len(kernel), **_window(options)
+            ), options
         pool = {"MAX_POOL_2D": "MaxPool", "AVERAGE_POOL_2D": "AveragePool"}[kind]
         options = _options(operator, tflite.Pool2DOptions)
         shape = [options.FilterHeight(), options.FilterWidth()]

@@ -53,7 +53,7 @@ def read_sequence(labels: Path) -> Iterator[Track]:
     if not rows:  # OTB's Human4 ships an empty file for its first target
         return
     for number, row in enumerate(rows, 1):
-        if len(row) not in (4, 8) or len(row) != len(rows[0]) and _box(row, 0).area:
+        if len(row) not in (4, 8) or (len(row) != len(rows[0]) and _box(row, 0).area):
             raise InputError(
                 f"{labels} box {number} has {len(row)} numbers; "
                 "every line needs x,y,w,h, or every line a polygon's four corners"

@@ -47,7 +47,9 @@ def read_voc(folder: Path, files: list[Path]) -> Iterator[Track]:
         for identity, box in _voc_objects(path):
             if path.stem not in pictures:
                 places = ", ".join(PICTURE_FOLDERS)
-                raise InputError(f"{path} has no picture of the same name, beside it or in {places}")
+                raise InputError(
+                    f"{path} has no picture of the same name, beside it or in {places}"
+                )
             sighting = Sighting(pictures[path.stem], box)
             if identity is None:
                 yield Track(path.stem, [sighting])

@@ -34,7 +34,10 @@ class FastDetector:
         (scores,), (sides,) = self._session.run({"image": resized[None]})
         rows, columns = np.nonzero(scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8)))
         left, top, right, bottom = sides[:, rows, columns]
-        cx, cy = (columns + 0.5) * STRIDE + (right - left) / 2, (rows + 0.5) * STRIDE + (bottom - top) / 2
+        cx, cy = (
+            (columns + 0.5) * STRIDE + (right - left) / 2,
+            (rows + 0.5) * STRIDE + (bottom - top) / 2,
+        )
         boxes = np.column_stack([cx, cy, left + right, top + bottom])
         boxes *= np.tile([width / size[0], height / size[1]], 2)
         return distinct(boxes, scores[rows, columns], image.shape, least=self._least, overlap=0.5)

@@ -17,7 +17,11 @@ EXPECTED = (
 )
 # YOLOv3's, in pixels, from its finest map to its coarsest.
 ANCHORS = np.float32(
-    [[[10, 13], [16, 30], [33, 23]], [[30, 61], [62, 45], [59, 119]], [[116, 90], [156, 198], [373, 326]]]
+    [
+        [[10, 13], [16, 30], [33, 23]],
+        [[30, 61], [62, 45], [59, 119]],
+        [[116, 90], [156, 198], [373, 326]],
+    ]
 )
 LEAST = 0.4
 
@@ -56,7 +60,11 @@ class YoloDetector:
         height, width = image.shape[:2]
         scale = max(width / self._size[0], height / self._size[1])
         letterbox = Box.around(width / 2, height / 2, self._size[0] * scale, self._size[1] * scale)
-        feeds = {self._input: cv2.dnn.blobFromImage(crop(image, letterbox, self._size), 1 / 255, swapRB=True)}
+        feeds = {
+            self._input: cv2.dnn.blobFromImage(
+                crop(image, letterbox, self._size), 1 / 255, swapRB=True
+            )
+        }
         if self._zoo:
             feeds["image_shape"] = np.float32([self._size[::-1]])
         boxes, scores = self._decode(self._session.run(feeds))
@@ -70,7 +78,9 @@ class YoloDetector:
         first = outputs[0]
         if self._zoo and len(outputs) > 1 and first.shape[2:] == (4,) and outputs[1].ndim == 3:
             return _centred(first[0][:, [1, 0, 3, 2]]), outputs[1][0, 0]
-        if len(outputs) == 3 and all(m.ndim == 4 and m.shape[1] % 3 == 0 and m.shape[1] >= 18 for m in outputs):
+        if len(outputs) == 3 and all(
+            m.ndim == 4 and m.shape[1] % 3 == 0 and m.shape[1] >= 18 for m in outputs
+        ):
             return _darknet(outputs, self._size[0])
         if first.ndim == 3 and min(first.shape[1:]) >= 5:
             rows = first[0]

@@ -50,14 +50,25 @@ def train(words: list[str]) -> None:
     if args.start == "imagenet":
         network.backbone.load_imagenet()
     else:
-        restore(network, WEIGHTS / f"{recipe.weights}.onnx" if args.start == "shipped" else Path(args.start))
+        restore(
+            network,
+            WEIGHTS / f"{recipe.weights}.onnx" if args.start == "shipped" else Path(args.start),
+        )
         steps, rate = FINE_TUNING_STEPS, FINE_TUNING_RATE * rate
     batches = recipe.batches(args)
     # Named after the options, so that only the same command resumes it.
     options = hashlib.sha256(repr({**vars(args), "threads": 0}).encode()).hexdigest()[:8]
     checkpoint = args.output.with_suffix(f".{options}.checkpoint")
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    fit(network, network.loss, batches, steps=args.steps or steps, rate=rate, seed=args.seed, checkpoint=checkpoint)
+    fit(
+        network,
+        network.loss,
+        batches,
+        steps=args.steps or steps,
+        rate=rate,
+        seed=args.seed,
+        checkpoint=checkpoint,
+    )
     network.export(args.output)
     checkpoint.unlink()
     print(f"wrote {args.output}; ONNX Runtime's outputs match PyTorch's")

@@ -49,6 +49,8 @@ def swayed(cutout: Array, random: Generator) -> Array:
     knots = np.linspace(0, 1, 4)
     shift = np.interp(rows, knots, random.normal(0, [0.03, 0.02, 0.05, 0.09])) * cutout.shape[1]
     squeeze = np.exp(np.interp(rows, knots, random.normal(0, [0.06, 0.08, 0.12, 0.25])))
-    columns = (np.arange(width) - width / 2) * squeeze[:, None] + shift[:, None] + width / 2 - margin
+    columns = (
+        (np.arange(width) - width / 2) * squeeze[:, None] + shift[:, None] + width / 2 - margin
+    )
     across = np.broadcast_to(np.arange(height)[:, None], columns.shape)
     return cv2.remap(cutout, columns.astype("f4"), across.astype("f4"), cv2.INTER_LINEAR)

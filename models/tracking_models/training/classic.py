@@ -21,7 +21,9 @@ class ClassicGoturn(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.backbone = Backbone(stages=4)
-        self.reduce = nn.Sequential(pointwise(24 + 40 + 48, 64), pointwise(64, CHANNELS), nn.Flatten())
+        self.reduce = nn.Sequential(
+            pointwise(24 + 40 + 48, 64), pointwise(64, CHANNELS), nn.Flatten()
+        )
         self.connected = nn.Sequential()
         for inputs in (2 * CHANNELS * (CROP // 16) ** 2, HIDDEN, HIDDEN):
             self.connected.extend([nn.Linear(inputs, HIDDEN), nn.BatchNorm1d(HIDDEN), nn.ReLU()])
@@ -33,7 +35,9 @@ class ClassicGoturn(nn.Module):
         _, middle, *coarse = self.backbone(self.backbone.normalised(torch.cat([target, search])))
         features = self.reduce(torch.cat([functional.avg_pool2d(middle, 2), *coarse], 1))
         templates = features[: len(target)].repeat_interleave(len(search) // len(target), 0)
-        return self.unmoved + self.connected(torch.cat([templates, features[len(target) :]], 1)) / 10
+        return (
+            self.unmoved + self.connected(torch.cat([templates, features[len(target) :]], 1)) / 10
+        )
 
     def loss(self, targets: Tensor, searches: Tensor, boxes: Tensor, present: Tensor) -> Tensor:
         corners = torch.cat([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2], 1)

@@ -47,7 +47,9 @@ class CompactGoturn(nn.Module):
         )
         # Raw colour tells apart people whom ImageNet features find alike.
         colour = functional.avg_pool2d(pixels, 8)
-        features = self.neck(torch.cat([colour, functional.avg_pool2d(fine, 2), middle, widened], 1))
+        features = self.neck(
+            torch.cat([colour, functional.avg_pool2d(fine, 2), middle, widened], 1)
+        )
         unit: Tensor = features * (features.square().sum(1, keepdim=True) + 1e-6).rsqrt()
         return unit
 

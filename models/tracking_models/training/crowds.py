@@ -25,7 +25,11 @@ IGNORED = -1.0
 def _targets(boxes: list[Box]) -> tuple[Array, Array]:
     """Each cell's closeness to a person's centre, and its distances to that person's sides."""
     y, x = (np.indices((SIZE[1] // STRIDE, SIZE[0] // STRIDE), np.float32) + 0.5) * STRIDE
-    heat, sides, unsure = np.zeros_like(x), np.ones((4, *x.shape), np.float32), np.zeros(x.shape, bool)
+    heat, sides, unsure = (
+        np.zeros_like(x),
+        np.ones((4, *x.shape), np.float32),
+        np.zeros(x.shape, bool),
+    )
     for whole in boxes:
         box = whole.intersection(FRAME)
         if not box.area:
@@ -35,7 +39,9 @@ def _targets(boxes: list[Box]) -> tuple[Array, Array]:
             unsure |= inside.min(0) > -STRIDE / 2
             continue
         across, along = np.clip([box.w / 7, box.h / 8], 4.5, 14)
-        bump = np.exp(-(((x - box.centre[0]) / across) ** 2 + ((y - box.centre[1]) / along) ** 2) / 2)
+        bump = np.exp(
+            -(((x - box.centre[0]) / across) ** 2 + ((y - box.centre[1]) / along) ** 2) / 2
+        )
         bump /= bump.max()
         own = (bump > heat) & (bump > 0.05)
         heat[own], sides[:, own] = bump[own], inside[:, own]
@@ -44,7 +50,9 @@ def _targets(boxes: list[Box]) -> tuple[Array, Array]:
 
 
 class Crowds:
-    def __init__(self, sets: list[list[Sighting]], cutouts: list[Sighting], empty: list[Path]) -> None:
+    def __init__(
+        self, sets: list[list[Sighting]], cutouts: list[Sighting], empty: list[Path]
+    ) -> None:
         """A set is drawn from in proportion to the square root of its number of pictures."""
         self._sets = []
         for sightings in sets:
@@ -88,7 +96,9 @@ class Crowds:
         )
         region = Box(x, subject.y + subject.h * random.uniform(0.2, 0.65) if legs else y, w, side)
         scale = SIZE[0] / region.w, SIZE[1] / region.h
-        return crop(image, region, SIZE), [b.moved(-region.x, -region.y).scaled(*scale) for b in boxes]
+        return crop(image, region, SIZE), [
+            b.moved(-region.x, -region.y).scaled(*scale) for b in boxes
+        ]
 
     def _room(self, random: Generator) -> tuple[Image, list[Box]]:
         image = read_frame(pick(self._empty, random))
@@ -104,7 +114,9 @@ class Crowds:
             width = height * cutout.shape[1] / cutout.shape[0]
             place = Box.around(centre + random.normal(0, 50), horizon - 0.3 * height, width, height)
             opacity = paste(image, cutout, place)
-            boxes = [box for box in boxes if _uncovered(box, opacity)] + [Box.of_mask(opacity > 0.5)]
+            boxes = [box for box in boxes if _uncovered(box, opacity)] + [
+                Box.of_mask(opacity > 0.5)
+            ]
         return boxes
 
 

@@ -13,7 +13,9 @@ from tracking_models.training.layers import Merge, pointwise
 
 
 def _halving(channels: int, out: int) -> nn.Sequential:
-    return nn.Sequential(nn.Conv2d(channels, out, 3, 2, 1, bias=False), nn.BatchNorm2d(out), nn.ReLU())
+    return nn.Sequential(
+        nn.Conv2d(channels, out, 3, 2, 1, bias=False), nn.BatchNorm2d(out), nn.ReLU()
+    )
 
 
 class Detail(nn.Module):

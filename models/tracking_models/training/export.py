@@ -50,7 +50,9 @@ def restore(network: nn.Module, path: Path) -> None:
     """Load the weights that `export` wrote, to fine-tune them."""
     Session(path)  # for its clear errors
     graph = onnx.load(path).graph
-    saved = {item.name: torch.tensor(onnx.numpy_helper.to_array(item)) for item in graph.initializer}
+    saved = {
+        item.name: torch.tensor(onnx.numpy_helper.to_array(item)) for item in graph.initializer
+    }
     # Of several equal tensors, one is stored.
     for node in graph.node:
         if node.op_type == "Identity" and node.input[0] in saved:

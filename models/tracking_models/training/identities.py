@@ -29,7 +29,9 @@ def _dyed(cutout: Array, random: Generator) -> Array:
         clothes[1] = 0.6 * clothes[1].mean() + 0.25 * clothes[1]
     shade = cv2.blur(cutout[..., 1], (5, 5)).astype(np.float32)
     dyed = cutout.copy()
-    for rows, colour in zip(np.split(np.arange(height), [height // 7, height // 2])[1:], clothes, strict=True):
+    for rows, colour in zip(
+        np.split(np.arange(height), [height // 7, height // 2])[1:], clothes, strict=True
+    ):
         light = 1 + (shade[rows] - shade[rows].mean()) / 400
         dyed[rows, :, :3] = (light[..., None] * colour).clip(0, 255)
     return dyed

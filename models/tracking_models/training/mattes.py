@@ -40,7 +40,9 @@ class Mattes:
     def __init__(self, sightings: list[Sighting], seed: int) -> None:
         self._pose, self._selfie = segmenters.pose(), segmenters.selfie()
         random = np.random.default_rng(seed)
-        prepared = (self._prepare(s, random) for s in tqdm(sightings, "semantic masks", mininterval=1))
+        prepared = (
+            self._prepare(s, random) for s in tqdm(sightings, "semantic masks", mininterval=1)
+        )
         self.samples = [sample for sample in prepared if sample is not None]
 
     def _prepare(self, sighting: Sighting, random: Generator) -> Array | None:
@@ -81,7 +83,9 @@ def _varied(sample: Array, random: Generator) -> Array:
     if chance < 0.06:  # a user's own model takes the place of both stock models
         masks[..., 1] = masks[..., 0]
     elif chance < 0.12:  # so does a user's rough mask
-        rough = cv2.resize(masks[..., 3], size // random.integers(2, 9), interpolation=cv2.INTER_AREA)
+        rough = cv2.resize(
+            masks[..., 3], size // random.integers(2, 9), interpolation=cv2.INTER_AREA
+        )
         masks[..., 0] = masks[..., 1] = 255 * (cv2.resize(rough, size) > random.uniform(40, 215))
     varied = np.dstack([relit(colour, random), masks])
     return varied[:, ::-1] if random.random() < 0.5 else varied

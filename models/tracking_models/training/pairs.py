@@ -57,7 +57,9 @@ class Pairs:
     def _views(self, random: Generator) -> tuple[View, View]:
         first, later = self.scenes.pair(random)
         chance = random.random()
-        if chance < (0.03 if self.scenes.classic else 0.15):  # the robot's low camera: legs, in one view or both
+        if chance < (
+            0.03 if self.scenes.classic else 0.15
+        ):  # the robot's low camera: legs, in one view or both
             share = random.uniform(0.05, 0.65)
             earlier = np.clip(share + random.normal(0, 0.2), 0, 0.65)
             return _cut_off(first, 0, earlier), _cut_off(later, 0, share)
@@ -72,10 +74,14 @@ class Pairs:
         return degraded(relit(patch, random, 0.6), random)
 
     def _search(self, view: View, random: Generator) -> tuple[Image, tuple[float, ...], bool]:
-        previous = laplace_motion(view.box, random, 1.0 if self.scenes.classic or random.random() < 0.6 else 2.2)
+        previous = laplace_motion(
+            view.box, random, 1.0 if self.scenes.classic or random.random() < 0.6 else 2.2
+        )
         present = view.visible > 0.25
         if not self.scenes.classic and random.random() < 0.07:  # the object is elsewhere
-            away = random.choice([-1, 1], 2) * random.permutation([1.6, 0.0]) + random.normal(0, 0.1)
+            away = random.choice([-1, 1], 2) * random.permutation([1.6, 0.0]) + random.normal(
+                0, 0.1
+            )
             previous, present = view.box.moved(*(away * view.box[2:])), False
         region = previous.grown(CONTEXT)
         angle = random.normal(0, 0.06) if random.random() < 0.5 else 0.0

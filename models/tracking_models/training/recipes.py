@@ -50,7 +50,9 @@ def _masked(folders: list[Path]) -> list[Sighting]:
 def _backgrounds(args: argparse.Namespace, *, needed: bool = True) -> list[Path]:
     pictures = pictures_in(args.backgrounds) if args.backgrounds else []
     if needed and not pictures:
-        raise InputError("this network needs --backgrounds, a folder of pictures with nobody in them")
+        raise InputError(
+            "this network needs --backgrounds, a folder of pictures with nobody in them"
+        )
     return pictures
 
 

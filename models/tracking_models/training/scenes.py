@@ -109,7 +109,9 @@ class Scenes:
                 first.box = later.box = _part_of(first.box, random)
         for view, chance in ((first, 0.08), (later, 0.3)):
             if self.masked_stills and random.random() < chance:
-                cover = self._add_stranger(view, random, nearest=0.0)[view.box.slices(view.image.shape)]
+                cover = self._add_stranger(view, random, nearest=0.0)[
+                    view.box.slices(view.image.shape)
+                ]
                 view.visible = 1 - min(1.0, 1.5 * float(cover.mean())) if cover.size else 0.0
         if not self.classic and random.random() < 0.3:
             self._hide(later, random)
@@ -121,7 +123,9 @@ class Scenes:
         if whole:
             place = box.grown(random.uniform(1.15, 1.4))
         else:
-            size = random.permutation([random.uniform(0.2, 0.7), random.uniform(0.5, 1.6)]) * box[2:]
+            size = (
+                random.permutation([random.uniform(0.2, 0.7), random.uniform(0.5, 1.6)]) * box[2:]
+            )
             place = Box.around(*(box.centre + random.uniform(-0.6, 0.6, 2) * box[2:]), *size)
         beside = place.moved(random.choice([-1, 1]) * place.w * random.uniform(1, 2), 0)
         if beside.clipped(view.image.shape).area > 0.9 * beside.area and not beside.overlap(box):

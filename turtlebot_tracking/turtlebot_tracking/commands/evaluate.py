@@ -36,7 +36,11 @@ def evaluate(words: list[str]) -> None:
         partial.write_text(json.dumps({**overall, "sequences": rows}, indent=2) + "\n")
     with replacing(args.output / "plots.png") as partial:
         summary.plot(summary.mean_curves(curves), partial)
-    for name, *values in [["name", *overall], *(row.values() for row in rows), ["all", *overall.values()]]:
+    for name, *values in [
+        ["name", *overall],
+        *(row.values() for row in rows),
+        ["all", *overall.values()],
+    ]:
         print(f"{name:24}" + "".join(f"{'-' if value is None else value:>16}" for value in values))
     print(f"wrote scores.json and plots.png in {args.output}")
 

@@ -18,8 +18,8 @@ from tracking_interfaces.srv import SelectTarget
 from tracking_models.boxes import Box
 from tracking_models.commands import exit_status
 from tracking_models.errors import InputError
-from tracking_util.spinning import ros_until_signal
 from tracking_util.boxes import box_message
+from tracking_util.spinning import ros_until_signal
 
 PATIENCE = 10.0  # s
 
@@ -42,11 +42,16 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
     if args.box is not None:
         request = SelectTarget.Request(mode=request.BOX, box=box_message(Box.parse(args.box)))
     node = Node("follow_command", namespace=args.namespace)
-    select, follow = node.create_client(SelectTarget, "select_target"), ActionClient(node, Follow, "follow")
+    select, follow = (
+        node.create_client(SelectTarget, "select_target"),
+        ActionClient(node, Follow, "follow"),
+    )
     deadline = time.monotonic() + PATIENCE
     while not (select.service_is_ready() and follow.server_is_ready()):
         if interrupted.wait(0.1) or time.monotonic() > deadline:
-            raise InputError("the tracker and follower are not running in this namespace and domain")
+            raise InputError(
+                "the tracker and follower are not running in this namespace and domain"
+            )
     selected = _answer(node, select.call_async(request))
     if not selected.success:
         raise InputError(selected.message)
@@ -70,7 +75,9 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser("./run follow", description=__doc__)
     parser.add_argument("--box", metavar="x,y,w,h", help="default: the nearest person")
-    parser.add_argument("--distance", type=float, default=0.0, help="in metres; default: the node's")
+    parser.add_argument(
+        "--distance", type=float, default=0.0, help="in metres; default: the node's"
+    )
     parser.add_argument("--time-limit", type=float, default=0.0, help="in seconds; default: none")
     parser.add_argument("--namespace", default="")
     args = parser.parse_args(remove_ros_args(sys.argv)[1:])

@@ -111,21 +111,31 @@ def _track(args: argparse.Namespace) -> None:
     with ExitStack() as stack:
         write = stack.enter_context(writing_video(args.video, footage.rate)) if args.video else None
         path = stack.enter_context(replacing(args.output)) if args.output else None
-        rows = csv.writer(stack.enter_context(path.open("w")) if path else sys.stdout, lineterminator="\n")
+        rows = csv.writer(
+            stack.enter_context(path.open("w")) if path else sys.stdout, lineterminator="\n"
+        )
         rows.writerow(COLUMNS + ("range",) * ranged)
         progress = stack.enter_context(tqdm(total=total, unit="frame", leave=False, delay=0.5))
         held = count = 0
         for frame, estimate, ms in _estimates(choice, chain([first], frames), box):
             place = [f"{value:.2f}" for value in estimate.box] if estimate.box else [""] * 4
             reach = "" if (metres := _range(frame, estimate)) is None else f"{metres:.2f}"
-            row = [args.start + count, *place, f"{estimate.score:.3f}", estimate.status.word, f"{ms:.2f}"]
+            row = [
+                args.start + count,
+                *place,
+                f"{estimate.score:.3f}",
+                estimate.status.word,
+                f"{ms:.2f}",
+            ]
             rows.writerow(row + [reach] * ranged)
             if write:
                 note = f"{estimate.score:.2f}" + (f"  {reach} m" if reach else "")
                 write(annotated(frame.image, estimate.status, estimate.box, note))
             held, count = held + (estimate.box is not None), count + 1
             progress.update()
-    early = f"; {args.source} ended {total - count} frames early" if total and count < total - 2 else ""
+    early = (
+        f"; {args.source} ended {total - count} frames early" if total and count < total - 2 else ""
+    )
     print(f"held the target in {held} of {count} frames{early}", file=sys.stderr)
 
 

@@ -35,7 +35,9 @@ class TrackerChoice:
         except InputError:
             return None
 
-    def start(self, frame: Frame, box: Box, *, is_person: bool = False) -> Callable[[Frame], Estimate]:
+    def start(
+        self, frame: Frame, box: Box, *, is_person: bool = False
+    ) -> Callable[[Frame], Estimate]:
         """The function to give each later frame to."""
         if self._short_term:
             return Alone(self._goturn, frame, box).update

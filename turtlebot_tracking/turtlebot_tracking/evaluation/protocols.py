@@ -40,11 +40,15 @@ def upright(sighting: Sighting) -> Box:
     corners = np.reshape(sighting.corners, (4, 2))
     area = math.dist(*corners[:2]) * math.dist(*corners[1:3])
     scale = math.sqrt(area / sighting.box.area)
-    return Box.around(*corners.mean(0).tolist(), scale * sighting.box.w + 1, scale * sighting.box.h + 1)
+    return Box.around(
+        *corners.mean(0).tolist(), scale * sighting.box.w + 1, scale * sighting.box.h + 1
+    )
 
 
 def _outline(box: Box) -> Array:
-    return np.float32([[box.x, box.y], [box.right, box.y], [box.right, box.bottom], [box.x, box.bottom]])
+    return np.float32(
+        [[box.x, box.y], [box.right, box.y], [box.right, box.bottom], [box.x, box.bottom]]
+    )
 
 
 def region_overlap(box: Box, truth: Sighting, shape: tuple[int, ...]) -> float:

@@ -9,7 +9,9 @@ from turtlebot_tracking.evaluation.protocols import DISTANCES, OVERLAPS, Curves,
 
 
 def mean_curves(curves: list[Curves]) -> Curves:
-    return Curves(np.mean([c.success for c in curves], 0), np.mean([c.precision for c in curves], 0))
+    return Curves(
+        np.mean([c.success for c in curves], 0), np.mean([c.precision for c in curves], 0)
+    )
 
 
 def figures(curves: list[Curves], runs: list[Supervised]) -> dict[str, float | None]:
@@ -29,7 +31,9 @@ def plot(curves: Curves, path: Path) -> None:
     success.plot(OVERLAPS, curves.success)
     success.set(title=f"Success, AUC {curves.success.mean():.3f}", xlabel="overlap threshold")
     precision.plot(DISTANCES, curves.precision)
-    precision.set(title=f"Precision, {curves.precision[20]:.3f} at 20 px", xlabel="centre error [px]")
+    precision.set(
+        title=f"Precision, {curves.precision[20]:.3f} at 20 px", xlabel="centre error [px]"
+    )
     for axes in (success, precision):
         axes.set(ylabel="share of frames", ylim=(0, 1.02))
         axes.grid(alpha=0.3)

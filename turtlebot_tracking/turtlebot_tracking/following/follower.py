@@ -30,7 +30,10 @@ class FollowerSettings:
     distance: float = setting(1.2, "Distance to keep when the goal gives none", "m", DISTANCES)
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
     patience: float = setting(
-        15.0, "How long it searches, stays blocked or waits for input before giving up", "s", (0, 120)
+        15.0,
+        "How long it searches, stays blocked or waits for input before giving up",
+        "s",
+        (0, 120),
     )
     base: BaseSettings = field(default_factory=BaseSettings)
 
@@ -52,7 +55,9 @@ class Observation(NamedTuple):
 
 
 class Follower:
-    def __init__(self, settings: FollowerSettings, now: float, distance: float, limit: float) -> None:
+    def __init__(
+        self, settings: FollowerSettings, now: float, distance: float, limit: float
+    ) -> None:
         self._settings, self._distance, self._limit = settings, distance, limit
         self._trail: deque[Array] = deque(maxlen=100)
         self._last: Observation | None = None
@@ -108,13 +113,17 @@ class Follower:
         if last is None:
             return Velocity()
         if self._settings.controller == "zones":
-            return zone_velocity(last.across, self.range - self._distance) if in_view else Velocity()
+            return (
+                zone_velocity(last.across, self.range - self._distance) if in_view else Velocity()
+            )
         expected = last.place + last.velocity * min(unseen, COAST)
         if unseen <= COAST:
             return self._towards(expected, last.velocity, self._distance, pose, space)
         return self._search(last, expected, pose, space)
 
-    def _towards(self, goal: Array, walking: Array, gap: float, pose: Pose, space: FreeSpace) -> Velocity:
+    def _towards(
+        self, goal: Array, walking: Array, gap: float, pose: Pose, space: FreeSpace
+    ) -> Velocity:
         base = self._settings.base
         route = Route(goal, math.dist(pose.place, goal), direct=True)
         # Near enough to a target that is going nowhere, it is only a matter of facing it.
@@ -132,7 +141,11 @@ class Follower:
             # Someone who was standing is probably still there, behind whatever hides them.
             if speed < 0.12 and self._stepped - last.time < 4:
                 return Velocity()
-            if speed >= 0.12 and not (came_at_us or stuck) and math.dist(pose.place, expected) > ARRIVED:
+            if (
+                speed >= 0.12
+                and not (came_at_us or stuck)
+                and math.dist(pose.place, expected) > ARRIVED
+            ):
                 return self._towards(expected, np.zeros(2), 0.0, pose, space)
             beyond = last.place + (2.0 * last.velocity / speed if speed >= 0.12 else 0)
             heading = pose.yaw + pose.polar(beyond)[1]

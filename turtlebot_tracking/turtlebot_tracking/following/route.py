@@ -47,7 +47,10 @@ def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float
     # Floor is seen in patches between a walker's legs; only a stretch of unseen ground counts.
     doubtful = cv2.erode(doubtful.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
     least = min(_along(first, last, room).min() + 0.01, width + COMFORT)
-    if least >= min(width + COMFORT, room[first[1], first[0]]) and not _along(first, last, doubtful).any():
+    if (
+        least >= min(width + COMFORT, room[first[1], first[0]])
+        and not _along(first, last, doubtful).any()
+    ):
         return Route(goal, distance, direct=True)
     tightness = (width + COMFORT - room) / COMFORT
     cost = 1 + 1.5 * doubtful + 4 * tightness**2 + 300 * (room < width) * tightness
@@ -57,7 +60,9 @@ def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float
     for index in [*range(aim, len(way), 3), len(way) - 1]:
         line = _along(first, way[index], room)
         # Leaving a tight spot, the room must grow as fast as it does on the planned way.
-        planned = np.interp(np.linspace(0, index, len(line)), range(len(way)), room[way[:, 1], way[:, 0]])
+        planned = np.interp(
+            np.linspace(0, index, len(line)), range(len(way)), room[way[:, 1], way[:, 0]]
+        )
         if (line < np.maximum(narrowest[index] - 0.02, planned - 0.08)).any():
             break
         aim = index

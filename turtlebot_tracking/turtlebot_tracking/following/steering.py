@@ -23,7 +23,9 @@ def turn_to(bearing: float, base: BaseSettings) -> float:
     return math.copysign(rate, bearing)
 
 
-def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: BaseSettings) -> Velocity:
+def pursue(
+    pose: Pose, route: Route, walking: Array, distance: float, base: BaseSettings
+) -> Velocity:
     """Keep `distance` along the route behind something that moves at `walking` m/s."""
     reach, bearing = pose.polar(route.aim)
     ahead, left = Pose(yaw=pose.yaw + bearing).to_local(walking)

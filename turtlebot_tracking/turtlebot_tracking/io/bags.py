@@ -64,11 +64,15 @@ class Bag:
         cameras = [name for name in kinds if not kinds[name] and not name.endswith("target/image")]
         chosen = self._choose("--colour-topic", colour, list(kinds) if colour else cameras)
         if chosen is None or kinds[chosen]:
-            raise InputError(f"the bag {path} has no colour images" + (f" on {colour}" if colour else ""))
+            raise InputError(
+                f"the bag {path} has no colour images" + (f" on {colour}" if colour else "")
+            )
         self._colour = chosen
         self._depth = self._choose("--depth-topic", depth, [name for name in kinds if kinds[name]])
         odometry = [name for name, topic in topics.items() if topic.msgtype == ODOMETRY]
-        self._odometry = min(odometry, key=lambda name: (not name.endswith("/odom"), name), default=None)
+        self._odometry = min(
+            odometry, key=lambda name: (not name.endswith("/odom"), name), default=None
+        )
         self.length, self.has_depth = topics[self._colour].msgcount, self._depth is not None
         self.rate = self.length / (self._reader.duration * 1e-9) if self.length > 1 else USUAL_RATE
         self.rate = min(max(self.rate, 1.0), 120.0)
@@ -81,7 +85,9 @@ class Bag:
 
     def _info_for(self, image: str | None) -> str | None:
         infos = [name for name, topic in self._reader.topics.items() if topic.msgtype == INFO]
-        beside = [name for name in infos if image and image.startswith(name.removesuffix("camera_info"))]
+        beside = [
+            name for name in infos if image and image.startswith(name.removesuffix("camera_info"))
+        ]
         return max(beside, key=len, default=None)
 
     def _messages(self, topics: list[str | None]) -> Iterator[tuple[str, float, Any]]:

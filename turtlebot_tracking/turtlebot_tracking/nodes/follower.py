@@ -143,7 +143,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def _on_target(self, target: Target) -> None:
         self._target_at, goal = self.now(), self._goal
         # The first message may have been on its way since before the target was selected.
-        if goal is None or (goal.selection is None and self.now() - goal.follower.began < 2 * TICK - 1e-3):
+        if goal is None or (
+            goal.selection is None and self.now() - goal.follower.began < 2 * TICK - 1e-3
+        ):
             return
         if goal.selection is None:
             goal.selection = target.selection
@@ -163,7 +165,11 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._drive(self._goal, steer=False)
 
     def _silent(self) -> list[str]:
-        heard = {"target": self._target_at, "odometry": self._odometry.time, "free space": self._space_at}
+        heard = {
+            "target": self._target_at,
+            "odometry": self._odometry.time,
+            "free space": self._space_at,
+        }
         now = self.now()
         return [name for name, time in heard.items() if abs(now - time) > self.settings.timeout]
 
@@ -185,7 +191,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             if now - goal.fed_back_at >= FEEDBACK_PERIOD:
                 goal.fed_back_at = now
                 goal.handle.publish_feedback(
-                    Follow.Feedback(state=follower.state, range=follower.range, elapsed=now - follower.began)
+                    Follow.Feedback(
+                        state=follower.state, range=follower.range, elapsed=now - follower.began
+                    )
                 )
 
 

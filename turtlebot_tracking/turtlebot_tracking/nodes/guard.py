@@ -79,7 +79,11 @@ class GuardNode(ManagedNode[GuardSettings]):
         self._throughput.record(self.now(), self.now() - time)
 
     def _on_hazards(self, message: Hazards) -> None:
-        sensors = {"bumper": message.bumper, "cliff": message.cliff, "wheel drop": message.wheel_drop}
+        sensors = {
+            "bumper": message.bumper,
+            "cliff": message.cliff,
+            "wheel drop": message.wheel_drop,
+        }
         triggered = [name for name, state in sensors.items() if state]
         self._guard.hear_hazards(self.now(), triggered)
         if triggered:

@@ -10,8 +10,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from tracking_interfaces.msg import Target
-from tracking_util.images import to_message
 from tracking_util.boxes import box_message
+from tracking_util.images import to_message
 from turtlebot_tracking.nodes.conversions import heading
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.overlay import annotated
@@ -41,7 +41,11 @@ class TargetOutputs:
         self._target.publish(target)
         if frame.surroundings and target.has_position:
             # Nav2 ignores goals with no stamp, and some cameras give none.
-            stamp = header.stamp if header.stamp.sec or header.stamp.nanosec else self._clock.now().to_msg()
+            stamp = (
+                header.stamp
+                if header.stamp.sec or header.stamp.nanosec
+                else self._clock.now().to_msg()
+            )
             pose = PoseStamped(header=Header(stamp=stamp, frame_id=odometry_frame))
             pose.pose.position = target.position
             yaw = math.remainder(frame.surroundings.pose.yaw + target.bearing, math.tau)

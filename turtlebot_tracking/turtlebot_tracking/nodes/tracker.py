@@ -10,11 +10,11 @@ from tracking_interfaces.srv import SelectTarget
 from tracking_models.arrays import Array, Depth
 from tracking_models.boxes import Box
 from tracking_models.errors import InputError
+from tracking_util.boxes import box_message, box_of
 from tracking_util.diagnostics import Report, Throughput
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run
-from tracking_util.boxes import box_message, box_of
 from turtlebot_tracking.nodes.senses import CameraStream, OdometryStream
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
 from turtlebot_tracking.ranging.camera import CameraSettings
@@ -38,7 +38,10 @@ class TrackerSettings:
     k2: float = setting(2.0, "The classic GOTURN's search factor", "", (1, 4))
     threads: int = setting(1, "Threads for each network", "", (1, 16))
     detector_delay: float = setting(
-        0.0, "For lockstep simulation: detections arrive this late; 0 runs them in a thread", "s", (0, 2)
+        0.0,
+        "For lockstep simulation: detections arrive this late; 0 runs them in a thread",
+        "s",
+        (0, 2),
     )
     camera: CameraSettings = field(default_factory=CameraSettings)
 
@@ -53,7 +56,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def load(self) -> None:
         cv2.setNumThreads(1)  # its pool costs more than it saves on crops this small
         settings = self.settings
-        self._goturn = load_tracker(settings.model, threads=settings.threads, k1=settings.k1, k2=settings.k2)
+        self._goturn = load_tracker(
+            settings.model, threads=settings.threads, k1=settings.k1, k2=settings.k2
+        )
         self._surveyor = load_surveyor(settings.threads)
 
     def unload(self) -> None:
@@ -89,8 +94,12 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         if self._frame and self._frame.image.shape != image.shape:
             self._tracker = None  # its box means nothing at another resolution
         self._frame = frame = self._framer.frame(time, image, self._colour.lens)
-        self._estimate = self._tracker.update(frame) if self._tracker else Estimate(Status.NO_TARGET)
-        self._outputs.publish(frame, self._estimate, self._selection, message.header, self._poses.frame)
+        self._estimate = (
+            self._tracker.update(frame) if self._tracker else Estimate(Status.NO_TARGET)
+        )
+        self._outputs.publish(
+            frame, self._estimate, self._selection, message.header, self._poses.frame
+        )
         self._throughput.record(self.now(), self.now() - time)
 
     def _on_select(self, request: Request, _: SelectTarget.Response) -> SelectTarget.Response:
@@ -119,7 +128,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         """The box, and whether it is known to be a person's."""
         box, x, y, mode = box_of(request.box), request.x, request.y, request.mode
         if mode > Request.CLEAR:
-            raise InputError(f"mode is {mode}; choose 0 (nearest person), 1 (box), 2 (pixel) or 3 (clear)")
+            raise InputError(
+                f"mode is {mode}; choose 0 (nearest person), 1 (box), 2 (pixel) or 3 (clear)"
+            )
         if mode == Request.BOX or (mode != Request.PIXEL and any(box)):
             return box.checked(frame.image.shape), False
         people = self._surveyor.survey(frame).people

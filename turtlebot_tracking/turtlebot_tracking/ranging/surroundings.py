@@ -34,7 +34,9 @@ class Surroundings:
     shape: tuple[int, ...]
 
     def _points_in(self, box: Box) -> Array:
-        slopes = self.lens.slopes(np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape)
+        slopes = self.lens.slopes(
+            np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape
+        )
         (left, right), (top, bottom) = self.view.lens.pixels(*slopes, self.view.depth.shape)
         spans = Box.between(left, top, right, bottom).slices(self.view.depth.shape)
         rows, columns = (slice(s.start, s.stop, 1 + (s.stop - s.start) // 40) for s in spans)
@@ -42,10 +44,16 @@ class Surroundings:
 
     def _foot(self, box: Box) -> Array | None:
         """Where the ray through the box's bottom edge meets the floor, in the base's frame."""
-        ray = self.view.rays(*self.lens.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape))
-        return (self.view.origin - ray * self.view.origin[2] / ray[2])[:2] if ray[2] < -0.02 else None
+        ray = self.view.rays(
+            *self.lens.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape)
+        )
+        return (
+            (self.view.origin - ray * self.view.origin[2] / ray[2])[:2] if ray[2] < -0.02 else None
+        )
 
-    def locate(self, box: Box, expected: Array | None = None, *, standing: bool = False) -> Fix | None:
+    def locate(
+        self, box: Box, expected: Array | None = None, *, standing: bool = False
+    ) -> Fix | None:
         """The nearest thing in the box, or the one nearest to `expected`.
 
         Never a median over the box: between a person's legs that is the wall behind them.

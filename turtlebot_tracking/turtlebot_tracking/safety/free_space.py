@@ -24,7 +24,9 @@ class BaseSettings:
     radius: float = setting(0.178, "The base's radius", "m", (0.05, 0.5))
     max_speed: float = setting(0.7, "Highest forward speed", "m/s", (0.05, 0.7))
     max_reverse: float = setting(0.1, "Highest backward speed", "m/s", (0, 0.15))
-    max_turn: float = setting(1.5, "Highest turn rate; the gyro is good to 1.9", "rad/s", (0.1, 1.9))
+    max_turn: float = setting(
+        1.5, "Highest turn rate; the gyro is good to 1.9", "rad/s", (0.1, 1.9)
+    )
     acceleration: float = setting(0.5, "Highest forward acceleration", "m/s²", (0.1, 1))
     turn_acceleration: float = setting(2.0, "Highest angular acceleration", "rad/s²", (0.5, 3.5))
 
@@ -87,9 +89,13 @@ class FreeSpace:
         self, pose: Pose, velocity: Velocity, radius: float, margin: float, braking: float = BRAKING
     ) -> Allowance:
         """The highest speed along that arc from which the robot can stop on clear floor."""
-        obstacle = stoppable(self.run([GLIMPSED, BLOCKED], pose, velocity, radius + margin), braking)
+        obstacle = stoppable(
+            self.run([GLIMPSED, BLOCKED], pose, velocity, radius + margin), braking
+        )
         unseen = stoppable(self.run([UNKNOWN], pose, velocity, radius - self.resolution), braking)
         return min(
             Allowance(obstacle, "an obstacle, a drop or floor with no depth is in the way"),
-            Allowance(max(unseen, CREEP if velocity.linear > 0 else 0), "the floor there is unseen"),
+            Allowance(
+                max(unseen, CREEP if velocity.linear > 0 else 0), "the floor there is unseen"
+            ),
         )

@@ -51,7 +51,9 @@ def _thinned(view: DepthView) -> DepthView:
     return DepthView(filled, view.lens, view.camera, view.tilt)
 
 
-def _readings(view: DepthView, depth: Array, places: Array, height: float) -> tuple[Array, Array, Array]:
+def _readings(
+    view: DepthView, depth: Array, places: Array, height: float
+) -> tuple[Array, Array, Array]:
     """For points above `places`: whether they are in view, the depth read there, and their own."""
     right, down, own = view.sight(np.column_stack([places, np.full(len(places), height)]))
     in_view = view.covers(right, down) & (own > 0.1)
@@ -74,7 +76,9 @@ class Ground:
         edge = _grown(cells["drop"] | (cells["unread"] >= VOID_AFTER), 0.12)
         brief = cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER
         glimpsed = cells["obstacle"] & brief & _grown(brief & cells["tall"], 0.32)
-        values = np.select([edge, glimpsed, cells["obstacle"], clear], [BLOCKED, GLIMPSED, BLOCKED, CLEAR], UNKNOWN)
+        values = np.select(
+            [edge, glimpsed, cells["obstacle"], clear], [BLOCKED, GLIMPSED, BLOCKED, CLEAR], UNKNOWN
+        )
         return FreeSpace(values.astype(np.int8), self._first * RESOLUTION, RESOLUTION)
 
     def update(self, time: float, view: DepthView, pose: Pose) -> None:
@@ -122,7 +126,9 @@ class Ground:
         return np.stack([counts[0] > 1, counts[1] > 0]).reshape(2, CELLS, CELLS)
 
     def _look_at_floor(self, cells: Array, view: DepthView, places: Array, time: float) -> None:
-        in_view, read, own = (a.reshape(cells.shape) for a in _readings(view, view.depth, places, 0))
+        in_view, read, own = (
+            a.reshape(cells.shape) for a in _readings(view, view.depth, places, 0)
+        )
         ranges = np.hypot(*places.T).reshape(cells.shape)
         looked = in_view & (ranges < REACH)
         # A reading that ends short of the floor, or beyond it, is that far above or below it.

@@ -82,14 +82,16 @@ class Guard:
     def command(self, now: float) -> Velocity | None:
         """What to send to the base now, or None to stay quiet."""
         silent = [
-            name for name, time in self._heard.items() if not abs(now - time) <= self._settings.timeout
+            name
+            for name, time in self._heard.items()
+            if not abs(now - time) <= self._settings.timeout
         ]
         allowed = STILL
         if self.armed and silent:
             self.reason = f"no fresh {' or '.join(silent)}"
         elif self.armed:
             allowed, self.reason = self._limited(now)
-        if self.armed and "velocity request" not in silent or self._sent != STILL:
+        if (self.armed and "velocity request" not in silent) or self._sent != STILL:
             self._needed_at = now
         self._sent, self._sent_at = allowed, now
         return allowed if abs(now - self._needed_at) <= ZEROS_FOR else None
@@ -103,7 +105,9 @@ class Guard:
         ramp = min(self._sent.linear, 0) - gained, max(self._sent.linear, 0) + gained
         linear, reason = min(max(linear, ramp[0]), ramp[1]), ""
         if linear > 0 and self._ground.blinded:
-            return Velocity(0.0, angular), "there is no depth straight ahead: something may be close"
+            return Velocity(
+                0.0, angular
+            ), "there is no depth straight ahead: something may be close"
         for _ in range(2):  # slowing at the same turn rate tightens the arc, so check that too
             velocity = Velocity(linear, angular)
             limit = self.free_space.allowance(

@@ -19,8 +19,14 @@ class Frame:
     image: Image
     surroundings: Surroundings | None = None
 
-    def locate(self, box: Box, expected: Array | None = None, *, standing: bool = False) -> Fix | None:
-        return self.surroundings.locate(box, expected, standing=standing) if self.surroundings else None
+    def locate(
+        self, box: Box, expected: Array | None = None, *, standing: bool = False
+    ) -> Fix | None:
+        return (
+            self.surroundings.locate(box, expected, standing=standing)
+            if self.surroundings
+            else None
+        )
 
 
 class Framer:

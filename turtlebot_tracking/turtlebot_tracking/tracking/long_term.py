@@ -59,7 +59,9 @@ class LongTerm:
             self._surveys += 1
             # While searching, every other look covers the whole image.
             near = self._where.box if self._held or self._surveys % 2 else None
-            self._errand.start(frame.time, partial(self._surveyor.survey, frame, estimate.box, near))
+            self._errand.start(
+                frame.time, partial(self._surveyor.survey, frame, estimate.box, near)
+            )
         return estimate
 
     def _describe(self, frame: Frame, box: Box) -> Array:
@@ -92,20 +94,30 @@ class LongTerm:
             hidden = frame.surroundings.cover(near, place) > 0.2
         else:
             hidden = near is not None and missing < OCCLUDED_FOR
-        return Estimate(Status.OCCLUDED if hidden and missing < LOST_AFTER else status, score=match.score)
+        return Estimate(
+            Status.OCCLUDED if hidden and missing < LOST_AFTER else status, score=match.score
+        )
 
     def _find_again(self, frame: Frame, match: Match, possible: bool) -> Match | None:
         """People are found again by surveys, unless they were gone for only a moment."""
         missing = frame.time - self._where.time
         if self._is_person and missing > OCCLUDED_FOR:
             return None
-        if match.score >= SURE and possible and self._recognises(self._describe(frame, match.box), LIKE):
+        if (
+            match.score >= SURE
+            and possible
+            and self._recognises(self._describe(frame, match.box), LIKE)
+        ):
             return match
         if self._is_person:
             return None
         self._sweep = self._sweep or Sweep(self._tracker, self._where.box, frame.image.shape)
         found = self._sweep.look(frame.image)
-        if found and found.score >= 0.9 and self._recognises(self._describe(frame, found.box), VERY_LIKE):
+        if (
+            found
+            and found.score >= 0.9
+            and self._recognises(self._describe(frame, found.box), VERY_LIKE)
+        ):
             return found
         return None
 
@@ -124,7 +136,9 @@ class LongTerm:
             for track in tracks:
                 shared = track.person.box.intersection(survey.box).area
                 apart = shared < 0.4 * min(track.person.box.area, survey.box.area)
-                track.together += apart and not self._doubts and (own is not None or not self._is_person)
+                track.together += (
+                    apart and not self._doubts and (own is not None or not self._is_person)
+                )
             return
         if self._held or not self._is_person:
             return
@@ -138,7 +152,9 @@ class LongTerm:
             could_be &= not track.is_stranger and not (person.fix is not None and surprise > 2.5)
             track.resemblances = track.resemblances + 1 if could_be else 0
             if could_be:
-                ranked.append((alike + 0.1 * nearby, track.resemblances >= (1 if nearby else 3), track))
+                ranked.append(
+                    (alike + 0.1 * nearby, track.resemblances >= (1 if nearby else 3), track)
+                )
         ranked.sort(key=lambda item: -item[0])
         if ranked and ranked[0][1] and (len(ranked) == 1 or ranked[0][0] - ranked[1][0] > MARGIN):
             self._bystanders.remove(ranked[0][2])
@@ -178,10 +194,14 @@ class LongTerm:
         if self._doubts >= 2:
             self._held = False
             return False
-        crowded = any(p is not own and p.box.intersection(box).area > 0.25 * box.area for p in survey.people)
+        crowded = any(
+            p is not own and p.box.intersection(box).area > 0.25 * box.area for p in survey.people
+        )
         if not doubtful and not crowded and (own or not self._is_person):
             self._gallery.add(views[-1])
         if own and self._is_person and self._held and not doubtful:
             change = CORRECTION * np.subtract(own.box, box)
-            self._where.box = sane(Box(*(self._where.box + change).tolist()), survey.frame.image.shape)
+            self._where.box = sane(
+                Box(*(self._where.box + change).tolist()), survey.frame.image.shape
+            )
         return True

@@ -15,11 +15,15 @@ from turtlebot_tracking.tracking.survey import Surveyor
 SHIPPED = ("compact", "classic")
 
 
-def load_tracker(name: str, *, threads: int = 1, k1: float = 2.0, k2: float = 2.0) -> ShortTermTracker:
+def load_tracker(
+    name: str, *, threads: int = 1, k1: float = 2.0, k2: float = 2.0
+) -> ShortTermTracker:
     """`name` is a shipped tracker's, or the path of an ONNX file of either kind."""
     path = WEIGHTS / f"{name}_goturn.onnx" if name in SHIPPED else Path(name).expanduser()
     if not path.exists():
-        raise InputError(f"tracker {name!r} is not {', '.join(SHIPPED)} or an ONNX file that exists")
+        raise InputError(
+            f"tracker {name!r} is not {', '.join(SHIPPED)} or an ONNX file that exists"
+        )
     if not (1 <= k1 <= 4 and 1 <= k2 <= 4):
         raise InputError(f"k1 and k2 must be from 1 to 4, not {k1:g} and {k2:g}")
     session = Session(path, threads=threads)

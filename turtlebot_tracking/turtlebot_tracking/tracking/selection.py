@@ -12,7 +12,9 @@ def nearest(frame: Frame, people: list[Person]) -> Person:
     """By range where there is depth; otherwise the most prominent."""
 
     def remoteness(person: Person) -> tuple[float, float]:
-        ranged = frame.surroundings and person.fix and frame.surroundings.pose.polar(person.fix.place)
+        ranged = (
+            frame.surroundings and person.fix and frame.surroundings.pose.polar(person.fix.place)
+        )
         return ranged[0] if ranged else math.inf, -person.score * math.sqrt(person.box.area)
 
     if sure := [person for person in people if person.score >= SURE]:

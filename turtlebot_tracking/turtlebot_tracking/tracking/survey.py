@@ -34,7 +34,9 @@ class Surveyor:
         found = self.detector.detect(frame.image[region.slices(frame.image.shape)])
         found = [(part.moved(region.x, region.y), score) for part, score in found]  # type: ignore[misc]
         if near:
-            found.sort(key=lambda item: abs(item[0].centre[0] - near.centre[0]) + abs(item[0].h - near.h))
+            found.sort(
+                key=lambda item: abs(item[0].centre[0] - near.centre[0]) + abs(item[0].h - near.h)
+            )
         boxes = [item[0] for item in found[:MOST_PEOPLE]] + ([box] if box else [])
         looks = list(self.embedder.describe(frame.image, boxes)) if boxes else []
         own = looks.pop() if box else None

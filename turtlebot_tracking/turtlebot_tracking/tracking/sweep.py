@@ -19,7 +19,9 @@ def _windows(last: Box, shape: tuple[int, ...]) -> Iterator[Box]:
     for turn in count():
         size = np.minimum(last.grown(SCALES[turn % len(SCALES)])[2:], shape[1::-1])
         shift = 0.3 + (turn * 0.382) % 0.6
-        steps = (np.arange(shift * s, side, 1.2 * s) for s, side in zip(size, shape[1::-1], strict=True))
+        steps = (
+            np.arange(shift * s, side, 1.2 * s) for s, side in zip(size, shape[1::-1], strict=True)
+        )
         centres = sorted(product(*steps), key=lambda c: np.hypot(*np.subtract(c, last.centre)))
         yield from (Box.around(*centre, *size) for centre in centres)
 

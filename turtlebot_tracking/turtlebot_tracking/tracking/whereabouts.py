@@ -40,7 +40,9 @@ class Whereabouts:
     def estimate(self, score: float) -> Estimate:
         """Of the latest sighting; with a place only if that one was ranged."""
         if self.motion and self.motion.time == self.time:
-            return Estimate(Status.TRACKING, self.box, score, self.motion.place, self.motion.velocity)
+            return Estimate(
+                Status.TRACKING, self.box, score, self.motion.place, self.motion.velocity
+            )
         return Estimate(Status.TRACKING, self.box, score)
 
     def place(self, time: float) -> Array | None:
