@@ -3,6 +3,7 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "tracking_bringup"
+SHARED = ("config", "config/profiles", "launch", "models/turtlebot2", "rviz", "urdf", "worlds")
 
 setup(
     name=NAME,
@@ -14,12 +15,16 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
-        *((f"share/{NAME}/{folder}", glob(f"{folder}/*.*")) for folder in ("config", "worlds")),
+        *((f"share/{NAME}/{folder}", glob(f"{folder}/*.*")) for folder in SHARED),
     ],
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
             "container = tracking_bringup.container:main",
+            "doctor = tracking_bringup.doctor:main",
+            "kobuki_hazards = tracking_bringup.drivers:kobuki_hazards",
+            "odometry_tf = tracking_bringup.drivers:odometry_tf",
+            "ros1_bridge = tracking_bringup.ros1.node:main",
             "lifecycle_manager = tracking_bringup.manager:main",
             "scenario = tracking_bringup.simulation.command:main",
         ]

@@ -7,6 +7,8 @@
   <license>Apache-2.0</license>
 
   <exec_depend>matting_service</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
+  <exec_depend>python3-skimage</exec_depend>
   <exec_depend>tracking_bringup</exec_depend>
   <exec_depend>tracking_models</exec_depend>
   <exec_depend>turtlebot_tracking</exec_depend>

@@ -12,6 +12,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Box.msg
   msg/GuardState.msg
   msg/Hazards.msg
+  msg/People.msg
   msg/RefinedMask.msg
   msg/Target.msg
   srv/Matte.srv

@@ -14,12 +14,14 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     install_requires=["matplotlib", "rosbags", "scikit-image", "tracking_models", "tracking_util"],
+    package_data={f"{NAME}.console": ["page.*"]},
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
             "tracker = turtlebot_tracking.nodes.tracker:main",
             "follower = turtlebot_tracking.nodes.follower:main",
             "guard = turtlebot_tracking.nodes.guard:main",
+            "console = turtlebot_tracking.console.node:main",
             "follow = turtlebot_tracking.commands.follow:main",
             "track = turtlebot_tracking.commands.track:main",
         ]

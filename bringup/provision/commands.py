@@ -6,7 +6,7 @@ import sys
 from typing import NamedTuple
 
 from provision import layout
-from provision.stages import BUILD, CHECKS, GAZEBO, TORCH, VISION, SetupError, Stage, ensure
+from provision.stages import BUILD, CHECKS, GAZEBO, PEERS, TORCH, VISION, SetupError, Stage, ensure
 
 
 class Command(NamedTuple):
@@ -22,12 +22,16 @@ def _module(name: str, *words: str) -> tuple[str, ...]:
 SCENARIO = "tracking_bringup.simulation.command"
 COMMANDS = {
     "demo": Command("follow a person in Gazebo", (BUILD, GAZEBO), _module(SCENARIO, "demo")),
-    "test": Command("ruff, mypy and colcon test", (CHECKS, TORCH, BUILD, GAZEBO), ()),
+    "test": Command("ruff, mypy and colcon test", (CHECKS, PEERS, TORCH, BUILD, GAZEBO), ()),
     "track": Command(
         "track through a video, frames or a bag", (VISION,), _module("turtlebot_tracking")
     ),
     "matte": Command("cut people out of pictures", (VISION,), _module("matting_service")),
     "scenario": Command("run one Gazebo scenario", (BUILD, GAZEBO), _module(SCENARIO)),
+    "robot": Command("start the nodes on a robot", (BUILD,), _module("tracking_bringup.robot")),
+    "doctor": Command(
+        "say why the robot cannot follow", (BUILD,), _module("tracking_bringup.doctor")
+    ),
     "follow": Command(
         "select a target and follow it", (BUILD,), _module("turtlebot_tracking.commands.follow")
     ),
@@ -41,7 +45,9 @@ COMMANDS = {
         "turn a Caffe GOTURN into ONNX", (VISION,), _module("tracking_models.converters.goturn")
     ),
     "bench": Command(
-        "measure the figures in the docs", (TORCH, BUILD, GAZEBO), _module("tracking_system_tests")
+        "measure the figures in the docs",
+        (PEERS, TORCH, BUILD, GAZEBO),
+        _module("tracking_system_tests"),
     ),
     "exec": Command("run anything with ROS and the workspace sourced", (BUILD,), ()),
 }

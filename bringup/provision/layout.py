@@ -10,10 +10,11 @@ PREFIX = WORKSPACE / "python"
 PYTHON = PREFIX / "bin" / "python"
 SITE_PACKAGES = PREFIX / "lib" / "python3.11" / "site-packages"
 GAZEBO = WORKSPACE / "gazebo"
+PEERS = WORKSPACE / "peers"
 WALKER = WORKSPACE / "walk.dae"
 BUILD = WORKSPACE / "build"
 INSTALL = WORKSPACE / "install"
-ROS_FREE_PACKAGES = ("models", "turtlebot_tracking", "matting_service")
+ROS_FREE_PACKAGES = ("models", "tracking_util", "turtlebot_tracking", "matting_service")
 
 # Another ROS install or Python, if sourced, must not leak into ours.
 FOREIGN = (
@@ -44,13 +45,13 @@ def environment() -> dict[str, str]:
 
 def ros_environment() -> dict[str, str]:
     return {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "bringup" / "config" / "fastdds.xml"),
         **environment(),
         "PYTHONPATH": "",
         "AMENT_PREFIX_PATH": str(PREFIX),
         "CMAKE_PREFIX_PATH": str(PREFIX),
         "COLCON_LOG_PATH": str(WORKSPACE / "log"),
         "ROS_LOG_DIR": str(WORKSPACE / "log" / "ros"),
+        "TRACKING_PEERS": str(PEERS),
         "TRACKING_GAZEBO_PREFIX": str(GAZEBO),
         "TRACKING_WALKER_MESH": str(WALKER),
     }

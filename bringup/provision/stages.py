@@ -29,6 +29,9 @@ GAZEBO_SPECS = (
     "sqlite>=3.45",  # an older build overwrites libsqlite3 and breaks Gazebo's plug-ins
 )
 WALKER_SPEC = "gazebo=11.15.1"
+# A reference for tests and benchmarks: it has a Caffe reader, TrackerGOTURN, CSRT and KCF.
+OPENCV_4 = "opencv-contrib-python-headless==4.14.0.94"
+NVIDIA_DRIVER = Path("/dev/nvidiactl")
 
 
 class SetupError(Exception):
@@ -90,12 +93,28 @@ def _install_python() -> None:
     _conda(layout.PREFIX, *PYTHON_SPECS)
 
 
+def _pip(*words: object) -> None:
+    _call(layout.PYTHON, "-m", "pip", *words, "--root-user-action=ignore")
+
+
+def _use_gpu() -> None:
+    """The two ONNX Runtime packages share one folder, so one must go."""
+    version = re.findall(r"onnxruntime==(\S+)", (REQUIREMENTS / "versions.txt").read_text())[0]
+    _pip("uninstall", "--yes", "onnxruntime", "onnxruntime-gpu")
+    _pip("install", "--no-warn-script-location", f"onnxruntime-gpu[cuda,cudnn]=={version}")
+
+
+def _install_peers() -> None:
+    _pip("install", "--upgrade", "--no-deps", "--target", layout.PEERS, OPENCV_4)
+
+
 def _pip_stage(name: str, description: str, *needs: Stage) -> Stage:
     wanted, versions = REQUIREMENTS / f"{name}.txt", REQUIREMENTS / "versions.txt"
 
     def install() -> None:
-        options = ("--no-warn-script-location", "--root-user-action=ignore")
-        _call(layout.PYTHON, "-m", "pip", "install", *options, "-r", wanted, "-c", versions)
+        _pip("install", "--no-warn-script-location", "-r", wanted, "-c", versions)
+        if name == "vision" and NVIDIA_DRIVER.exists():
+            _use_gpu()
 
     return Stage(name, description, install, lambda: map(Path.read_text, (wanted, versions)), needs)
 
@@ -128,7 +147,7 @@ def _build_inputs() -> Iterable[object]:
     for pattern in ("colcon.meta", "*/package.xml", "*/setup.*", "tracking_interfaces/**/*.*"):
         for path in sorted(layout.ROOT.glob(pattern)):
             yield path, path.read_bytes()
-    for folder in ("config", "launch", "rviz", "urdf", "worlds"):
+    for folder in ("config", "launch", "models", "rviz", "urdf", "worlds"):
         yield sorted((layout.ROOT / "bringup" / folder).glob("**/*.*"))
 
 
@@ -138,6 +157,7 @@ VISION = _pip_stage("vision", "OpenCV and ONNX Runtime", PYTHON)
 ROS = _pip_stage("ros", "ROS 2 Jazzy and colcon", VISION)
 CHECKS = _pip_stage("checks", "ruff, mypy and Hypothesis", VISION)
 TORCH = _pip_stage("torch", "PyTorch", VISION)
+PEERS = Stage("peers", "OpenCV 4, to compare with", _install_peers, lambda: [OPENCV_4], (VISION,))
 BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))
 GAZEBO = Stage(
     "gazebo", "Gazebo (3 GB)", _install_gazebo, lambda: [GAZEBO_SPECS, WALKER_SPEC], (PYTHON,)

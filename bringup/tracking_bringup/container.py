@@ -1,6 +1,10 @@
-"""Tracker, follower, guard and their manager in one process, each on its own thread."""
+"""Tracker, follower and guard in one process, each on its own thread."""
 
-from tracking_bringup.manager import LifecycleManager
+import argparse
+import sys
+
+from rclpy.utilities import remove_ros_args
+
 from tracking_util.spinning import run
 from turtlebot_tracking.nodes.follower import FollowerNode
 from turtlebot_tracking.nodes.guard import GuardNode
@@ -10,8 +14,9 @@ COMPONENTS = {"guard": GuardNode, "tracker": TrackerNode, "follower": FollowerNo
 
 
 def main() -> None:
-    run(*COMPONENTS.values(), LifecycleManager)
-
-
-if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("nodes", nargs="*", help=f"default: {' '.join(COMPONENTS)}")
+    names = parser.parse_args(remove_ros_args(sys.argv)[1:]).nodes or list(COMPONENTS)
+    if not set(names) <= set(COMPONENTS):
+        parser.error(f"choose nodes from {', '.join(COMPONENTS)}")
+    run(*(COMPONENTS[name] for name in names))

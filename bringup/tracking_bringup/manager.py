@@ -1,6 +1,7 @@
 """Brings lifecycle nodes up in order and down in reverse, and revives one that was restarted."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -39,15 +40,17 @@ class Managed:
         self._get = manager.create_client(GetState, f"{name}/get_state")
         self._change = manager.create_client(ChangeState, f"{name}/change_state")
         self.pending = True  # it has yet to be taken to the wanted state
+        self.failed = False
 
-    def _call(self, client: Client, request: Any, patience: float) -> Any:
+    def _call(self, client: Client, request: Any, give_up: Callable[[], bool]) -> Any:
         if self._closing.is_set() or not client.service_is_ready():
             return None
         answered = threading.Event()
         future = client.call_async(request)
         future.add_done_callback(lambda _: answered.set())
-        for _ in range(round(patience / 0.1)):
-            if answered.wait(0.1) or self._closing.is_set() or not client.service_is_ready():
+        while not answered.wait(POLL):
+            if self._closing.is_set() or not client.service_is_ready() or give_up():
+                answered.wait(0.1)
                 break
         client.remove_pending_request(future)
         return future.result()
@@ -56,14 +59,16 @@ class Managed:
         return bool(self._get.service_is_ready())
 
     def state(self) -> int | None:
-        answer = self._call(self._get, GetState.Request(), POLL)
+        answer = self._call(self._get, GetState.Request(), give_up=lambda: True)
         return answer.current_state.id if answer else None
 
     def change(self, transition: int) -> bool | None:
-        """None if there was no answer. Configuring may have to download models."""
-        answer = self._call(
-            self._change, ChangeState.Request(transition=Transition(id=transition)), 600
-        )
+        """None if there was no answer.
+
+        Configuring may take minutes. A node that answers other calls is not at it any more.
+        """
+        request = ChangeState.Request(transition=Transition(id=transition))
+        answer = self._call(self._change, request, give_up=lambda: self.state() is not None)
         return answer.success if answer else None
 
 
@@ -100,16 +105,19 @@ class LifecycleManager(Node):
         with self._lock:
             self._wanted, self.failure = state, ""
             for node in self._nodes:
-                node.pending = True
+                node.pending, node.failed = True, False
         return Trigger.Response(success=True, message="under way; ask is_active for the outcome")
 
     def _on_is_active(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         idle = ", ".join(name for name, state in self._states.items() if state != ACTIVE)
-        message = self.failure or (f"not active: {idle}" if idle else "all are active")
+        message = (self.failure or f"not active: {idle}") if idle else "all are active"
         return Trigger.Response(success=self.is_active, message=message)
 
+    def _is_busy(self) -> bool:
+        return not self.failure and any(node.pending for node in self._nodes)
+
     def _supervise(self) -> None:
-        while not self._closing.wait(0.05 if any(n.pending for n in self._nodes) else POLL):
+        while not self._closing.wait(0.05 if self._is_busy() else POLL):
             wanted = self._wanted
             for node in self._nodes if wanted == ACTIVE else self._nodes[::-1]:
                 if not self._tend(node, wanted) and wanted == ACTIVE:
@@ -126,13 +134,16 @@ class LifecycleManager(Node):
                 )
             node.pending = True
             return False
+        node.failed &= state != wanted
+        if node.failed:
+            return False
         while node.pending and wanted is not None and state != wanted and state in LADDER:
             rising = LADDER.index(state) < LADDER.index(wanted)
             done = node.change((UP if rising else DOWN)[state])
             if done is False:
                 self.failure = f"{node.name} could not be brought up or down; see its log"
                 self.get_logger().error(self.failure)
-                self._wanted = None
+                node.failed = True
             if not done:
                 return False
             state = self._states[node.name] = node.state()

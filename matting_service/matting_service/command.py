@@ -18,6 +18,7 @@ from tracking_models.boxes import Box
 from tracking_models.commands import at_least, exit_status, explained
 from tracking_models.errors import InputError
 from tracking_models.files import replacing
+from tracking_models.session import DEVICES, Compute
 
 
 def _bgr(name: str) -> tuple[int, ...]:
@@ -61,6 +62,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--detector", type=Path, metavar="YOLO.onnx")
     parser.add_argument("--model", type=Path, metavar="MODNET.onnx")
     parser.add_argument("--threads", type=at_least(1), default=min(4, len(os.sched_getaffinity(0))))
+    parser.add_argument("--device", choices=DEVICES, default="auto")
     args = parser.parse_args(words)
     if args.background and args.format != "cutout":
         parser.error("--background is for --format cutout")
@@ -101,7 +103,7 @@ def matte_files(words: list[str]) -> int:
     )
     box = Box.parse(args.box) if args.box is not None else None
     jobs = plan(args.source, args.output, args.mask)
-    matter = Matter(detector=args.detector, model=args.model, threads=args.threads)
+    matter = Matter(Compute(args.threads, args.device), detector=args.detector, model=args.model)
     if len(jobs) > 1:  # a failed download is one error, not one for each picture
         matter.load(detector=box is None, segmenters=args.mask is None)
     failed = 0

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile
 from rclpy.task import Future
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 
 from matting_service.folder import Folder
 from matting_service.options import METHODS
@@ -23,14 +23,16 @@ from tracking_interfaces.msg import RefinedMask, Target
 from tracking_interfaces.srv import Matte
 from tracking_models.boxes import Box
 from tracking_models.commands import explained
+from tracking_models.session import DEVICES, Compute
 from tracking_util.boxes import box_of
 from tracking_util.diagnostics import Report
+from tracking_util.images import image_topic
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run
 
 FRESH = 1.0  # s
-Response = Matte.Response
+Response: TypeAlias = Matte.Response
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class MattingSettings:
     detector: str = setting("", "The path of your own YOLO, as ONNX; empty for DETR")
     model: str = setting("", "The path of your own MODNet-style model; empty for the stock ones")
     threads: int = setting(2, "Threads for each network", "", (1, 16))
+    device: str = setting("auto", "Where the networks run", choices=DEVICES)
+    compressed: bool = setting(False, "Take colour from its `compressed` topic")
     queue: int = setting(4, "Requests that may be waiting or under way; more get BUSY", "", (1, 32))
 
 
@@ -69,7 +73,7 @@ class MattingNode(ManagedNode[MattingSettings]):
         )
         if not settings.folder.strip():
             raise ValueError("parameter folder is empty; name a folder")
-        matter = Matter(detector=detector, model=model, threads=settings.threads)
+        matter = Matter(Compute(settings.threads, settings.device), detector=detector, model=model)
         matter.load()
         return Answerer(matter, Folder(Path(settings.folder)), settings.method)
 
@@ -77,9 +81,9 @@ class MattingNode(ManagedNode[MattingSettings]):
         del self._answerer
 
     def connect(self) -> None:
-        self._frames: deque[Image] = deque(maxlen=8)
+        self._frames: deque[Image | CompressedImage] = deque(maxlen=8)
         self._target, self._frame_at, self._target_at = Target(), -math.inf, -math.inf
-        self.listen(Image, "camera/color/image_raw", self._on_frame)
+        self.listen(*image_topic("color", compressed=self.settings.compressed), self._on_frame)
         self.listen(Target, "target", self._on_target)
 
     def halt(self) -> None:
@@ -89,9 +93,8 @@ class MattingNode(ManagedNode[MattingSettings]):
             )
 
     def report(self) -> Report:
-        return Report(
-            "busy" if self._waiting else "ready", values={"requests": str(len(self._waiting))}
-        )
+        values = {"requests": str(len(self._waiting)), "provider": self._answerer.matter.provider}
+        return Report("busy" if self._waiting else "ready", values=values)
 
     def _on_frame(self, image: Image) -> None:
         self._frames.append(image)
@@ -132,7 +135,7 @@ class MattingNode(ManagedNode[MattingSettings]):
         image, box = request.image, box_of(request.box) if any(box_of(request.box)) else None
         if not (request.path or is_given(image)):
             if self.now() - self._frame_at > FRESH:
-                message = "no colour images are arriving on camera/color/image_raw; give a path or an image"
+                message = "no colour images are arriving from the camera; give a path or an image"
                 return Response(error_code=Response.NO_IMAGE, message=message)
             image = self._frames[-1]
         if request.tracked_target:

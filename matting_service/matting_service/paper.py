@@ -13,11 +13,12 @@ from tracking_models.arrays import Alpha, Array, Image
 from tracking_models.boxes import Box
 from tracking_models.crops import Patch, shrunk
 from tracking_models.errors import InputError
+from tracking_models.session import Compute
 
 NETWORK_PIXELS = 160 * 100  # 500 iterations on a whole photo would take hours on a CPU
 
 
-def find_regions(image: Image, options: Options, threads: int) -> Array:
+def find_regions(image: Image, options: Options, compute: Compute) -> Array:
     """Regions at the image's size, found on a smaller copy."""
     height, width = image.shape[:2]
     small = shrunk(image, (NETWORK_PIXELS / (height * width)) ** 0.5)
@@ -28,13 +29,18 @@ def find_regions(image: Image, options: Options, threads: int) -> Array:
         from matting_service.stages.unsupervised import learn_classes
 
         regions = connected(
-            learn_classes(small, regions, iterations=options.iterations, threads=threads)
+            learn_classes(small, regions, iterations=options.iterations, compute=compute)
         )
     return cv2.resize(regions.astype("i4"), (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def refine(
-    image: Image, mask: Alpha, boxes: list[Box], options: Options, progress: Progress, threads: int
+    image: Image,
+    mask: Alpha,
+    boxes: list[Box],
+    options: Options,
+    progress: Progress,
+    compute: Compute,
 ) -> tuple[Alpha, list[Box]]:
     whole = Box(0, 0, *mask.shape[::-1])
     if "correct" not in options.skip:
@@ -49,7 +55,7 @@ def refine(
         progress.done("clear", Patch(mask, whole))
     if "vote" not in options.skip and part.area:
         inside, mask = part.slices(mask.shape), mask.copy()
-        regions = find_regions(image[inside], options, threads)
+        regions = find_regions(image[inside], options, compute)
         progress.done("regions")
         mask[inside] = hard_vote(mask[inside], regions, options.theta)
         progress.done("vote", Patch(mask, whole))

@@ -20,6 +20,7 @@ from tracking_models.detection.detr import DetrDetector
 from tracking_models.detection.yolo import YoloDetector
 from tracking_models.errors import InputError
 from tracking_models.segmenters import Segmenter, segment_region
+from tracking_models.session import ONE_THREAD, Compute
 
 MOST_PEOPLE = 30
 
@@ -35,23 +36,28 @@ class Matter:
     """Stock models are loaded, and if need be downloaded, when first used."""
 
     def __init__(
-        self, *, detector: Path | None = None, model: Path | None = None, threads: int = 2
+        self,
+        compute: Compute = ONE_THREAD,
+        *,
+        detector: Path | None = None,
+        model: Path | None = None,
     ) -> None:
-        self._threads = threads
-        self._own_model = segmenters.ModnetSegmenter(model, threads) if model else None
-        self._own_detector = YoloDetector(detector, threads) if detector else None
-        self._detail = DetailNetwork(threads=threads)
+        self._compute = compute
+        self._own_model = segmenters.ModnetSegmenter(model, compute) if model else None
+        self._own_detector = YoloDetector(detector, compute) if detector else None
+        self._detail = DetailNetwork(compute=compute)
+        self.provider = self._detail.provider
 
     @cached_property
     def detector(self) -> Detector:
-        return self._own_detector or DetrDetector(threads=self._threads)
+        return self._own_detector or DetrDetector(self._compute)
 
     @cached_property
     def segmenters(self) -> list[Segmenter]:
         """The one for whole bodies first."""
         if self._own_model:
             return [self._own_model]
-        return [segmenters.pose(self._threads), segmenters.selfie(self._threads)]
+        return [segmenters.pose(self._compute), segmenters.selfie(self._compute)]
 
     def load(self, *, detector: bool = True, segmenters: bool = True) -> None:
         """Now, instead of at first use."""
@@ -94,7 +100,7 @@ class Matter:
             else:
                 alpha = mask
         if options.method == "paper" and boxes:
-            alpha, boxes = paper.refine(image, alpha, boxes, options, progress, self._threads)
+            alpha, boxes = paper.refine(image, alpha, boxes, options, progress, self._compute)
         return Matte(cv2.convertScaleAbs(alpha, alpha=255), boxes, progress)
 
     def _people(self, image: Image, mask: Alpha | None) -> list[Box]:

@@ -1,6 +1,7 @@
 """The pictures that are made from a matte, and saving them."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -68,7 +69,7 @@ def sheet(photo: Photo, matte: Matte) -> Image:
     return np.vstack([np.hstack(titled[i : i + across]) for i in range(0, len(titled), across)])
 
 
-def save_png(pixels: Array, path: Path, profile: bytes | None = None) -> None:
+def save_png(pixels: Array, path: Path | BinaryIO, profile: bytes | None = None) -> None:
     """Grey, BGR or BGRA. No other metadata is carried over, so no place or time."""
     if pixels.ndim == 3:
         pixels = cv2.cvtColor(

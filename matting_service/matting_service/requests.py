@@ -1,11 +1,13 @@
 """Answering one `matte` request. It runs on the worker thread."""
 
+import array
+import io
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import cv2
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 
 from matting_service import rendering
 from matting_service.folder import Folder
@@ -33,7 +35,9 @@ def conflict(request: Matte.Request) -> str | None:
     if is_given(request.mask) and request.mask_path:
         return "give mask or mask_path, not both"
     if request.tracked_target and (box or request.path or is_given(request.image)):
-        return "tracked_target takes the camera's frame and the tracker's box; leave out image, path and box"
+        return (
+            "tracked_target takes the camera's frame and the tracker's box; give no picture or box"
+        )
     return None
 
 
@@ -44,7 +48,7 @@ class Answerer:
     method: str
 
     def answer(self, request: Matte.Request, image: Image, box: Box | None) -> Matte.Response:
-        """`image` is the request's own or the camera's; it is not used if the request has a path."""
+        """`image` is the request's own or the camera's; a request's path takes its place."""
         options = Options(request.method or self.method, request.subject or "all")
         photo = read_photo(self.folder.file(request.path)) if request.path else _photo(image)
         matte = self.matter.matte(photo.visible(), options, box=box, mask=self._mask(request))
@@ -64,7 +68,11 @@ class Answerer:
             )
         if request.return_mask or is_given(request.image):
             response.refined.alpha = to_message(alpha, "mono8", image.header)
-        elif count:
+        if request.return_cutout:
+            png = io.BytesIO()
+            rendering.save_png(rendering.cutout(photo, matte), png, photo.profile)
+            response.cutout_png = array.array("B", png.getvalue())
+        elif count and not is_given(response.refined.alpha):
             writers = {
                 "cutout": partial(
                     rendering.save_png, rendering.cutout(photo, matte), profile=photo.profile
@@ -92,6 +100,7 @@ class Answerer:
         return as_mask(cv2.extractChannel(_photo(request.mask).image, 0))
 
 
-def _photo(message: Image) -> Photo:
-    check_size(message.width, message.height)
+def _photo(message: Image | CompressedImage) -> Photo:
+    if isinstance(message, Image):
+        check_size(message.width, message.height)
     return Photo(to_bgr(message))

@@ -10,6 +10,7 @@ from matting_service.stages.foreground import estimate_foreground
 from matting_service.stages.regions import PRECLASSIFIERS, connected, preclassify
 from matting_service.stages.vote import hard_vote, soft_vote
 from tracking_models.boxes import Box
+from tracking_models.session import Compute
 
 
 def two_colours():
@@ -68,7 +69,7 @@ def test_the_per_image_network_learns_the_classes_and_repeats():
 
     labels = (two_colours()[..., 2] > 100).astype(int)
     first, second = (
-        learn_classes(two_colours(), labels, iterations=60, threads=1) for _ in range(2)
+        learn_classes(two_colours(), labels, iterations=60, compute=Compute()) for _ in range(2)
     )
     assert (first == labels).mean() > 0.97
     assert (first == second).all()

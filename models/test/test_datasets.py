@@ -6,7 +6,8 @@ from tracking_models.datasets.discovery import find_tracks
 from tracking_models.errors import InputError
 
 XML = "<annotation>{}</annotation>"
-OBJECT = "<object>{}<bndbox><xmin>11</xmin><ymin>21</ymin><xmax>40</xmax><ymax>60</ymax></bndbox></object>"
+SIDES = "<xmin>11</xmin><ymin>21</ymin><xmax>40</xmax><ymax>60</ymax>"
+OBJECT = "<object>{}<bndbox>" + SIDES + "</bndbox></object>"
 
 
 def picture(path):

@@ -9,7 +9,7 @@ from tracking_models.arrays import Alpha, Array, Image
 from tracking_models.boxes import Box
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import Patch, crop
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 
 SIZE = (192, 288)
 
@@ -28,8 +28,11 @@ def layers(image: Image, box: Box, body: Patch, portrait: Patch, region: Box) ->
 
 
 class DetailNetwork:
-    def __init__(self, path: Path = WEIGHTS / "matting_detail.onnx", threads: int = 1) -> None:
-        self._session = Session(path, threads=threads)
+    def __init__(
+        self, path: Path = WEIGHTS / "matting_detail.onnx", compute: Compute = ONE_THREAD
+    ) -> None:
+        self._session = Session(path, compute)
+        self.provider = self._session.provider
 
     def refine(self, shown: Array) -> Alpha:
         """Alpha for the output of `layers`, averaged with that of its mirror image."""

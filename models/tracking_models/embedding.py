@@ -8,7 +8,7 @@ from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import crop
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 
 SIZE = (48, 96)
 
@@ -23,8 +23,10 @@ def likeness(a: Array, b: Array) -> Array:
 
 
 class Embedder:
-    def __init__(self, path: Path = WEIGHTS / "person_embedding.onnx", *, threads: int = 1) -> None:
-        self._session = Session(path, threads=threads)
+    def __init__(
+        self, path: Path = WEIGHTS / "person_embedding.onnx", compute: Compute = ONE_THREAD
+    ) -> None:
+        self._session = Session(path, compute)
 
     def describe(self, image: Image, boxes: list[Box]) -> Array:
         """(boxes, parts, features); the parts are above and below the waist."""

@@ -11,7 +11,7 @@ from tracking_models.arrays import Alpha, Image
 from tracking_models.boxes import Box
 from tracking_models.converters import mediapipe
 from tracking_models.crops import Patch, crop
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 
 
 class Segmenter(Protocol):
@@ -46,23 +46,23 @@ def portrait_region(box: Box, shape: tuple[int, ...]) -> Box:
 class MediaPipeSegmenter:
     size = (mediapipe.SIDE, mediapipe.SIDE)
 
-    def __init__(self, path: Path, threads: int) -> None:
-        self._session = Session(path, threads=threads)
+    def __init__(self, path: Path, compute: Compute) -> None:
+        self._session = Session(path, compute)
 
     def segment(self, image: Image) -> Alpha:
         rgb = cv2.dnn.blobFromImage(image, 1 / 255, swapRB=True)
         return np.asarray(self._session.run({"rgb": rgb})[0][0, 0])
 
 
-def pose(threads: int = 1) -> Segmenter:
+def pose(compute: Compute = ONE_THREAD) -> Segmenter:
     """Good on a whole body that fills a square crop; poor on portraits."""
-    return MediaPipeSegmenter(catalogue.converted(catalogue.POSE, mediapipe.convert_pose), threads)
+    return MediaPipeSegmenter(catalogue.converted(catalogue.POSE, mediapipe.convert_pose), compute)
 
 
-def selfie(threads: int = 1) -> Segmenter:
+def selfie(compute: Compute = ONE_THREAD) -> Segmenter:
     """Good on portraits; marks everyone in view."""
     path = catalogue.converted(catalogue.SELFIE, mediapipe.convert_selfie)
-    return MediaPipeSegmenter(path, threads)
+    return MediaPipeSegmenter(path, compute)
 
 
 class ModnetSegmenter:
@@ -70,8 +70,8 @@ class ModnetSegmenter:
 
     EXPECTED = "a matting model like MODNet, from RGB (1, 3, h, w) to alpha (1, 1, h, w) in 0..1"
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
-        self._session = Session(path, threads=threads)
+    def __init__(self, path: Path, compute: Compute = ONE_THREAD) -> None:
+        self._session = Session(path, compute)
         (self._input, shape), *others = self._session.inputs.items()
         if others or len(shape) != 4 or shape[1] not in (3, None):
             raise self._session.mismatch(self.EXPECTED)

@@ -1,12 +1,13 @@
 """Time for watchdogs, which must not be fooled when the wall clock is set."""
 
-import math
-
 from builtin_interfaces.msg import Time
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
+from tracking_util.offset import ClockOffset
+
 OLDEST = 0.5  # s
+LEAD = 0.02  # s by which a stamp from our own clock may seem to be in the future
 
 
 def seconds(stamp: Time) -> float:
@@ -30,8 +31,7 @@ class Arrivals:
 
     def __init__(self, node: Node, name: str) -> None:
         self._ros, self._watchdog = node.get_clock(), watchdog_clock(node)
-        self._name = name
-        self._last_stamp = self._last_arrival = -math.inf
+        self._name, self._sender = name, ClockOffset()
         self.problem = ""
 
     def admit(self, stamp: Time) -> float | None:
@@ -39,12 +39,13 @@ class Arrivals:
         now, stamped = self._watchdog.now().nanoseconds * 1e-9, seconds(stamp)
         if stamped == 0:  # some drivers do not stamp
             return now
+        if not self._sender.observe(stamped, now):
+            self.problem = f"{self._name} has stamps that do not advance"
+            return None
         age = self._ros.now().nanoseconds * 1e-9 - stamped
-        if abs(age) > OLDEST:
-            self.problem = f"{self._name} is stamped {age:.1f} s behind this machine's clock"
-            return None
-        # After a pause an earlier stamp is a clock that was set back, since it is fresh.
-        if stamped <= self._last_stamp and abs(now - self._last_arrival) < 2 * OLDEST:
-            return None
-        self._last_stamp, self._last_arrival, self.problem = stamped, now, ""
-        return now - max(age, 0.0)
+        if not -LEAD < age <= OLDEST:  # another clock stamped it, or it is late
+            if not self._sender.is_settled(now):
+                return None
+            age = now - stamped - self._sender.offset
+        self.problem = f"{self._name} arrives {age:.1f} s late" if age > OLDEST else ""
+        return None if self.problem else now - max(age, 0.0)

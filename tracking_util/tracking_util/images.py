@@ -1,12 +1,20 @@
-"""Arrays as image messages. `pixels` goes the other way."""
+"""Image topics, and arrays as image messages. `pixels` goes the other way."""
 
 import array
 
 import numpy as np
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from tracking_util.pixels import Array
+
+TRANSPORTS = {"color": "compressed", "depth": "compressedDepth"}
+
+
+def image_topic(kind: str, *, compressed: bool) -> tuple[type, str]:
+    """The message type and topic of the camera's color or depth."""
+    raw = f"camera/{kind}/image_raw"
+    return (CompressedImage, f"{raw}/{TRANSPORTS[kind]}") if compressed else (Image, raw)
 
 
 def to_message(pixels: Array, encoding: str, header: Header) -> Image:

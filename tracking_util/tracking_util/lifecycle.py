@@ -1,5 +1,7 @@
 """The base of our lifecycle nodes."""
 
+import math
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -67,19 +69,28 @@ class ManagedNode(LifecycleNode, Generic[S]):
         topic: str,
         callback: Callable[[Any], None],
         qos: QoSProfile | int = LATEST,
-    ) -> None:
-        """Subscribe until deactivation."""
+        *,
+        within: float = math.inf,
+    ) -> Callable[[], object]:
+        """Subscribe until deactivation, or until the function that is returned is called.
 
-        def while_active(message: Any) -> None:
-            if self.active:
+        A message that has waited here for more than `within` seconds is dropped.
+        """
+
+        def while_active(message: Any, info: dict[str, Any]) -> None:
+            received = info["received_timestamp"] * 1e-9  # 0 where the middleware keeps none
+            if self.active and not (received and time.time() - received > within):
                 callback(message)
 
         subscription = self.create_subscription(kind, topic, while_active, qos)
         self._connections.callback(self.destroy_subscription, subscription)
+        return lambda: self.destroy_subscription(subscription)
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on the watchdog clock until deactivation."""
-        timer = self.create_timer(period, lambda: self.active and callback(), clock=self._watchdog)
+        timer = self.create_timer(
+            period, lambda: callback() if self.active else None, clock=self._watchdog
+        )
         self._connections.callback(self.destroy_timer, timer)
 
     def wind_down(self) -> None:

@@ -1,14 +1,16 @@
 """Image messages as arrays: colour as BGR bytes, depth in metres. Imports no ROS."""
 
-from typing import Any, Protocol
+import io
+from typing import Any, Protocol, runtime_checkable
 
 import cv2
 import numpy as np
 import numpy.typing as npt
+import PIL.Image
 
 Array = npt.NDArray[Any]
 
-# Encoding: element type, channels, conversion to BGR. OpenCV names Bayer patterns from pixel (1, 1).
+# Encoding: element type, channels, conversion. OpenCV names Bayer patterns from pixel (1, 1).
 COLOUR = {
     "bgr8": ("u1", 3, None),
     "8UC3": ("u1", 3, None),
@@ -26,6 +28,7 @@ COLOUR = {
 }
 # Encoding: element type, metres to a unit.
 DEPTH = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
+MOST_PIXELS = 4096 * 3072  # in a compressed frame
 
 
 class ImageError(ValueError):
@@ -43,6 +46,53 @@ class ImageMessage(Protocol):
     data: Any
 
 
+@runtime_checkable
+class CompressedMessage(Protocol):
+    """A sensor_msgs/CompressedImage, as image_transport's compressed and compressedDepth."""
+
+    format: str
+    data: Any
+
+
+def encoding_of(message: ImageMessage | CompressedMessage) -> str:
+    if isinstance(message, CompressedMessage):
+        return message.format.split(";")[0]
+    return message.encoding
+
+
+def _decompressed(message: CompressedMessage, start: int, flags: int) -> Array:
+    data = np.frombuffer(message.data, np.uint8)[start:]
+    try:
+        with PIL.Image.open(io.BytesIO(data.tobytes()), formats=["JPEG", "PNG"]) as header:
+            small = header.width * header.height <= MOST_PIXELS
+    except (OSError, PIL.Image.DecompressionBombError):
+        small = False
+    if not small or (pixels := cv2.imdecode(data, flags)) is None:
+        raise ImageError(
+            f"an image of format {message.format[:40]!r} is not a whole JPEG or PNG "
+            f"of at most {MOST_PIXELS} pixels"
+        )
+    return pixels
+
+
+def _compressed_colour(message: CompressedMessage) -> Array:
+    if (encoding := encoding_of(message)).startswith("bayer") and encoding in COLOUR:
+        return cv2.cvtColor(_decompressed(message, 0, cv2.IMREAD_GRAYSCALE), COLOUR[encoding][2])
+    return _decompressed(message, 0, cv2.IMREAD_COLOR)
+
+
+def _compressed_depth(message: CompressedMessage) -> Array:
+    has_header = "compressedDepth" in message.format
+    stored = _decompressed(message, 12 * has_header, cv2.IMREAD_UNCHANGED)
+    if stored.dtype != np.uint16 or stored.ndim != 2:
+        raise ImageError(f"depth of format {message.format[:40]!r} is not a 16-bit PNG")
+    readings = np.where(stored, stored, np.float32("nan")).astype(np.float32)
+    if encoding_of(message) != "32FC1":
+        return readings / 1000
+    gain, offset = np.frombuffer(message.data, "<f4", 2, 4)  # floats are stored inverted
+    return gain / (readings - offset)
+
+
 def _raw(message: ImageMessage, element: str, channels: int) -> Array:
     kind = np.dtype(element).newbyteorder(">" if message.is_bigendian else "<")
     height, width, data = message.height, message.width, np.frombuffer(message.data, np.uint8)
@@ -56,7 +106,9 @@ def _raw(message: ImageMessage, element: str, channels: int) -> Array:
     return rows.view(kind).reshape(height, width, channels)
 
 
-def to_bgr(message: ImageMessage) -> Array:
+def to_bgr(message: ImageMessage | CompressedMessage) -> Array:
+    if isinstance(message, CompressedMessage):
+        return _compressed_colour(message)
     if message.encoding not in COLOUR:
         raise ImageError(f"colour encoding {message.encoding!r} is not one of {', '.join(COLOUR)}")
     element, channels, conversion = COLOUR[message.encoding]
@@ -67,8 +119,10 @@ def to_bgr(message: ImageMessage) -> Array:
         raise ImageError(f"{message.encoding} cannot be {message.width}x{message.height}") from None
 
 
-def to_metres(message: ImageMessage) -> Array:
+def to_metres(message: ImageMessage | CompressedMessage) -> Array:
     """float32, with NaN wherever there is no reading: 0, NaN or either infinity."""
+    if isinstance(message, CompressedMessage):
+        return _compressed_depth(message)
     if message.encoding not in DEPTH:
         raise ImageError(f"depth encoding {message.encoding!r} is not one of {', '.join(DEPTH)}")
     element, unit = DEPTH[message.encoding]

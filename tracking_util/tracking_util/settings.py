@@ -58,14 +58,18 @@ def settings_of(kind: Any, prefix: str = "") -> Iterator[tuple[str, Setting]]:
             yield from settings_of(field.type, f"{prefix}{field.name}.")
 
 
+def unknown(name: str, known: list[str]) -> SettingError:
+    near = difflib.get_close_matches(name, known, 1)
+    hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(dict.fromkeys(known))}"
+    return SettingError(f"there is no parameter {name}; {hint}")
+
+
 def build(kind: type[T], values: Mapping[str, object]) -> T:
     """Settings from dotted names, with defaults for those left out."""
     known = dict(settings_of(kind))
     for name in values:
         if name not in known:
-            near = difflib.get_close_matches(name, known, 1)
-            hint = f"did you mean {near[0]}?" if near else f"there are {', '.join(known)}"
-            raise SettingError(f"there is no parameter {name}; {hint}")
+            raise unknown(name, list(known))
     checked = {
         name: item.checked(name, values.get(name, item.default)) for name, item in known.items()
     }

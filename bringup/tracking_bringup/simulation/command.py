@@ -17,6 +17,7 @@ from tqdm import tqdm
 from tracking_bringup.simulation import judge, recording, systems
 from tracking_bringup.simulation.episode import Episode
 from tracking_bringup.simulation.isolation import isolate
+from tracking_bringup.simulation.live import run_live
 from tracking_bringup.simulation.scenario import load
 from tracking_bringup.simulation.turtlebot import FRAME_PERIOD
 from tracking_models.commands import at_least, exit_status
@@ -39,6 +40,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--system", choices=list(systems.available()), default="ours")
     parser.add_argument("--width", type=int, choices=[320, 640], default=640, help="of the camera")
     parser.add_argument("--output", type=Path, metavar="DIR", help="default: output/NAME")
+    parser.add_argument("--live", action="store_true", help="drive it from the operator's page")
     return parser.parse_args()
 
 
@@ -52,6 +54,9 @@ def _run(args: argparse.Namespace) -> None:
     isolate()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     cv2.setNumThreads(1)
+    if args.live:
+        with tempfile.TemporaryDirectory() as folder:
+            return run_live(scenario, systems.available()[args.system](), Path(folder), args.width)
     moments, top = [], recording.TopView(scenario)
     with tempfile.TemporaryDirectory() as folder, writing_video(video, 1 / FRAME_PERIOD) as write:
         episode = Episode(scenario, systems.available()[args.system](), Path(folder), args.width)
@@ -77,6 +82,7 @@ def _run(args: argparse.Namespace) -> None:
     )
     for written in (video, paths, trace, report):
         print(f"  {written.resolve()}")
+    return None
 
 
 def main() -> None:

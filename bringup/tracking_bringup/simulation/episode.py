@@ -1,6 +1,5 @@
 """One run of a scenario: Gazebo and the nodes take turns, a camera frame at a time."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -47,6 +46,7 @@ class Episode:
         )
         self._bridge, self._operator = Bridge(), Operator()
         self._on_its_way: Velocity | None = None
+        self._command, self._frames = Velocity(), 0
         self._lockstep = Lockstep([self._bridge, self._operator, *nodes])
         self._bridge.send_clock(EPOCH)
         for manager in (node for node in nodes if isinstance(node, LifecycleManager)):
@@ -73,21 +73,10 @@ class Episode:
 
     def moments(self) -> Iterator[tuple[Moment, Image]]:
         """Each frame's truth, and the robot's view with what it made of it."""
-        end, command = self._scenario.duration or LONGEST, Velocity()
-        for index in itertools.count(1):
-            time = index * turtlebot.FRAME_PERIOD
-            self._advance(time - turtlebot.FRAME_PERIOD)
-            rgb = self._sense(time)
-            if self._operator.state == "selecting":
-                self._operator.act(
-                    None if self._scenario.routes[0].is_person else self._object_box(self._frame)
-                )
-                self._lockstep.settle()
-            # The wheels get it only once the next frame has been taken: a whole frame of latency.
-            if (sent := self._bridge.take_command()) is not None:
-                command = sent
-            self._on_its_way = sent
-            yield self._moment(time, command), self._view(rgb)
+        end = self._scenario.duration or LONGEST
+        while True:
+            rgb, time = self.step(scripted=True), self._frames * turtlebot.FRAME_PERIOD
+            yield self._moment(time, self._command), self._view(rgb)
             if self._scenario.duration is None and self._walkers[0].finished:
                 end = min(end, time + (SETTLING if self._scenario.ends_following else GIVING_UP))
             if self._scenario.duration is None and self.result:
@@ -95,8 +84,22 @@ class Episode:
             if time >= end - 1e-6:
                 return
 
-    def _advance(self, start: float) -> None:
-        for walker in self._walkers:
+    def step(self, *, scripted: bool) -> Image:
+        """One frame. Unless `scripted`, people wait for someone else to send a goal."""
+        self._advance(self._frames * turtlebot.FRAME_PERIOD, scripted or self._operator.guard.armed)
+        self._frames += 1
+        rgb = self._sense(self._frames * turtlebot.FRAME_PERIOD)
+        if scripted and self._operator.state == "selecting":
+            is_person = self._scenario.routes[0].is_person
+            self._operator.act(None if is_person else self._object_box(self._frame))
+            self._lockstep.settle()
+        # The wheels get it only once the next frame has been taken: a whole frame of latency.
+        self._on_its_way = self._bridge.take_command()
+        self._command = self._on_its_way or self._command
+        return rgb
+
+    def _advance(self, start: float, walking: bool) -> None:
+        for walker in self._walkers if walking else []:
             walker.step(
                 self._walkers[0].reached, Pose(*self._frame.robot).place, self._kobuki.velocity
             )

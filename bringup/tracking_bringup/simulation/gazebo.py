@@ -13,13 +13,12 @@ import numpy as np
 
 from tracking_bringup.simulation.scenario import Scenario
 from tracking_bringup.simulation.turtlebot import FRAME_PERIOD, WHEEL_RADIUS, WHEEL_SEPARATION
-from tracking_bringup.simulation.world import STEP, write
+from tracking_bringup.simulation.world import HIP_HEIGHT, STEP, write
 from tracking_models.arrays import Array
 from tracking_models.errors import InputError
 
 STEPS_PER_FRAME = round(FRAME_PERIOD / STEP)
 PATIENCE = 120  # s of real time for a frame
-HIP_HEIGHT = 1.0  # the walker mesh has its origin there
 SECONDS_PER_METRE = 4.15  # of the walking animation, so that feet do not slide
 
 

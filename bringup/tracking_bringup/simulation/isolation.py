@@ -24,9 +24,15 @@ def _claim_domain() -> int:
     raise OSError(f"all {len(DOMAINS)} private ROS domains are in use by other runs")
 
 
-def isolate() -> None:
-    """Call before ROS or Gazebo starts. Child processes inherit it."""
-    for name in ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY", "GZ_RELAY"):
+def isolate() -> str:
+    """Call before ROS or Gazebo starts. Child processes inherit it. Returns the ROS domain."""
+    for name in (
+        "ROS_STATIC_PEERS",
+        "ROS_DISCOVERY_SERVER",
+        "ROS_LOCALHOST_ONLY",
+        "GZ_RELAY",
+        "ROS_MASTER_URI",
+    ):
         os.environ.pop(name, None)
     for name in (
         "FASTRTPS_DEFAULT_PROFILES_FILE",
@@ -40,3 +46,4 @@ def isolate() -> None:
         GZ_IP="127.0.0.1",
         GZ_PARTITION=secrets.token_hex(8),
     )
+    return os.environ["ROS_DOMAIN_ID"]

@@ -44,7 +44,8 @@ def in_view(scenario: Scenario, moment: Moment) -> bool:
     target, (x, y, height) = moment.walkers[0], turtlebot.CAMERA
     if target is None:
         return False
-    camera = Pose(*moment.robot.to_world(np.array([x, y])), moment.robot.yaw)
+    x, y = moment.robot.to_world(np.array([x, y]))
+    camera = Pose(x, y, moment.robot.yaw)
     line = np.linspace(camera.place, target, 100)
     screens = [b for b in scenario.blocks if b.bottom < height < b.top and b.width > 0.06]
     within = abs(camera.polar(target)[1]) < turtlebot.FIELD_OF_VIEW / 2

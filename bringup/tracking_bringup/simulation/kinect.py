@@ -35,7 +35,7 @@ class Kinect:
 
     def colour(self, time: float, rgb: Array) -> Array:
         light = self._scenario.light
-        level = float(np.interp(time, *zip(*light, strict=True))) if light else 1.0
+        level = float(np.interp(time, *np.transpose(light))) if light else 1.0
         return cv2.addWeighted(rgb, level, self._noise(rgb), COLOUR_NOISE, 0, dtype=cv2.CV_8U)
 
     def millimetres(self, time: float, depth: Array) -> Array:

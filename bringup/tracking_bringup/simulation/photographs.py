@@ -29,11 +29,11 @@ def _scatter(scenario: Scenario, robot: Pose, random: Generator) -> list[Placeme
     for _ in range(PEOPLE):
         reach, bearing = 0.6 * 11 ** random.random(), random.uniform(-0.65, 0.65) + SPIN / 10
         at = robot.to_world(reach * np.array([math.cos(bearing), math.sin(bearing)]))
-        gaps = [np.linalg.norm(block.offset(at)) for block in scenario.blocks]
+        gaps = [math.hypot(*block.offset(at)) for block in scenario.blocks]
         gaps += [math.dist(at, other[:2]) for other in placed]
         fits = min(gaps) > 0.65 and scenario.room.covers(at) and random.random() < 0.75
         pose = random.uniform(0, math.tau), random.uniform(0, 5)
-        placed.append(Placement(*at, scenario.floor_height(at), *pose) if fits else AWAY)
+        placed.append(Placement(at[0], at[1], scenario.floor_height(at), *pose) if fits else AWAY)
     return placed
 
 

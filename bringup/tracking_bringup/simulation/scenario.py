@@ -6,16 +6,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jsonschema
 import numpy as np
-import yaml
 
+from tracking_bringup.documents import read_yaml
 from tracking_bringup.simulation.furniture import SIZES, Block, furnish, wall
 from tracking_bringup.simulation.schema import SCENARIO
 from tracking_models.arrays import Array
 from tracking_models.errors import InputError
 
-LARGEST_FILE = 100_000  # bytes
 STAIR_SLOPE = 0.17 / 0.28
 Colour = tuple[float, ...]
 TROUSERS: list[Colour] = [
@@ -76,41 +74,11 @@ class Scenario:
         )
 
 
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        """PyYAML would silently keep only the last of two equal keys."""
-        names = [str(key.value) for key, _ in node.value]
-        for index, (key, _) in enumerate(node.value):
-            if names[index] in names[:index]:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value} is given twice", problem_mark=key.start_mark
-                )
-        return super().construct_mapping(node, deep)
-
-    def construct_yaml_float(self, node: yaml.ScalarNode) -> Any:
-        """NaN stays text, for the schema to refuse: as a number it passes every limit."""
-        value = super().construct_yaml_float(node)
-        return node.value if math.isnan(value) else value
-
-
-_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_float)
-
-
 def read(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"{path} is larger than a scenario may be, {LARGEST_FILE} bytes")
-    try:
-        with path.open("rb") as file:
-            document = yaml.load(file, _Loader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    problems = jsonschema.Draft202012Validator(SCENARIO).iter_errors(document)
-    if problem := jsonschema.exceptions.best_match(problems):
-        field = problem.json_path.removeprefix("$").removeprefix(".") or "top level"
-        raise InputError(f"{path}: {field}: {problem.message[-200:]}")
+    document = read_yaml(path, SCENARIO)
     if mistake := _inconsistency(document):
         raise InputError(f"{path}: {mistake}")
-    return dict(document)
+    return document
 
 
 def _inconsistency(document: dict[str, Any]) -> str | None:

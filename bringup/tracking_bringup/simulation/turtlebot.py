@@ -10,6 +10,14 @@ CAMERA = (-0.087, -0.0125, 0.297)  # from the floor under the base's centre
 FOCAL_LENGTH = 525.0  # px, at a width of 640
 FIELD_OF_VIEW = 2 * math.atan(320 / FOCAL_LENGTH)
 FRAME_PERIOD = 0.1
+DRIVE = f"""
+    <plugin filename="gz-sim-diff-drive-system" name="gz::sim::systems::DiffDrive">
+      <left_joint>left</left_joint><right_joint>right</right_joint>
+      <wheel_separation>{WHEEL_SEPARATION}</wheel_separation>
+      <wheel_radius>{WHEEL_RADIUS}</wheel_radius>
+      <topic>/cmd_vel</topic><odom_topic>/odom</odom_topic>
+      <frame_id>odom</frame_id><child_frame_id>base_footprint</child_frame_id>
+    </plugin>"""
 
 
 def _inertial(mass: float, across: float, upright: float, height: float = 0.0) -> str:
@@ -43,8 +51,12 @@ def _wheel(side: str, y: float) -> str:
     </joint>"""
 
 
-def sdf(pose: tuple[float, float, float], tilt: float, width: int) -> str:
-    """`tilt` is the camera's, downwards, in radians; `width` is its image's, in pixels."""
+def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bool = False) -> str:
+    """`tilt` is the camera's, downwards, in radians; `width` is its image's, in pixels.
+
+    If `driven`, it takes /cmd_vel and gives /odom; otherwise the caller turns its wheels.
+    """
+    wheels = _wheel("left", WHEEL_SEPARATION / 2) + _wheel("right", -WHEEL_SEPARATION / 2)
     caster = "<sphere><radius>0.017</radius></sphere>"
     return f"""
   <model name="turtlebot">
@@ -64,5 +76,5 @@ def sdf(pose: tuple[float, float, float], tilt: float, width: int) -> str:
           <clip><near>0.1</near><far>30</far></clip>
         </camera>
       </sensor>
-    </link>{_wheel("left", WHEEL_SEPARATION / 2)}{_wheel("right", -WHEEL_SEPARATION / 2)}
+    </link>{wheels}{DRIVE if driven else ""}
   </model>"""

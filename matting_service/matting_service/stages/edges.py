@@ -10,7 +10,7 @@ BINS = 16
 
 def colour_evidence(image: Image, alpha: Alpha, strength: float) -> Alpha:
     """Add to the logit the log-ratio of how common each colour is in the person and near them."""
-    bins = (image // (256 // BINS)).astype(np.int32) @ np.int32([1, BINS, BINS**2])
+    bins = (image // (256 // BINS)).astype(np.int32) @ np.array([1, BINS, BINS**2], np.int32)
     reach = 1 + max(alpha.shape) // 12
     # Colours close to the outline are the ones that have to be told apart.
     edge = cv2.blur(alpha, (reach, reach))

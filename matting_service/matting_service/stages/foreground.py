@@ -41,7 +41,7 @@ def estimate_foreground(image: Image, alpha: Array) -> Image:
         rows += top
         small = rows * len(opacity) // len(alpha), columns * opacity.shape[1] // alpha.shape[1]
         a, f, b = alpha[rows, columns, None] / np.float32(255), front[small], back[small]
-        # Of what the pixel differs by from the person's colour, the part towards the background goes.
+        # Only the difference from the person's colour that points to the background's is removed.
         seen, towards = image[rows, columns] - f, b - f
         mixed = (seen * towards).sum(1, keepdims=True) / ((towards**2).sum(1, keepdims=True) + 100)
         foreground[inside][rows, columns] = (

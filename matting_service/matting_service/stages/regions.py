@@ -10,7 +10,7 @@ PRECLASSIFIERS = ("felzenszwalb", "slic")
 
 
 def preclassify(image: Image, method: str) -> Array:
-    """A label (h, w), counted from 0, for each pixel of a BGR image. Regions average 100 pixels or so."""
+    """Labels (h, w), from 0, for a BGR image. Regions average 100 pixels or so."""
     rgb = np.ascontiguousarray(image[..., ::-1])
     if method == "slic":
         labels = slic(rgb, n_segments=max(rgb.size // 300, 1), compactness=10)

@@ -5,6 +5,7 @@ import torch
 from torch import nn
 
 from tracking_models.arrays import Array, Image
+from tracking_models.session import Compute
 
 BLOCKS = 3  # the paper's M, which it does not state
 CHANNELS = 32
@@ -22,11 +23,13 @@ def _network(classes: int) -> nn.Sequential:
 
 
 def learn_classes(
-    image: Image, labels: Array, *, iterations: int, threads: int, seed: int = 0
+    image: Image, labels: Array, *, iterations: int, compute: Compute, seed: int = 0
 ) -> Array:
-    """Fit the network to the pre-classification `labels` (h, w), and return its own class for each pixel."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    torch.set_num_threads(threads)
+    """Fit the network to the pre-classification `labels` (h, w); return its own classes."""
+    device = torch.device(
+        "cuda" if compute.device != "cpu" and torch.cuda.is_available() else "cpu"
+    )
+    torch.set_num_threads(compute.threads)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         network = _network(int(labels.max()) + 1)

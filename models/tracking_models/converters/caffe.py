@@ -46,5 +46,5 @@ def read_weights(path: Path) -> dict[str, list[Array]]:
         }
     except (DecodeError, ValueError):
         raise InputError(
-            f"{path} is not a whole .caffemodel; OpenCV's comes as a zip in parts, to be joined and unpacked"
+            f"{path} is not a whole .caffemodel; join and unpack the parts of OpenCV's zip first"
         ) from None

@@ -64,7 +64,9 @@ RELEASES = {
 def _build(release: Release, weights: dict[str, list[Array]]) -> bytes:
     graph, towers = Graph("goturn"), []
     for name, pattern in zip(("target", "search"), release.towers, strict=True):
-        x = graph.op("Sub", graph.input(name, [1, SIDE, SIDE, 3]), np.float32(release.mean))
+        x = graph.op(
+            "Sub", graph.input(name, [1, SIDE, SIDE, 3]), np.array(release.mean, np.float32)
+        )
         x, channels = graph.op("Transpose", x, perm=[0, 3, 1, 2]), 3
         for number, layer in enumerate(CAFFENET, 1):
             kernel, bias = weights[pattern.format(number)]

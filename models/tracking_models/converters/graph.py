@@ -33,7 +33,7 @@ class Graph:
         return name
 
     def op(self, kind: str, *inputs: str | Array | list[int] | float, **attributes: Any) -> str:
-        """Add an operation and return its output's name. Inputs that are not names are constants."""
+        """Add an operation and name its output. Inputs that are not names are constants."""
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         output = f"{kind}{len(self._proto.node)}"
         self._proto.node.append(helper.make_node(kind, names, [output], **attributes))

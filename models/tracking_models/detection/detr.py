@@ -7,7 +7,7 @@ from tracking_models import catalogue
 from tracking_models.arrays import Array, Image
 from tracking_models.converters.detr import WIDTH, convert
 from tracking_models.detection.base import Detection, distinct, grid_size
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 
 PERSON = 1
 STRIDE = 32
@@ -26,9 +26,11 @@ def _places(rows: int, columns: int) -> Array:
 
 
 class DetrDetector:
-    def __init__(self, *, threads: int = 1, pixels: int = 640 * 480, least: float = 0.85) -> None:
+    def __init__(
+        self, compute: Compute = ONE_THREAD, *, pixels: int = 640 * 480, least: float = 0.85
+    ) -> None:
         """Images are resized to about `pixels`, whatever their shape, so the cost is fixed."""
-        self._session = Session(catalogue.converted(catalogue.DETR, convert), threads=threads)
+        self._session = Session(catalogue.converted(catalogue.DETR, convert), compute)
         self._pixels, self._least = pixels, least
 
     def detect(self, image: Image) -> list[Detection]:

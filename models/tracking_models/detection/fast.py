@@ -10,7 +10,7 @@ from tracking_models.boxes import Box
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import crop
 from tracking_models.detection.base import Detection, distinct, grid_size
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 
 STRIDE = 8
 
@@ -19,12 +19,12 @@ class FastDetector:
     def __init__(
         self,
         path: Path = WEIGHTS / "person_detector.onnx",
+        compute: Compute = ONE_THREAD,
         *,
-        threads: int = 1,
         pixels: int = 320 * 256,
         least: float = 0.3,
     ) -> None:
-        self._session = Session(path, threads=threads)
+        self._session = Session(path, compute)
         self._pixels, self._least = pixels, least
 
     def detect(self, image: Image) -> list[Detection]:

@@ -9,19 +9,20 @@ from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
 from tracking_models.crops import crop
 from tracking_models.detection.base import Detection, distinct
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 
 EXPECTED = (
     "a YOLO from RGB (1, 3, h, w) to (1, 4 + classes, n), (1, n, 5 + classes), (1, 300, 6) or "
     "YOLOv3's three maps, or the ONNX Model Zoo's YOLOv3 with its image_shape input"
 )
 # YOLOv3's, in pixels, from its finest map to its coarsest.
-ANCHORS = np.float32(
+ANCHORS = np.array(
     [
         [[10, 13], [16, 30], [33, 23]],
         [[30, 61], [62, 45], [59, 119]],
         [[116, 90], [156, 198], [373, 326]],
-    ]
+    ],
+    np.float32,
 )
 LEAST = 0.4
 
@@ -44,8 +45,8 @@ def _darknet(maps: list[Array], width: int) -> tuple[Array, Array]:
 
 
 class YoloDetector:
-    def __init__(self, path: Path, threads: int = 1) -> None:
-        self._session = Session(path, threads=threads)
+    def __init__(self, path: Path, compute: Compute = ONE_THREAD) -> None:
+        self._session = Session(path, compute)
         inputs = self._session.inputs
         self._zoo = "image_shape" in inputs
         self._input = next(name for name in inputs if name != "image_shape")
@@ -66,7 +67,7 @@ class YoloDetector:
             )
         }
         if self._zoo:
-            feeds["image_shape"] = np.float32([self._size[::-1]])
+            feeds["image_shape"] = np.array([self._size[::-1]], np.float32)
         boxes, scores = self._decode(self._session.run(feeds))
         if not np.all(np.abs(scores - 0.5) <= 0.501):
             raise self._session.mismatch(EXPECTED)

@@ -1,4 +1,4 @@
-"""The paper's GOTURN in small: concatenated features, three fully connected layers, four corners."""
+"""The paper's GOTURN in small: joined features, three fully connected layers, four corners."""
 
 from pathlib import Path
 

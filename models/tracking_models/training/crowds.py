@@ -103,8 +103,8 @@ class Crowds:
     def _room(self, random: Generator) -> tuple[Image, list[Box]]:
         image = read_frame(pick(self._empty, random))
         side = min(image.shape[:2]) * random.uniform(0.4, 1)
-        corner = random.random(2) * (np.array(image.shape[1::-1]) - side)
-        return crop(image, Box(*corner, side, side), SIZE), []
+        x, y = random.random(2) * (np.array(image.shape[1::-1]) - side)
+        return crop(image, Box(x, y, side, side), SIZE), []
 
     def _with_walkers(self, image: Image, boxes: list[Box], random: Generator) -> list[Box]:
         """Standing at several distances from a low camera, farthest first."""

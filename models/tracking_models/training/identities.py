@@ -60,7 +60,7 @@ class Identities:
             cutout = _dyed(cutout, random) if random.random() < 0.5 else cutout
             wholes += [self._placed(cutout, random) for _ in range(VIEWS)]
         crops, shown = zip(*(_partial(*whole, random) for whole in wholes), strict=True)
-        return [np.stack(crops), np.arange(PEOPLE).repeat(VIEWS), np.float32(shown)]
+        return [np.stack(crops), np.arange(PEOPLE).repeat(VIEWS), np.array(shown, np.float32)]
 
     def _placed(self, cutout: Array, random: Generator) -> tuple[Image, Box]:
         region = Box(*random.uniform(0, 190, 2), *np.array(CANVAS) * random.uniform(0.5, 1.2))

@@ -63,7 +63,7 @@ def fit(
         torch.manual_seed(seed + step)
         error = loss(*(torch.from_numpy(array).to(device) for array in arrays))
         optimiser.zero_grad()
-        error.backward()  # type: ignore[no-untyped-call]
+        error.backward()
         nn.utils.clip_grad_norm_(trained.values(), 5.0)
         optimiser.step()
         average = error.item() if average is None else 0.98 * average + 0.02 * error.item()

@@ -54,7 +54,9 @@ class Mattes:
             return None
         # A detector's box is a little off, and tends to leave out what is carried.
         error = random.laplace(0, (0.03, 0.008, 0.03, 0.008)) * (true.w, true.h, true.w, true.h)
-        box = Box.between(*(error + (true.x, true.y, true.right, true.bottom))).clipped(image.shape)
+        box = Box.between(*(error + np.array([true.x, true.y, true.right, true.bottom]))).clipped(
+            image.shape
+        )
         body = segmenters.segment_region(self._pose, image, segmenters.body_region(box))
         framing = segmenters.portrait_region(box, image.shape)
         portrait = segmenters.segment_region(self._selfie, image, framing)

@@ -37,7 +37,7 @@ class Pairs:
 
     def batch(self, random: Generator) -> list[Array]:
         """Target crops, search crops, boxes (cx, cy, w, h as shares of the crop) and presence."""
-        targets, searches = [], []
+        targets, searches = list[Image](), []
         for attempt in count():
             if len(targets) == self.targets:
                 break
@@ -51,7 +51,9 @@ class Pairs:
                     search, (cx, cy, w, h), present = self._search(later, random)
                     if flip:
                         search, cx = search[:, ::-1], 1 - cx
-                    searches.append((search, np.float32([cx, cy, w, h]), np.float32(present)))
+                    searches.append(
+                        (search, np.array([cx, cy, w, h], np.float32), np.float32(present))
+                    )
         return [np.stack(targets), *map(np.stack, zip(*searches, strict=True))]
 
     def _views(self, random: Generator) -> tuple[View, View]:

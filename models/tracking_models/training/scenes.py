@@ -32,7 +32,7 @@ class View:
 
 
 def pick(items: Sequence[T], random: Generator) -> T:
-    return items[random.integers(len(items))]
+    return items[int(random.integers(len(items)))]
 
 
 @lru_cache(maxsize=6000)

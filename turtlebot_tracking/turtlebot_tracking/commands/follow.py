@@ -12,6 +12,7 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 from rclpy.task import Future
 from rclpy.utilities import remove_ros_args
+from std_msgs.msg import Empty
 
 from tracking_interfaces.action import Follow
 from tracking_interfaces.srv import SelectTarget
@@ -58,7 +59,9 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
     print(selected.message)
     if interrupted.is_set():
         return 0
-    goal = Follow.Goal(distance=args.distance, time_limit=args.time_limit)
+    goal = Follow.Goal(distance=args.distance, time_limit=args.time_limit, keep_alive=2.0)
+    alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
+    node.create_timer(0.2, lambda: alive.publish(Empty()))
     handle = _answer(node, follow.send_goal_async(goal, _show))
     outcome = handle.get_result_async()
     try:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tracking_models.boxes import Box
 from tracking_models.commands import at_least
 from tracking_models.errors import InputError
+from tracking_models.session import DEVICES, Compute
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.alone import Alone
 from turtlebot_tracking.tracking.frames import Frame
@@ -21,13 +22,15 @@ def add_tracker_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--k1", type=float, default=2.0, help="the classic GOTURN's context factor")
     parser.add_argument("--k2", type=float, default=2.0, help="the classic GOTURN's search factor")
     parser.add_argument("--threads", type=at_least(1), default=1, help="for each network")
+    parser.add_argument("--device", choices=DEVICES, default="auto")
 
 
 class TrackerChoice:
     def __init__(self, args: argparse.Namespace) -> None:
         self._short_term = args.short_term
-        self._goturn = load_tracker(args.tracker, threads=args.threads, k1=args.k1, k2=args.k2)
-        self._surveyor = load_surveyor(args.threads)
+        compute = Compute(args.threads, args.device)
+        self._goturn = load_tracker(args.tracker, compute, k1=args.k1, k2=args.k2)
+        self._surveyor = load_surveyor(compute)
 
     def most_prominent(self, frame: Frame) -> Box | None:
         try:

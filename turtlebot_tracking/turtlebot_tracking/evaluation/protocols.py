@@ -46,8 +46,9 @@ def upright(sighting: Sighting) -> Box:
 
 
 def _outline(box: Box) -> Array:
-    return np.float32(
-        [[box.x, box.y], [box.right, box.y], [box.right, box.bottom], [box.x, box.bottom]]
+    return np.array(
+        [[box.x, box.y], [box.right, box.y], [box.right, box.bottom], [box.x, box.bottom]],
+        np.float32,
     )
 
 
@@ -55,7 +56,11 @@ def region_overlap(box: Box, truth: Sighting, shape: tuple[int, ...]) -> float:
     """IoU with the true polygon, inside the image."""
     if not truth.corners:
         return box.clipped(shape).overlap(truth.box.clipped(shape))
-    region = np.float32(truth.corners).reshape(4, 2).clip(0, np.float32(shape[1::-1]))
+    region = (
+        np.array(truth.corners, np.float32)
+        .reshape(4, 2)
+        .clip(0, np.array(shape[1::-1], np.float32))
+    )
     region, box = cv2.convexHull(region), box.clipped(shape)
     shared = cv2.intersectConvexConvex(region, _outline(box))[0] if len(region) > 2 else 0.0
     return float(shared / (cv2.contourArea(region) + box.area - shared)) if shared > 0 else 0.0

@@ -1,4 +1,4 @@
-"""The way to a place: over known floor, clear of obstacles, and otherwise where the target walked."""
+"""The way to a place: clear of obstacles, over known floor or where the target walked."""
 
 import math
 from typing import NamedTuple
@@ -30,7 +30,7 @@ def _along(start: Array, end: Array, grid: Array) -> Array:
 
 
 def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float) -> Route:
-    """`trail` (n, 2) is where the target walked; `width` is the least room from the base's centre."""
+    """`trail` (n, 2) is where the target walked; `width` is the least room round the centre."""
     distance = math.dist(start, goal)
     end = start + (goal - start) * min(1.0, HORIZON / max(distance, 1e-6))
     near = space.window(np.minimum(start, end) - DETOUR, np.maximum(start, end) + DETOUR)

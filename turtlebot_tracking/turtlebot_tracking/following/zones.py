@@ -8,7 +8,7 @@ MIDDLE_ROW = 0.15  # m either side of the set distance
 
 
 def zone_velocity(across: float, beyond: float) -> Velocity:
-    """`across` is the target's place in the image, 0 to 1; `beyond` is metres past the set distance.
+    """`across` is the target's place in the image, 0 to 1; `beyond` is metres too far away.
 
     The paper takes the row from the image too, but a low camera cuts the box off at the top.
     """

@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
-from tracking_models.arrays import Array
 from tracking_models.errors import InputError
-from tracking_util.pixels import DEPTH, ImageError, to_bgr, to_metres
+from tracking_util.pixels import DEPTH, ImageError, encoding_of, to_bgr, to_metres
 from turtlebot_tracking.io.footage import USUAL_RATE
 from turtlebot_tracking.ranging.camera import CameraSettings, Lens
 from turtlebot_tracking.ranging.pose import Pose
@@ -19,32 +16,6 @@ from turtlebot_tracking.tracking.frames import Frame, Framer
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 INFO, ODOMETRY = "sensor_msgs/msg/CameraInfo", "nav_msgs/msg/Odometry"
-PNG = b"\x89PNG"
-
-
-def _is_depth(message: Any) -> bool:
-    return (getattr(message, "encoding", None) or message.format.split(";")[0]) in DEPTH
-
-
-def _decoded(message: Any) -> Array:
-    if hasattr(message, "encoding"):
-        return to_metres(message) if _is_depth(message) else to_bgr(message)
-    data = message.data.tobytes()
-    if not _is_depth(message):
-        pixels = cv2.imdecode(message.data, cv2.IMREAD_COLOR) if data else None
-    elif (start := data.find(PNG, 0, 16)) >= 0:
-        pixels = cv2.imdecode(message.data[start:], cv2.IMREAD_UNCHANGED)
-        if pixels is not None:
-            stored = np.where(pixels, pixels, np.nan).astype(np.float32)
-            if not message.format.startswith("32FC1"):
-                return stored / 1000
-            gain, offset = np.frombuffer(data, "<f4", 2, 4)  # floats are stored inverted
-            return gain / (stored - offset)
-    else:
-        pixels = None
-    if pixels is None:
-        raise ImageError(f"an image of format {message.format!r} is neither a whole JPEG nor a PNG")
-    return pixels
 
 
 class Bag:
@@ -57,7 +28,7 @@ class Bag:
             raise InputError(f"cannot read the bag {path}: {error}") from None
         topics = self._reader.topics
         kinds = {
-            name: _is_depth(next(self._messages([name]))[2])
+            name: encoding_of(next(self._messages([name]))[2]) in DEPTH
             for name, topic in topics.items()
             if topic.msgtype in (RAW, COMPRESSED) and topic.msgcount
         }
@@ -111,11 +82,11 @@ class Bag:
                     if index >= start:
                         if self._odometry is None:
                             framer.odometry.add(time, Pose())
-                        yield framer.frame(time, _decoded(message), lenses.get(colour_info))
+                        yield framer.frame(time, to_bgr(message), lenses.get(colour_info))
                     index += 1
                 elif topic == self._depth:
                     if index >= start:
-                        framer.add_depth(time, _decoded(message), lenses.get(depth_info))
+                        framer.add_depth(time, to_metres(message), lenses.get(depth_info))
                 elif topic == self._odometry:
                     framer.odometry.add(time, Pose.of(message.pose.pose))
                 else:

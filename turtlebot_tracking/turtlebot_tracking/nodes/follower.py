@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from geometry_msgs.msg import Twist
@@ -11,6 +11,7 @@ from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
@@ -27,7 +28,7 @@ from turtlebot_tracking.safety.free_space import FreeSpace
 TICK = 0.05  # s
 FEEDBACK_PERIOD = 0.19  # s
 GUARD_SILENCE = 2.5  # s; it reports once a second
-Result = Follow.Result
+Result: TypeAlias = Follow.Result
 
 
 @dataclass
@@ -61,11 +62,12 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def connect(self) -> None:
         self._odometry = Odometry()
         self._space: FreeSpace | None = None
-        self._target_at = self._space_at = self._guard_at = -math.inf
+        self._target_at = self._space_at = self._guard_at = self._alive_at = -math.inf
         OdometryStream(self, self._odometry.add)
         self.listen(OccupancyGrid, "free_space", self._on_free_space)
         self.listen(GuardState, "guard/state", self._on_guard, 10)
         self.listen(Target, "target", self._on_target)
+        self.listen(Empty, "keep_alive", self._on_keep_alive)
         self.every(TICK, self._tick)
 
     def halt(self) -> None:
@@ -95,9 +97,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         if goal.distance and not low <= goal.distance <= high:
             message = f"distance is {goal.distance:g}; it must be {low:g} to {high:g} m, or 0"
             return Result(error_code=Result.INVALID_GOAL, message=message)
-        if not goal.time_limit >= 0:
-            message = f"time_limit is {goal.time_limit:g}; it must be 0 or more seconds"
-            return Result(error_code=Result.INVALID_GOAL, message=message)
+        for name in ("time_limit", "keep_alive"):
+            if not getattr(goal, name) >= 0:
+                message = f"{name} is {getattr(goal, name):g}; it must be 0 or more seconds"
+                return Result(error_code=Result.INVALID_GOAL, message=message)
         if not self._arm.service_is_ready():
             return Result(error_code=Result.DISARMED, message="the guard is not running")
         return None
@@ -136,6 +139,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._goal.armed = True
         elif self._goal and self._goal.armed:
             self._end(Result.DISARMED, f"the guard disarmed: {state.reason}", disarm=False)
+
+    def _on_keep_alive(self, _: Empty) -> None:
+        self._alive_at = self.now()
 
     def _on_free_space(self, grid: OccupancyGrid) -> None:
         self._space, self._space_at = free_space_of(grid), self.now()
@@ -181,6 +187,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             follower.step(now, self._odometry.pose, self._space)
         if goal.handle.is_cancel_requested:
             self._end(Result.CANCELLED, "cancelled")
+        elif 0 < goal.handle.request.keep_alive < now - max(self._alive_at, follower.began):
+            self._end(Result.ABANDONED, "whoever sent the goal fell silent")
         elif now - max(self._guard_at, follower.began) > GUARD_SILENCE:
             self._end(Result.DISARMED, "the guard fell silent")
         elif ending := follower.ending(now):

@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid
-from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
@@ -27,25 +26,32 @@ DEPTH_PERIOD = 0.06  # s; a 30 Hz camera is mapped at 15 Hz
 class GuardNode(ManagedNode[GuardSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("guard", GuardSettings, **options)
-        self._velocity = self.create_publisher(Twist, "cmd_vel", 1)
         self._free_space = self.create_publisher(OccupancyGrid, "free_space", 1)
         self._state = self.create_publisher(GuardState, "guard/state", 10)
         self.create_service(Trigger, "arm", self._on_arm)
         self.create_service(Trigger, "stop", self._on_stop)
 
+    def load(self) -> None:
+        kind = TwistStamped if self.settings.stamped else Twist
+        self._velocity = self.create_publisher(kind, "cmd_vel", 1)
+
+    def unload(self) -> None:
+        self.destroy_publisher(self._velocity)
+
     def connect(self) -> None:
         self._guard, self._throughput = Guard(self.settings), Throughput()
         self._announced = GuardState()
-        self._announced_at = self._mapped_at = self._commanded_at = -math.inf
+        self._announced_at = self._commanded_at = -math.inf
         self._odometry = OdometryStream(self, self._guard.hear_odometry)
-        self._depth = CameraStream(self, "depth", self._on_depth)
+        self._depth = CameraStream(self, "depth", self._on_depth, DEPTH_PERIOD)
         self.listen(Hazards, "hazards", self._on_hazards, EVERY)
         self.listen(Twist, "cmd_vel_requested", self._on_request)
+        self.listen(TwistStamped, "cmd_vel_requested/stamped", lambda m: self._on_request(m.twist))
         self.every(TICK, self._tick)
 
     def halt(self) -> None:
         if self._guard.armed:
-            self._velocity.publish(twist(Velocity()))
+            self._send(Velocity())
         self._guard.disarm("the guard was deactivated")
         self._announce()
 
@@ -68,13 +74,10 @@ class GuardNode(ManagedNode[GuardSettings]):
             self._command()
         return Trigger.Response(success=True, message="stopped")
 
-    def _on_depth(self, time: float, depth: Depth, message: Image) -> None:
-        if abs(time - self._mapped_at) < DEPTH_PERIOD:
-            return
-        self._mapped_at = time
+    def _on_depth(self, time: float, depth: Depth, source: Header) -> None:
         self._guard.hear_depth(time, depth, self._depth.lens)
         if self._guard.free_space:
-            header = Header(stamp=message.header.stamp, frame_id=self._odometry.frame)
+            header = Header(stamp=source.stamp, frame_id=self._odometry.frame)
             self._free_space.publish(grid_message(self._guard.free_space, header))
         self._throughput.record(self.now(), self.now() - time)
 
@@ -100,8 +103,16 @@ class GuardNode(ManagedNode[GuardSettings]):
     def _command(self) -> None:
         self._commanded_at = self.now()
         if (velocity := self._guard.command(self._commanded_at)) is not None:
-            self._velocity.publish(twist(velocity))
+            self._send(velocity)
         self._announce()
+
+    def _send(self, velocity: Velocity) -> None:
+        message = twist(velocity)
+        if self.settings.stamped:
+            message = TwistStamped(
+                header=Header(stamp=self.get_clock().now().to_msg()), twist=message
+            )
+        self._velocity.publish(message)
 
     def _announce(self) -> None:
         state = GuardState(armed=self._guard.armed, reason=self._guard.reason)

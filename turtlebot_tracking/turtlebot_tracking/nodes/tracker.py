@@ -1,20 +1,22 @@
 """The tracker node: colour, depth and odometry in, `target` out."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
-from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 
 from tracking_interfaces.srv import SelectTarget
 from tracking_models.arrays import Array, Depth
 from tracking_models.boxes import Box
 from tracking_models.errors import InputError
+from tracking_models.session import DEVICES, Compute
 from tracking_util.boxes import box_message, box_of
 from tracking_util.diagnostics import Report, Throughput
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run
+from turtlebot_tracking.nodes.lookout import Lookout
 from turtlebot_tracking.nodes.senses import CameraStream, OdometryStream
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
 from turtlebot_tracking.ranging.camera import CameraSettings
@@ -27,7 +29,7 @@ from turtlebot_tracking.tracking.states import Estimate, Status
 from turtlebot_tracking.tracking.survey import Errand
 
 FRESH = 1.0  # s for which an image can be selected in
-Request = SelectTarget.Request
+Request: TypeAlias = SelectTarget.Request
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class TrackerSettings:
     k1: float = setting(2.0, "The classic GOTURN's context factor", "", (1, 4))
     k2: float = setting(2.0, "The classic GOTURN's search factor", "", (1, 4))
     threads: int = setting(1, "Threads for each network", "", (1, 16))
+    device: str = setting("auto", "Where the networks run", choices=DEVICES)
     detector_delay: float = setting(
         0.0,
         "For lockstep simulation: detections arrive this late; 0 runs them in a thread",
@@ -56,16 +59,16 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def load(self) -> None:
         cv2.setNumThreads(1)  # its pool costs more than it saves on crops this small
         settings = self.settings
-        self._goturn = load_tracker(
-            settings.model, threads=settings.threads, k1=settings.k1, k2=settings.k2
-        )
-        self._surveyor = load_surveyor(settings.threads)
+        compute = Compute(settings.threads, settings.device)
+        self._goturn = load_tracker(settings.model, compute, k1=settings.k1, k2=settings.k2)
+        self._surveyor = load_surveyor(compute)
 
     def unload(self) -> None:
         del self._goturn, self._surveyor
 
     def connect(self) -> None:
         self._errand = Errand(self.settings.detector_delay or None)
+        self._lookout = Lookout(self, self._surveyor)
         self._framer = Framer(self.settings.camera)
         self._tracker: LongTerm | Alone | None = None
         self._frame: Frame | None = None
@@ -76,6 +79,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def halt(self) -> None:
         self._errand.close()
+        self._lookout.close()
         self._tracker = self._frame = None
 
     def report(self) -> Report:
@@ -87,19 +91,18 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         values = {"provider": self._goturn.provider, **self._throughput.values(self.now())}
         return Report(problem or self._estimate.status.word, not problem, values)
 
-    def _on_depth(self, time: float, depth: Depth, _: Image) -> None:
+    def _on_depth(self, time: float, depth: Depth, _: Header) -> None:
         self._framer.add_depth(time, depth, self._depth.lens)
 
-    def _on_colour(self, time: float, image: Array, message: Image) -> None:
+    def _on_colour(self, time: float, image: Array, header: Header) -> None:
         if self._frame and self._frame.image.shape != image.shape:
             self._tracker = None  # its box means nothing at another resolution
         self._frame = frame = self._framer.frame(time, image, self._colour.lens)
         self._estimate = (
             self._tracker.update(frame) if self._tracker else Estimate(Status.NO_TARGET)
         )
-        self._outputs.publish(
-            frame, self._estimate, self._selection, message.header, self._poses.frame
-        )
+        self._outputs.publish(frame, self._estimate, self._selection, header, self._poses.frame)
+        self._lookout.look(frame, header)
         self._throughput.record(self.now(), self.now() - time)
 
     def _on_select(self, request: Request, _: SelectTarget.Response) -> SelectTarget.Response:

@@ -19,8 +19,12 @@ class CameraSettings:
     focal_length: float = setting(
         525.0, "Focal length at a width of 640, until camera_info gives one", "px", (100, 2000)
     )
+    depth_left: float = setting(
+        0.0, "How far left of colour depth is taken from; 0 if registered", "m", (-0.2, 0.2)
+    )
     depth_width: float = setting(57.0, "Horizontal field of view with depth", "deg", (20, 120))
     depth_height: float = setting(43.0, "Vertical field of view with depth", "deg", (20, 120))
+    compressed: bool = setting(False, "Take images from `compressed` and `compressedDepth` topics")
 
 
 class Lens(NamedTuple):
@@ -67,7 +71,9 @@ class DepthView:
 
     @cached_property
     def origin(self) -> Array:
-        return np.float32([self.camera.x, self.camera.y, self.camera.height])
+        return np.array(
+            [self.camera.x, self.camera.y + self.camera.depth_left, self.camera.height], np.float32
+        )
 
     @cached_property
     def axes(self) -> Array:
@@ -77,7 +83,7 @@ class DepthView:
         down = np.array([-math.sin(pitch), 0, -math.cos(pitch)])
         cos, sin = math.cos(roll), math.sin(roll)
         axis = [math.cos(pitch), 0, -math.sin(pitch)]
-        return np.float32([cos * right + sin * down, cos * down - sin * right, axis])
+        return np.array([cos * right + sin * down, cos * down - sin * right, axis], np.float32)
 
     def rays(self, right: Array, down: Array) -> Array:
         return right[..., None] * self.axes[0] + down[..., None] * self.axes[1] + self.axes[2]

@@ -1,7 +1,8 @@
 """Where on the floor the thing in a box is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -16,6 +17,7 @@ ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
 SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
+NEAREST_READING = 0.5  # m
 DEPTH_REACH = 3.7  # m; beyond it a Kinect may give no reading
 
 
@@ -33,14 +35,25 @@ class Surroundings:
     lens: Lens
     shape: tuple[int, ...]
 
+    @cached_property
+    def _colour(self) -> DepthView:
+        """For its geometry: the view from the colour camera's place."""
+        return replace(self.view, camera=replace(self.view.camera, depth_left=0.0))
+
     def _points_in(self, box: Box) -> Array:
-        slopes = self.lens.slopes(
+        sides, ends = self.lens.slopes(
             np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape
         )
-        (left, right), (top, bottom) = self.view.lens.pixels(*slopes, self.view.depth.shape)
+        parallax = self.view.camera.depth_left / NEAREST_READING
+        widened = sides + np.sort([0, parallax])
+        (left, right), (top, bottom) = self.view.lens.pixels(widened, ends, self.view.depth.shape)
         spans = Box.between(left, top, right, bottom).slices(self.view.depth.shape)
         rows, columns = (slice(s.start, s.stop, 1 + (s.stop - s.start) // 40) for s in spans)
-        return self.view.points(rows, columns).reshape(-1, 3)
+        points = self.view.points(rows, columns).reshape(-1, 3)
+        if not parallax:
+            return points
+        seen_at = self._colour.sight(points)[0]
+        return points[~((seen_at < sides[0]) | (seen_at > sides[1]))]
 
     def _foot(self, box: Box) -> Array | None:
         """Where the ray through the box's bottom edge meets the floor, in the base's frame."""
@@ -48,7 +61,9 @@ class Surroundings:
             *self.lens.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape)
         )
         return (
-            (self.view.origin - ray * self.view.origin[2] / ray[2])[:2] if ray[2] < -0.02 else None
+            (self._colour.origin - ray * self.view.origin[2] / ray[2])[:2]
+            if ray[2] < -0.02
+            else None
         )
 
     def locate(
@@ -83,7 +98,7 @@ class Surroundings:
     def box_at(self, place: Array, width: float, height: float) -> Box | None:
         """The whole box, not clipped, of something of that size in metres; None if behind us."""
         ends = np.column_stack([np.tile(self.pose.to_local(place), (2, 1)), [height, 0]])
-        right, down, depth = self.view.sight(ends)
+        right, down, depth = self._colour.sight(ends)
         if depth.min() < 0.25:
             return None
         columns, (top, bottom) = self.lens.pixels(right, down, self.shape)
@@ -104,11 +119,9 @@ class Surroundings:
         thing = parts == parts[row, column]
         if not close[row, column] or apart[thing].max() > 0.7:
             return None
-        box = Box.of_mask(thing)
-        corners = np.array([box.x, box.right]), np.array([box.y, box.bottom])
-        slopes = self.view.lens.slopes(*corners, points.shape)
-        (left, right), (top, bottom) = self.lens.pixels(*slopes, self.shape)
-        return Box.between(*map(float, (left, top, right, bottom))).clipped(self.shape)
+        columns, rows = self.lens.pixels(*self._colour.sight(points[thing])[:2], self.shape)
+        edges = columns.min(), rows.min(), columns.max(), rows.max()
+        return Box.between(*map(float, edges)).clipped(self.shape)
 
 
 def _layers(points: Array, ranges: Array, fewest: float) -> list[Array]:

@@ -20,6 +20,7 @@ class GuardSettings:
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
     margin: float = setting(0.06, "Gap to keep between the base and obstacles", "m", (0.03, 0.5))
     require_hazards: bool = setting(True, "Whether the base reports on the hazards topic")
+    stamped: bool = setting(False, "Publish `cmd_vel` as TwistStamped")
     base: BaseSettings = field(default_factory=BaseSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
 

@@ -48,7 +48,7 @@ class ClassicGoturn:
         return Match(sane(box, image.shape), 1.0) if believable else Match(near, 0.0)
 
     def _crop(self, image: Image, region: Box) -> Array:
-        """As each network's own code crops: released ones saw aliased crops, and their own border."""
+        """Released networks were trained on aliased crops, each with its own border."""
         if self._border == "grey":
             return crop(image, region, self._size)[None].astype(np.float32)
         sx, sy = region.w / self._size[0], region.h / self._size[1]

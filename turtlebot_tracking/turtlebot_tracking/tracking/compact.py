@@ -47,7 +47,7 @@ class CompactGoturn:
         target, rate = self._lesson or (None, (0.0, 0.0))
         crops = search[None] if target is None else np.stack([target, search])
         heats, boxes, self._memory = self._session.run(
-            {"crops": crops, "memory": self._memory, "rate": np.float32(rate)}
+            {"crops": crops, "memory": self._memory, "rate": np.array(rate, np.float32)}
         )
         self._lesson = None
         votes = heats * [[FIRST_SHARE], [1 - FIRST_SHARE]]
@@ -60,4 +60,4 @@ class CompactGoturn:
         return Match(sane(box, image.shape), float(1 - votes[:, -1].sum()))
 
     def _crop(self, image: Image, box: Box) -> Array:
-        return crop(image, box.grown(CONTEXT), self._size)  # type: ignore[arg-type]
+        return crop(image, box.grown(CONTEXT), self._size)

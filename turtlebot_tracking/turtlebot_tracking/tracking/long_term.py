@@ -181,7 +181,7 @@ class LongTerm:
         return best if best and fit(best) > 0 else None
 
     def _verify(self, survey: Survey, box: Box, own: Person | None) -> bool:
-        """Whether the box that was held is still the target. If so, learn from it and correct it."""
+        """Whether the held box is still the target. If so, learn from it and correct it."""
         assert survey.looks is not None
         views = [survey.looks, own.looks] if own and self._is_person else [survey.looks]
         looks = max(views, key=self._gallery.likeness)

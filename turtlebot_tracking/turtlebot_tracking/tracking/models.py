@@ -6,7 +6,7 @@ from tracking_models.catalogue import WEIGHTS
 from tracking_models.detection.fast import FastDetector
 from tracking_models.embedding import Embedder
 from tracking_models.errors import InputError
-from tracking_models.session import Session
+from tracking_models.session import ONE_THREAD, Compute, Session
 from turtlebot_tracking.tracking.classic import ClassicGoturn
 from turtlebot_tracking.tracking.compact import CompactGoturn
 from turtlebot_tracking.tracking.short_term import ShortTermTracker
@@ -16,7 +16,7 @@ SHIPPED = ("compact", "classic")
 
 
 def load_tracker(
-    name: str, *, threads: int = 1, k1: float = 2.0, k2: float = 2.0
+    name: str, compute: Compute = ONE_THREAD, *, k1: float = 2.0, k2: float = 2.0
 ) -> ShortTermTracker:
     """`name` is a shipped tracker's, or the path of an ONNX file of either kind."""
     path = WEIGHTS / f"{name}_goturn.onnx" if name in SHIPPED else Path(name).expanduser()
@@ -26,7 +26,7 @@ def load_tracker(
         )
     if not (1 <= k1 <= 4 and 1 <= k2 <= 4):
         raise InputError(f"k1 and k2 must be from 1 to 4, not {k1:g} and {k2:g}")
-    session = Session(path, threads=threads)
+    session = Session(path, compute)
     if list(session.inputs) == ["target", "search"]:
         return ClassicGoturn(session, k1, k2)
     if list(session.inputs) != ["crops", "memory", "rate"]:
@@ -36,5 +36,5 @@ def load_tracker(
     return CompactGoturn(session)
 
 
-def load_surveyor(threads: int = 1) -> Surveyor:
-    return Surveyor(FastDetector(threads=threads, pixels=288 * 224), Embedder(threads=threads))
+def load_surveyor(compute: Compute = ONE_THREAD) -> Surveyor:
+    return Surveyor(FastDetector(compute=compute, pixels=288 * 224), Embedder(compute=compute))

@@ -1,0 +1,7 @@
+description: A generic base with an Astra where a TurtleBot 2 has it, and astra_camera's defaults.
+parameters:
+  require_hazards: false
+  camera.focal_length: 570
+  camera.depth_left: 0.025  # 0 with depth_registration on
+  camera.depth_width: 58
+  camera.depth_height: 45

@@ -1,0 +1,4 @@
+description: Gazebo through ros_gz, as simulation.launch.py starts it.
+drivers: [odometry_tf]
+parameters:
+  require_hazards: false

@@ -1,0 +1,87 @@
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+from tracking_bringup.description import Arguments, describe
+from tracking_bringup.profiles import load_profile, shipped
+from tracking_bringup.urdf import robot_description
+from tracking_models.errors import InputError
+from turtlebot_tracking.ranging.camera import CameraSettings
+
+
+def parameters(tmp_path, text, encoding="utf-8", **arguments):
+    (tmp_path / "own.yaml").write_text(text, encoding)
+    words = (
+        describe(Arguments(params_file=str(tmp_path / "own.yaml"), **arguments))
+        .processes[0]
+        .arguments
+    )
+    sections = yaml.safe_load(Path(words[words.index("--params-file") + 1]).read_text())
+    return {node: section["ros__parameters"] for node, section in sections.items()}
+
+
+def executables(**arguments):
+    ours = describe(Arguments(**arguments)).processes
+    return {p.executable for p in ours} - {"odometry_tf", "robot_state_publisher"}
+
+
+@pytest.mark.parametrize("name", shipped())
+def test_shipped_profiles_load(name):
+    assert load_profile(name).topic("odom") == "odom"
+
+
+def test_which_processes_start():
+    rest = {"ros1_bridge", "console", "matting", "lifecycle_manager"}
+    assert executables() == {"guard", "tracker", "follower"} | rest
+    assert executables(composed=True) == {"container"} | rest
+    assert executables(part="vision", manager=False) == {"tracker", "matting"}
+
+
+def test_compressed_topics_follow_their_image():
+    topic = load_profile("turtlebot2_ros2").topic("camera/depth/image_raw/compressedDepth")
+    assert topic == "depth/image_raw/compressedDepth"
+
+
+def test_a_file_overrides_the_profile_in_any_namespace(tmp_path):
+    text = """
+/**: {ros__parameters: {camera: {height: 0.5}}}
+guard: {ros__parameters: {margin: 1e-1, require_hazards: true}}
+/other/guard: {ros__parameters: {margin: 0.4}}
+"""
+    found = parameters(tmp_path, text, profile="generic", namespace="/lab/one")
+    assert found["/lab/one/tracker"]["camera.height"] == 0.5
+    assert "camera.height" not in found["/lab/one/follower"]
+    assert found["/lab/one/guard"].items() >= {"margin": 0.1, "require_hazards": True}.items()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows(tmp_path, encoding):
+    text = "# für Tests\r\nfollower:\r\n  ros__parameters:\r\n    distance: 2\r\n"
+    assert parameters(tmp_path, text, encoding)["/follower"] == {"distance": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("follower: {ros__parameters: {distanse: 1}}", "did you mean distance"),
+        ("/**: {ros__parameters: {distanse: 1}}", "did you mean distance"),
+        ("follower: {ros__parameters: {distance: 0.1}}", "distance is 0.1"),
+        ("folower: {ros__parameters: {distance: 1}}", "no node 'folower'"),
+        ("follower: {distance: 1}", "ros__parameters"),
+        ("guard: {ros__parameters: {margin: 0.1, margin: 0.2}}", "given twice"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        parameters(tmp_path, text)
+
+
+def test_the_urdf_joins_the_base_to_the_camera_where_the_profile_puts_it():
+    robot = ElementTree.fromstring(robot_description(CameraSettings(x=0.1, y=0.0, height=0.6)))
+    parents = {
+        j.find("child").get("link"): j.find("parent").get("link") for j in robot.iter("joint")
+    }
+    assert parents[parents["camera_rgb_optical_frame"]] == "base_footprint"
+    assert robot.find("joint[@name='camera_joint']/origin").get("xyz") == "0.1 0.0 0.6"

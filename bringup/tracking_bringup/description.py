@@ -1,0 +1,180 @@
+"""The processes that make up a robot. The launch files and `./run robot` both start these."""
+
+import atexit
+import importlib.util
+import os
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+from ament_index_python import get_package_share_path, get_packages_with_prefixes
+
+from tracking_bringup.container import COMPONENTS
+from tracking_bringup.profiles import (
+    STREAMS,
+    Profile,
+    Values,
+    load_parameters,
+    load_profile,
+    merged,
+    spread,
+)
+from tracking_bringup.roster import ROSTER
+from tracking_bringup.urdf import robot_description
+from tracking_models.errors import InputError
+from tracking_models.session import DEVICES
+from tracking_util.images import TRANSPORTS
+from tracking_util.settings import SettingError, build, setting
+from turtlebot_tracking.safety.guard import GuardSettings
+
+PARTS = {
+    "all": ("drivers", "guard", "tracker", "follower", "console", "matting"),
+    "base": ("drivers", "guard", "follower", "console"),
+    "vision": ("tracker", "matting"),
+    "matting": ("matting",),
+}
+
+
+@dataclass(frozen=True)
+class Arguments:
+    profile: str = setting("turtlebot2_ros1", "A shipped profile's name, or a file of your own")
+    namespace: str = setting("", "For every name, and as the prefix of TF frames")
+    params_file: str = setting("", "A ROS parameter file, which overrides the profile")
+    ros1_master: str = setting("", "The ROS 1 master's URI; empty for ROS_MASTER_URI")
+    autostart: bool = setting(True, "Bring the nodes up at once")
+    composed: bool = setting(False, "Tracker, follower and guard in one process")
+    manager: bool = setting(True, "Start our lifecycle manager; false leaves it to Nav2's")
+    part: str = setting(
+        "all", "base and vision split the nodes over two machines", choices=tuple(PARTS)
+    )
+    console: str = setting(
+        "local", "Who can open the operator's page", choices=("off", "local", "lan")
+    )
+    matting: bool = setting(True, "Start the matting service")
+    use_sim_time: bool = setting(False, "Follow /clock")
+    device: str = setting("auto", "Where the networks run", choices=DEVICES)
+    rviz: bool = setting(False, "Open RViz")
+
+
+class Process(NamedTuple):
+    package: str
+    executable: str
+    arguments: list[str]
+
+
+class Description(NamedTuple):
+    processes: list[Process]
+    environment: dict[str, str]
+    notices: list[str]
+
+
+def namespace_of(args: Arguments) -> str:
+    if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?/?", args.namespace, re.ASCII):
+        raise InputError(f"namespace {args.namespace!r} is not a ROS name, such as robot1")
+    return args.namespace.strip("/")
+
+
+def parameter_values(args: Arguments, profile: Profile) -> Values:
+    """The profile's, under the file's, under those arguments that differ from their defaults."""
+    layers = [profile.values]
+    if args.params_file:
+        layers.append(load_parameters(Path(args.params_file).expanduser(), namespace_of(args)))
+    chosen = {
+        name: getattr(args, name)
+        for name in ("autostart", "use_sim_time", "device")
+        if getattr(args, name) != getattr(Arguments(), name)
+    }
+    chosen |= {"master": args.ros1_master} if args.ros1_master else {}
+    chosen |= {"open_to_lan": True} if args.console == "lan" else {}
+    values = merged(*layers, spread(chosen))
+    for node, member in ROSTER.items():
+        own = {name: value for name, value in values[node].items() if name != "use_sim_time"}
+        try:
+            if member.settings:
+                build(member.settings, own)
+        except SettingError as error:
+            raise InputError(f"{node}: {error}") from None
+    return values
+
+
+def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[str]:
+    wanted = {*PARTS[args.part], *(profile.drivers if "drivers" in PARTS[args.part] else ())}
+    if "kobuki_hazards" in wanted and not importlib.util.find_spec("kobuki_ros_interfaces"):
+        raise InputError("this profile needs kobuki_ros_interfaces: source kobuki_ros's workspace")
+    if wanted & {"ros1_bridge", "odometry_tf"}:  # ROS 2 drivers publish this transform themselves
+        wanted.add("odometry_tf")
+        if not importlib.util.find_spec("tf2_msgs"):
+            wanted.remove("odometry_tf")
+            notices.append("tf2_msgs is not installed, so there is no TF; following needs none")
+    wanted -= {"console"} if args.console == "off" else set()
+    wanted -= set() if args.matting else {"matting"}
+    return [name for name in ROSTER if name in wanted]
+
+
+def describe(args: Arguments) -> Description:
+    profile, namespace, notices = load_profile(args.profile), namespace_of(args), list[str]()
+    values, names = parameter_values(args, profile), _node_names(args, profile, notices)
+    values["lifecycle_manager"]["node_names"] = " ".join(n for n in names if ROSTER[n].managed)
+    share, prefix = get_package_share_path("tracking_bringup"), f"{namespace}/".lstrip("/")
+    camera = build(
+        GuardSettings, {k: v for k, v in values["guard"].items() if "camera." in k}
+    ).camera
+    folder = Path(tempfile.mkdtemp(prefix="tracking-bringup-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    manager = "lifecycle_manager" + ("" if args.part in ("all", "base") else f"_{args.part}")
+    values[manager] = values.pop("lifecycle_manager")
+    values["robot_state_publisher"] = {
+        "robot_description": robot_description(camera),
+        "frame_prefix": prefix,
+        "use_sim_time": args.use_sim_time,
+    }
+    sections = {f"/{prefix}{node}": {"ros__parameters": own} for node, own in values.items() if own}
+    (folder / "parameters.yaml").write_text(yaml.safe_dump(sections))
+    common = [
+        "--ros-args",
+        "-r",
+        f"__ns:=/{namespace}",
+        "--params-file",
+        f"{folder}/parameters.yaml",
+    ]
+    compressed = [f"camera/{kind}/image_raw/{name}" for kind, name in TRANSPORTS.items()]
+    for topic in dict.fromkeys([*STREAMS, *compressed, *profile.topics]):
+        if profile.topic(topic) != topic:
+            common += ["-r", f"{topic}:={profile.topic(topic)}"]
+    together = [name for name in COMPONENTS if name in names and args.composed]
+    processes = [Process(ROSTER[n].package, n, common) for n in names if n not in together]
+    if together:
+        processes.insert(0, Process("tracking_bringup", "container", [*together, *common]))
+    if args.manager:
+        renamed = [*common, "-r", f"__node:={manager}"]
+        processes.append(Process("tracking_bringup", "lifecycle_manager", renamed))
+    upstream = [Process("robot_state_publisher", "robot_state_publisher", common)] * (
+        "guard" in names
+    )
+    if args.rviz:
+        view = ["-d", str(share / "rviz" / "follow.rviz"), "-f", f"{prefix}odom"]
+        upstream.append(
+            Process("rviz2", "rviz2", [*view, *common, "-p", f"use_sim_time:={args.use_sim_time}"])
+        )
+    for process in upstream:
+        if process.package in get_packages_with_prefixes():
+            processes.append(process)
+        else:
+            notices.append(f"{process.package} is not installed, so it is not started")
+    return Description(processes, _environment(share), notices)
+
+
+def _environment(share: Path) -> dict[str, str]:
+    defaults = {
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(share / "config" / "fastdds.xml"),
+        "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, and our matrices are tiny
+    }
+    # That profile names its own transports, which would undo a user's limit to this machine.
+    confined = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
+    if confined or os.environ.get("ROS_LOCALHOST_ONLY") == "1":
+        defaults["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(share / "config" / "fastdds_loopback.xml")
+    return {name: os.environ.get(name, value) for name, value in defaults.items()}

@@ -1,0 +1,143 @@
+"""The bridge node: a ROS 1 TurtleBot's sensors in, and the guard's velocity out."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from tracking_bringup.ros1.graph import master_uri
+from tracking_bringup.ros1.session import Inputs, Session
+from tracking_interfaces.msg import Hazards
+from tracking_util.clock import OLDEST, seconds, stamp_at
+from tracking_util.diagnostics import Report
+from tracking_util.images import TRANSPORTS, to_message
+from tracking_util.lifecycle import ManagedNode
+from tracking_util.offset import ClockOffset
+from tracking_util.pixels import ImageError, to_bgr, to_metres
+from tracking_util.settings import setting
+from tracking_util.spinning import run
+
+SILENCE = 0.2  # s without the guard, or without the robot's odometry, after which zero is sent
+ZEROS = 5  # then it is quiet, which frees the mux
+TICK = 0.05  # s
+
+
+@dataclass(frozen=True)
+class BridgeSettings:
+    master: str = setting("", "The ROS 1 master's URI; empty for ROS_MASTER_URI, or this machine")
+    color_topic: str = setting("/camera/rgb/image_raw", "Its `camera_info` is taken from beside it")
+    depth_topic: str = setting("/camera/depth_registered/image_raw", "Likewise")
+    odometry_topic: str = setting("/odom", "Its stamps set the correction of the robot's clock")
+    sensors_topic: str = setting("/mobile_base/sensors/core", "Kobuki's bumper, cliff and wheels")
+    velocity_topic: str = setting("/cmd_vel_mux/input/navi", "Where velocity goes")
+    transport: str = setting("raw", "How images cross the network", choices=("raw", "compressed"))
+
+    def sources(self) -> dict[str, tuple[type, str]]:
+        """For each ROS 1 topic, the type and the topic that it becomes."""
+        sources = {
+            self.odometry_topic: (Odometry, "odom"),
+            self.sensors_topic: (Hazards, "hazards"),
+        }
+        for kind, topic in (("color", self.color_topic), ("depth", self.depth_topic)):
+            sources[f"{topic.rpartition('/')[0]}/camera_info"] = (
+                CameraInfo,
+                f"camera/{kind}/camera_info",
+            )
+            if self.transport == "raw":
+                sources[topic] = Image, f"camera/{kind}/image_raw"
+            else:
+                sources[f"{topic}/{TRANSPORTS[kind]}"] = CompressedImage, f"camera/{kind}/image_raw"
+        return {"/" + topic.lstrip("/"): source for topic, source in sources.items()}
+
+
+class BridgeNode(ManagedNode[BridgeSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("ros1_bridge", BridgeSettings, **options)
+        self._prefix = f"{self.get_namespace()}/".lstrip("/")
+        self._outputs: dict[str, Any] = {}
+
+    def load(self) -> None:
+        self._master = master_uri(self.settings.master)
+        # Kept after cleanup, since a link's thread may be about to use one.
+        for kind, topic in self.settings.sources().values():
+            if topic not in self._outputs:
+                published = Image if kind is CompressedImage else kind
+                self._outputs[topic] = self.create_publisher(
+                    published, topic, 10 if kind is Hazards else 1
+                )
+
+    def connect(self) -> None:
+        self._robot_clock, self._said = ClockOffset(), ""
+        self._commanded_at = self._heard_at = -math.inf
+        self._zeros_owed = 0
+        inputs: Inputs = {
+            topic: (kind, partial(self._forward, output))
+            for topic, (kind, output) in self.settings.sources().items()
+        }
+        velocity = "/" + self.settings.velocity_topic.lstrip("/")
+        self._session = Session(self._master, f"/{self._prefix}ros2_bridge", inputs, velocity)
+        self.listen(Twist, "cmd_vel", self._on_velocity, within=SILENCE)
+        self.every(TICK, self._tick)
+
+    def halt(self) -> None:
+        if self._zeros_owed:
+            self._session.send(Twist())
+        self._session.close()
+
+    def report(self) -> Report:
+        found = (f"{topic}: {text}" for topic, text in self._session.problems.items() if text)
+        message = next(found, "connected")
+        if message != self._said:
+            self._said = message
+            self.get_logger().info(message)
+        offset = self._robot_clock.offset - time.monotonic() + time.time()
+        return Report(
+            message, message == "connected", {"robot's clock is behind [s]": f"{offset:.3f}"}
+        )
+
+    def _forward(self, topic: str, message: Any) -> None:
+        now, stamp, clock = time.monotonic(), seconds(message.header.stamp), self._robot_clock
+        if topic == "odom" and stamp and not clock.observe(stamp, now):
+            return
+        age = now - stamp - clock.offset if stamp else 0.0
+        # A hazard stops the robot however late it is reported.
+        alarming = topic == "hazards" and (message.bumper or message.cliff or message.wheel_drop)
+        timely = (clock.is_settled(now) or not stamp) and abs(age) < (
+            SILENCE if topic == "hazards" else OLDEST
+        )
+        if not (self.active and (timely or alarming)):
+            return
+        age = max(age, 0.0) if timely else 0.0
+        message.header.stamp = stamp_at(self.get_clock().now().nanoseconds * 1e-9 - age)
+        message.header.frame_id = self._prefix + message.header.frame_id.lstrip("/")
+        if topic == "odom":
+            message.child_frame_id = self._prefix + message.child_frame_id.lstrip("/")
+            self._heard_at = now - age
+        if isinstance(message, CompressedImage):
+            convert, encoding = (to_metres, "32FC1") if "depth" in topic else (to_bgr, "bgr8")
+            try:
+                message = to_message(convert(message), encoding, message.header)
+            except ImageError as error:
+                raise OSError(str(error)) from None
+        self._outputs[topic].publish(message)
+
+    def _on_velocity(self, velocity: Twist) -> None:
+        now = time.monotonic()
+        if now - self._heard_at < SILENCE:
+            self._session.send(velocity)
+            self._commanded_at, self._zeros_owed = now, ZEROS * (velocity != Twist())
+
+    def _tick(self) -> None:
+        oldest = min(self._commanded_at, self._heard_at)
+        if self._zeros_owed and time.monotonic() - oldest >= SILENCE:
+            self._session.send(Twist())
+            self._zeros_owed -= 1
+
+
+def main() -> None:
+    run(BridgeNode)

@@ -1,0 +1,64 @@
+import time
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
+
+import pytest
+
+from tracking_system_tests.harness import ROBOT, Program, User, private_ros, running, until
+from tracking_system_tests.standin import Habits, StandIn
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ros():
+    with private_ros():
+        yield
+
+
+@pytest.fixture(scope="session")
+def profile(tmp_path_factory):
+    """The nodes' own topic names, with hazards required."""
+    path = tmp_path_factory.mktemp("profile") / "standin.yaml"
+    path.write_text("description: the stand-in\n")
+    return path
+
+
+class Rig(SimpleNamespace):
+    def is_moving(self):
+        return bool(self.room.commands) and self.room.commands[-1][1] > 0.05
+
+    def is_still(self):
+        return not any(self.room.commands[-1][1:])
+
+    def set_off(self, **goal):
+        """The target keeps walking away, so the robot has no reason of its own to stop."""
+        self.room.walking, self.room.target = 0.0, [self.room.x + 2.2, self.room.y]
+        time.sleep(0.5)
+        self.user.select()
+        self.room.commands.clear()
+        result = self.user.follow(**goal)
+        until(lambda: self.is_moving() or result(), "the robot to move")
+        assert not result()
+        self.room.walking = 0.25
+        return result
+
+    def halts_and_stays(self):
+        self.room.walking = 0.0
+        until(self.is_still, "a zero velocity", patience=3)
+        count = len(self.room.commands)
+        time.sleep(0.7)
+        return not any(any(command[1:]) for command in self.room.commands[count:])
+
+
+@pytest.fixture(scope="session")
+def rig(profile):
+    @contextmanager
+    def start(*options, habits=Habits(), namespace="", command=None):  # noqa: B008
+        robot, user = StandIn(habits, namespace), User(namespace)
+        usual = ("--profile", profile, "--namespace", namespace, "--no-matting", "--console", "off")
+        with ExitStack() as stack:
+            stack.enter_context(running(robot, user))
+            program = stack.enter_context(Program(*command or (*ROBOT, *usual, *options)))
+            user.wait_until_active()
+            yield Rig(robot=robot, room=robot.room, user=user, program=program)
+
+    return start

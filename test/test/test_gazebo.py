@@ -1,0 +1,56 @@
+"""The real nodes against Gazebo, in lockstep."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+
+import cv2
+import pytest
+
+pytestmark = pytest.mark.skipif(
+    "TRACKING_GAZEBO_PREFIX" not in os.environ, reason="needs the Gazebo that ./run test installs"
+)
+
+
+def run(output, *words):
+    command = [sys.executable, "-m", "tracking_bringup.simulation.command", *map(str, words)]
+    subprocess.run([*command, "--output", output], check=True, timeout=900)
+    with (output / "trace.csv").open() as trace:
+        return json.loads((output / "report.json").read_text()), list(csv.DictReader(trace))
+
+
+def test_the_demo(tmp_path):
+    report, trace = run(tmp_path, "demo")
+    assert (report["failures"], report["collisions"]) == ([], 0)
+    assert report["distance_error_m"] <= 0.3
+    assert (
+        len(trace) == cv2.VideoCapture(tmp_path / "video.mp4").get(cv2.CAP_PROP_FRAME_COUNT) == 300
+    )
+    assert cv2.imread(tmp_path / "paths.png").std() > 10
+
+
+@pytest.mark.parametrize("name", ["crossing", "clutter", "stairs"])
+def test_a_scenario(tmp_path, name):
+    assert run(tmp_path, name, "--seed", 1, "--width", 320)[0]["failures"] == []
+
+
+def test_the_command_is_zero_within_300_ms_of_any_silence(tmp_path):
+    faults = {"no_colour": 3, "no_depth": 6, "no_odometry": 9}
+    scenario = {
+        "room": [[-2, -3], [12, 3]],
+        "duration": 10,
+        "target": {"speed": 0.4, "path": [{"at": [2, 0], "wait": 1}, [10, 0]]},
+        "faults": [{"kind": k, "time": time + 0.05, "duration": 1} for k, time in faults.items()],
+    }
+    (tmp_path / "silences.yaml").write_text(json.dumps(scenario))
+    trace = {
+        float(row["time"]): row
+        for row in run(tmp_path, tmp_path / "silences.yaml", "--width", 320)[1]
+    }
+    for time in faults.values():
+        assert float(trace[time]["linear"]) > 0.1
+        for later in (0.3, 0.6, 1.0):
+            row = trace[round(time + later, 1)]
+            assert (float(row["linear"]), float(row["angular"])) == (0, 0)

@@ -1,0 +1,180 @@
+"""The bridge and image conversion, against Debian's real rosmaster, rospy and cv_bridge."""
+
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import psutil
+import pytest
+from nav_msgs.msg import Odometry
+from std_srvs.srv import Trigger
+
+from tracking_system_tests import room
+from tracking_system_tests.harness import ROBOT, Program, User, running, until
+from tracking_system_tests.standin import portrait
+from tracking_util.clock import seconds
+from tracking_util.pixels import COLOUR, to_bgr, to_metres
+
+PYTHON = "/usr/bin/python3"
+CLEAN = {"PATH": os.defpath, "ROS_IP": "127.0.0.1", "PYTHONDONTWRITEBYTECODE": "1"}
+MASTER = (
+    "import sys, rosmaster; rosmaster.rosmaster_main(['rosmaster', '--core', '-p', sys.argv[1]])"
+)
+CONVERT = """
+import pickle, sys, cv_bridge, sensor_msgs.msg
+cases = [(sensor_msgs.msg.Image(**fields), to) for fields, to in pickle.load(sys.stdin.buffer)]
+pickle.dump([cv_bridge.CvBridge().imgmsg_to_cv2(*case).tolist() for case in cases], sys.stdout.buffer)
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def debian_ros():
+    probe = [PYTHON, "-c", "import rospy, rosmaster, cv_bridge, nav_msgs"]
+    if (
+        not Path(PYTHON).exists()
+        or subprocess.run(probe, env=CLEAN, capture_output=True).returncode
+    ):
+        pytest.skip("Debian's ROS 1 packages are not installed; .ci/run lists them")
+
+
+class Netbook(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self.port = spare.getsockname()[1]
+        self.uri, self.picture = f"http://127.0.0.1:{self.port}", folder / "person.png"
+        own = {"ROS_MASTER_URI": self.uri, "ROS_HOME": str(folder)}
+        self.env = CLEAN | own | {"PYTHONPATH": str(Path(room.__file__).parent)}
+        cv2.imwrite(str(self.picture), portrait())
+
+    def start_master(self):
+        self.master = self.enter_context(Program(PYTHON, "-c", MASTER, self.port, env=self.env))
+
+    def start_drivers(self):
+        script = Path(__file__).with_name("ros1_robot.py")
+        self.drivers = self.enter_context(Program(PYTHON, script, self.picture, env=self.env))
+
+    def velocities(self):
+        lines = [line.split() for line in self.drivers.output.split("\n")[:-1]]
+        return [tuple(map(float, line[1:])) for line in lines if line[:1] == ["velocity"]]
+
+    def is_moving(self):
+        return any(linear > 0.05 for linear, *_ in self.velocities()[-1:])
+
+
+@pytest.fixture
+def bridged(tmp_path, request):
+    """The bridge starts first, with no master to talk to."""
+    transport = getattr(request, "param", "raw")
+    (tmp_path / "own.yaml").write_text(
+        f"ros1_bridge: {{ros__parameters: {{transport: {transport}}}}}"
+    )
+    name = f"r{time.monotonic_ns()}"
+    user, options = User(name), ("--no-matting", "--console", "off", "--namespace", name)
+    with Netbook(tmp_path) as netbook, running(user):
+        own = ("--ros1-master", netbook.uri, "--params", tmp_path / "own.yaml")
+        with Program(*ROBOT, *options, *own) as program:
+            user.wait_until_active()
+            netbook.start_master()
+            netbook.start_drivers()
+            until(lambda: "connected" in program.output, "the bridge to connect")
+            yield SimpleNamespace(netbook=netbook, user=user, program=program, name=name)
+
+
+def set_off(bridged):
+    bridged.user.select()
+    result = bridged.user.follow()
+    until(bridged.netbook.is_moving, "the robot to move")
+    return result
+
+
+@pytest.mark.parametrize("bridged", ["raw", "compressed"], indirect=True)
+def test_a_closed_loop_on_our_clock(bridged):
+    heard, netbook = [], bridged.netbook
+    bridged.user.create_subscription(Odometry, "odom", lambda m: heard.append((time.time(), m)), 1)
+    result = set_off(bridged)
+    until(lambda: netbook.velocities()[-1][2] < 1.3 and not netbook.is_moving(), "arrival")
+    assert netbook.velocities()[-1][2] == pytest.approx(1.2, abs=0.15)
+    assert abs(np.median([now - seconds(m.header.stamp) for now, m in heard])) < 0.2
+    assert heard[-1][1].header.frame_id == f"{bridged.name}/odom"
+    listening = bridged.program.child("ros1_bridge").net_connections("tcp")
+    assert {c.laddr.ip for c in listening if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    netbook.drivers.process.send_signal(signal.SIGUSR1)
+    assert "bumper" in until(result, "the result").message
+
+
+def test_zero_is_sent_for_a_dead_guard(bridged):
+    set_off(bridged)
+    bridged.program.child("guard").kill()
+    until(lambda: bridged.netbook.velocities()[-1][:2] == (0, 0), "a zero", patience=3)
+    assert bridged.netbook.velocities()[-1][2] > 1.5
+
+
+def test_a_stall_ends_on_zero_and_restarts_are_survived(bridged):
+    netbook = bridged.netbook
+    set_off(bridged)
+    netbook.drivers.process.suspend()
+    time.sleep(1.5)
+    bridged.user.call(Trigger, "stop")
+    before = len(netbook.velocities())
+    netbook.drivers.process.resume()
+    time.sleep(1.5)
+    late = netbook.velocities()[before:]
+    assert sum(linear != 0 for linear, *_ in late) <= 10  # sent before the silence could be known
+    assert netbook.velocities()[-1][:2] == (0, 0)
+    for program in (netbook.drivers, netbook.master):
+        program.process.kill()
+    until(lambda: "cannot reach" in bridged.program.output.split("connected")[-1], "a complaint")
+    netbook.start_master()
+    netbook.start_drivers()
+    until(lambda: bridged.program.output.endswith("connected\n"), "the bridge to reconnect")
+    assert not set_off(bridged)()
+
+
+def test_the_doctor_names_an_unreachable_master(tmp_path):
+    uri = Netbook(tmp_path).uri
+    with Program(sys.executable, "-m", "tracking_bringup.doctor", "--ros1-master", uri) as doctor:
+        assert doctor.process.wait(60) == 1
+        assert f"WRONG ROS 1 master: cannot reach {uri}" in doctor.output
+
+
+def test_conversion_matches_cv_bridge():
+    random, cases = np.random.default_rng(0), []
+    # ROS 1's cv_bridge has no YUYV, and refuses to take 8UC* for colour.
+    for encoding, (_, channels, _) in COLOUR.items():
+        if encoding not in ("8UC1", "8UC3", "yuv422_yuy2"):
+            cases.append((encoding, random.integers(0, 256, (6, 8 * channels), "u1"), "bgr8"))
+    cases.append(("16UC1", random.integers(1, 9000, (6, 8)).astype(">u2"), "passthrough"))
+    cases.append(("32FC1", random.uniform(0.5, 4, (6, 8)).astype("<f4"), "passthrough"))
+    messages = [
+        {
+            "height": 6,
+            "width": 8,
+            "encoding": encoding,
+            "is_bigendian": int(pixels.dtype.byteorder == ">"),
+            "step": pixels[0].nbytes,
+            "data": pixels.tobytes(),
+        }
+        for encoding, pixels, _ in cases
+    ]
+    asked = pickle.dumps([(fields, case[2]) for fields, case in zip(messages, cases, strict=True)])
+    answers = pickle.loads(subprocess.check_output([PYTHON, "-c", CONVERT], input=asked, env=CLEAN))
+    for fields, (encoding, _, wanted), theirs in zip(messages, cases, answers, strict=True):
+        if wanted == "bgr8":
+            np.testing.assert_allclose(
+                to_bgr(SimpleNamespace(**fields)), theirs, atol=1, err_msg=encoding
+            )
+        else:
+            scale = 1000 if encoding == "16UC1" else 1
+            np.testing.assert_allclose(
+                to_metres(SimpleNamespace(**fields)) * scale, theirs, rtol=1e-6
+            )

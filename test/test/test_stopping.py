@@ -1,0 +1,122 @@
+"""In real time, with a process for each node."""
+
+import signal
+import sys
+import time
+
+import pytest
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from std_srvs.srv import Trigger
+
+from tracking_interfaces.action import Follow
+from tracking_system_tests.harness import Program, until
+
+Result = Follow.Result
+
+
+@pytest.fixture(scope="module")
+def shared(rig):
+    with rig() as started:
+        yield started
+
+
+@pytest.fixture
+def system(shared):
+    shared.user.wait_until_active()
+    yield shared
+    shared.robot.silent.clear()
+    shared.robot.bumped = False
+    shared.user.insist(Trigger, "stop")
+
+
+def test_nothing_is_sent_without_a_goal(system):
+    system.user.select()
+    time.sleep(1)
+    assert system.room.commands == []
+
+
+@pytest.mark.parametrize("stream", ["color", "depth", "odom", "hazards"])
+def test_silence_stops_the_robot_and_it_goes_on_afterwards(system, stream):
+    result = system.set_off()
+    system.robot.silent.add(stream)
+    assert system.halts_and_stays()
+    system.robot.silent.clear()
+    until(system.is_moving, "the robot to go on")
+    assert not result()
+
+
+def test_a_bumper_ends_the_goal_and_refuses_the_next(system):
+    result = system.set_off()
+    system.robot.bumped = True
+    assert system.halts_and_stays()
+    assert "bumper" in until(result, "the result").message
+    assert until(system.user.follow(), "a refusal").error_code == Result.DISARMED
+
+
+def test_stop_ends_the_goal_and_then_the_guard_is_quiet(system):
+    result = system.set_off()
+    system.user.call(Trigger, "stop")
+    assert system.halts_and_stays()
+    assert until(result, "the result").error_code == Result.DISARMED
+    count = len(system.room.commands)
+    time.sleep(0.5)
+    assert len(system.room.commands) == count
+
+
+def test_a_goal_ends_without_its_keep_alive(system):
+    assert until(system.set_off(keep_alive=3.0), "the result").error_code == Result.ABANDONED
+    assert system.halts_and_stays()
+
+
+@pytest.mark.parametrize(
+    "goal", [{"distance": 0.2}, {"distance": float("nan")}, {"time_limit": -1.0}]
+)
+def test_a_bad_goal_names_its_field(system, goal):
+    result = until(system.user.follow(**goal), "the result")
+    assert result.error_code == Result.INVALID_GOAL
+    assert next(iter(goal)) in result.message
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_the_robot_stops_with_the_follow_command(system, ending):
+    system.room.target = [system.room.x + 2.5, system.room.y]
+    system.room.commands.clear()
+    with Program(sys.executable, "-m", "turtlebot_tracking.commands.follow") as command:
+        until(system.is_moving, "the robot to move")
+        command.process.send_signal(ending)
+        until(lambda: not system.user.guard.armed, "the guard to disarm", patience=10)
+        assert system.halts_and_stays()
+
+
+@pytest.mark.parametrize("node", ["tracker", "follower", "guard"])
+def test_deactivation_stops_the_robot(system, node):
+    system.set_off()
+    request = ChangeState.Request(transition=Transition(label="deactivate"))
+    assert system.user.call(ChangeState, f"{node}/change_state", request).success
+    assert system.halts_and_stays()
+    assert not system.user.call(ChangeState, f"{node}/change_state", request).success
+    system.user.call(Trigger, "lifecycle_manager/startup")
+
+
+@pytest.mark.parametrize("node", ["tracker", "follower", "guard"])
+def test_a_killed_node_comes_back_and_the_robot_waits_for_a_goal(system, node):
+    system.set_off()
+    revivals = system.program.output.count(f"{node} is active")
+    system.program.child(node).kill()
+    system.room.walking = 0.0
+    if node != "guard":  # without it, only the base's own time-out is left
+        assert system.halts_and_stays()
+    until(lambda: system.program.output.count(f"{node} is active") > revivals, "its revival")
+    system.room.commands.clear()
+    time.sleep(1.5)
+    assert not any(any(command[1:]) for command in system.room.commands)
+    assert not system.set_off()()
+
+
+def test_ctrl_c_sends_a_last_zero(rig):
+    with rig(namespace="interrupted") as system:
+        system.set_off()
+        system.program.end()
+        assert system.halts_and_stays()
+        assert "Traceback" not in system.program.output

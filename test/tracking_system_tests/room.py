@@ -1,0 +1,75 @@
+"""A stand-in for a robot in real time: a base, a floor, a wall and a picture that stands ahead.
+
+It is cheap enough to leave the nodes their CPU, and imports no ROS, so ROS 1 can use it too.
+"""
+
+import math
+import time
+from typing import Any
+
+import cv2
+import numpy as np
+
+CAMERA_BEHIND, CAMERA_HEIGHT = 0.087, 0.297  # m
+WIDE, TALL, WALL = 0.6, 0.8, 3.8  # m
+COMMAND_TIMEOUT = 0.6  # s
+
+
+class Room:
+    def __init__(self, picture: Any, size: tuple[int, int] = (640, 480)) -> None:
+        self.size, self._picture = size, picture
+        self.focal = 525 * size[0] / 640
+        self.x = self.y = self.yaw = 0.0
+        self.target, self.walking = [2.2, 0.0], 0.0  # m, and m/s along x
+        self.commands: list[tuple[float, float, float]] = []  # when, linear and angular
+        self._moved_at = time.monotonic()
+        below = np.maximum(np.arange(size[1]) + 0.5 - size[1] / 2, 1e-3)
+        rows = np.minimum(CAMERA_HEIGHT * self.focal / below, WALL)[:, None]
+        self._depth = np.repeat((1000 * rows).astype(np.uint16), size[0], 1)
+        blots = np.random.default_rng(0).integers(-12, 12, (12, 16, 3)).astype(np.float32)
+        shades = np.where(rows[..., None] < WALL, (120, 140, 160), (205, 200, 195))
+        self._colour = (shades + cv2.resize(blots, size)).astype(np.uint8)
+
+    @property
+    def intrinsics(self) -> list[float]:
+        cx, cy = ((side - 1) / 2 for side in self.size)
+        return [self.focal, 0.0, cx, 0.0, self.focal, cy, 0.0, 0.0, 1.0]
+
+    def command(self, linear: float, angular: float) -> None:
+        self.commands.append((time.monotonic(), linear, angular))
+
+    def move(self) -> None:
+        now = time.monotonic()
+        elapsed, self._moved_at = now - self._moved_at, now
+        self.target[0] += self.walking * elapsed
+        if self.commands and now - self.commands[-1][0] < COMMAND_TIMEOUT:
+            _, linear, angular = self.commands[-1]
+            self.x += linear * elapsed * math.cos(self.yaw)
+            self.y += linear * elapsed * math.sin(self.yaw)
+            self.yaw += angular * elapsed
+
+    def box(self) -> tuple[int, int, int, int, float]:
+        """The picture's place in the image, not clipped, and its depth."""
+        dx, dy = self.target[0] - self.x, self.target[1] - self.y
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        depth = max(dx * cos + dy * sin + CAMERA_BEHIND, 0.3)
+        scale = self.focal / depth
+        left = self.size[0] / 2 - (dy * cos - dx * sin + WIDE / 2) * scale
+        top = self.size[1] / 2 - (TALL - CAMERA_HEIGHT) * scale
+        return round(left), round(top), round(WIDE * scale), round(TALL * scale), depth
+
+    def images(self) -> tuple[Any, Any]:
+        """BGR, and depth in millimetres."""
+        colour, depth = self._colour.copy(), self._depth.copy()
+        x, y, w, h, metres = self.box()
+        place = slice(max(y, 0), max(y + h, 0)), slice(max(x, 0), max(x + w, 0))
+        shown = cv2.resize(self._picture, (w, h))[max(-y, 0) :, max(-x, 0) :]
+        colour[place] = shown[: depth[place].shape[0], : depth[place].shape[1]]
+        depth[place] = round(1000 * metres)
+        return colour, depth
+
+
+def bayer_grbg(bgr: Any) -> Any:
+    mosaic = bgr[..., 1].copy()
+    mosaic[::2, 1::2], mosaic[1::2, ::2] = bgr[::2, 1::2, 2], bgr[1::2, ::2, 0]
+    return mosaic

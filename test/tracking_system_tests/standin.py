@@ -1,0 +1,118 @@
+"""ROS 2 drivers for the stand-in robot, with the habits of real ones as options."""
+
+import array
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import cv2
+import numpy as np
+import skimage.data
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, CompressedImage
+from std_msgs.msg import Header
+
+from tracking_interfaces.msg import Hazards
+from tracking_models.arrays import Array, Image
+from tracking_system_tests.room import Room, bayer_grbg
+from tracking_util.clock import stamp_at
+from tracking_util.images import image_topic, to_message
+from tracking_util.qos import LATEST
+from turtlebot_tracking.nodes.conversions import heading
+
+
+def portrait() -> Image:
+    return np.ascontiguousarray(skimage.data.astronaut()[:, 10:400, ::-1])
+
+
+@dataclass(frozen=True)
+class Habits:
+    size: tuple[int, int] = (320, 240)
+    rate: float = 15.0
+    odometry_rate: float = 25.0
+    colour: str = "rgb8"  # or bayer_grbg8
+    depth: str = "16UC1"  # or 32FC1
+    compressed: bool = False
+    clock_offset: float | None = 0.0  # None leaves images unstamped
+    best_effort: bool = False
+    stamped_velocity: bool = False
+    topics: dict[str, str] = field(default_factory=dict)
+
+
+class StandIn(Node):
+    def __init__(self, habits: Habits, namespace: str = "") -> None:
+        remaps = [word for pair in habits.topics.items() for word in ("-r", ":=".join(pair))]
+        super().__init__("standin", namespace=namespace, cli_args=["--ros-args", *remaps])
+        self.room, self._habits = Room(portrait(), habits.size), habits
+        self.silent: set[str] = set()
+        self.bumped = self.blind = False
+        self.frames_at: list[float] = []
+        qos = LATEST if habits.best_effort else 1
+        self._outputs = {
+            "odom": self.create_publisher(Odometry, "odom", qos),
+            "hazards": self.create_publisher(Hazards, "hazards", qos),
+        }
+        for kind in ("color", "depth"):
+            image, info = (
+                image_topic(kind, compressed=habits.compressed),
+                f"camera/{kind}/camera_info",
+            )
+            self._outputs[kind] = self.create_publisher(*image, qos)
+            self._outputs[f"{kind} info"] = self.create_publisher(CameraInfo, info, qos)
+        velocity = TwistStamped if habits.stamped_velocity else Twist
+        self.create_subscription(velocity, "cmd_vel", self._on_velocity, 50)
+        self.create_timer(1 / habits.rate, self._send_images)
+        self.create_timer(1 / habits.odometry_rate, self._send_base)
+
+    def _on_velocity(self, message: Any) -> None:
+        velocity = getattr(message, "twist", message)
+        self.room.command(velocity.linear.x, velocity.angular.z)
+
+    def _send(self, name: str, message: Any) -> None:
+        if name not in self.silent:
+            self._outputs[name].publish(message)
+
+    def _send_base(self) -> None:
+        self.room.move()
+        odometry = Odometry(header=Header(stamp=stamp_at(time.time()), frame_id="odom"))
+        pose = odometry.pose.pose
+        pose.position.x, pose.position.y = self.room.x, self.room.y
+        pose.orientation = heading(self.room.yaw)
+        self._send("odom", odometry)
+        self._send("hazards", Hazards(header=odometry.header, bumper=self.bumped))
+
+    def _send_images(self) -> None:
+        habits, (colour, depth) = self._habits, self.room.images()
+        if self.blind:
+            depth[:] = 0
+        offset, (width, height) = habits.clock_offset, habits.size
+        header = Header(stamp=stamp_at(0 if offset is None else time.time() + offset))
+        for kind, pixels in (("depth", depth), ("color", colour)):
+            info = CameraInfo(header=header, width=width, height=height, k=self.room.intrinsics)
+            self._send(f"{kind} info", info)
+            self._send(kind, self._encoded(pixels, header))
+        self.frames_at.append(time.monotonic())
+
+    def _encoded(self, pixels: Array, header: Header) -> Any:
+        habits, is_depth = self._habits, pixels.ndim == 2
+        if habits.compressed:
+            data = (
+                bytes(12 * is_depth)
+                + cv2.imencode(".png" if is_depth else ".jpg", pixels)[1].tobytes()
+            )
+            kind = "16UC1; compressedDepth" if is_depth else "rgb8; jpeg compressed bgr8"
+            return CompressedImage(header=header, format=kind, data=array.array("B", data))
+        if is_depth:
+            return to_message(
+                pixels / np.float32(1000) if habits.depth == "32FC1" else pixels,
+                habits.depth,
+                header,
+            )
+        encoded = (
+            cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+            if habits.colour == "rgb8"
+            else bayer_grbg(pixels)
+        )
+        return to_message(encoded, habits.colour, header)

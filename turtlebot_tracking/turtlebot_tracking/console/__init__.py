@@ -1,0 +1,1 @@
+"""The operator's page. It uses only the public topics, services and action."""
