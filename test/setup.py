@@ -14,4 +14,5 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
+    entry_points={"tracking_bringup.systems": [f"centroid = {NAME}.benchmarks.centroid:nodes"]},
 )

@@ -31,7 +31,7 @@ CASES = {
     "compressed_stamped": (
         Habits(compressed=True, stamped_velocity=True),
         [],
-        "/**: {ros__parameters: {camera.compressed: true}}\nguard: {ros__parameters: {stamped: true}}",
+        "/**: {ros__parameters: {camera.compressed: true, stamped: true}}",
     ),
 }
 

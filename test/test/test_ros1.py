@@ -26,13 +26,12 @@ from tracking_util.pixels import COLOUR, to_bgr, to_metres
 
 PYTHON = "/usr/bin/python3"
 CLEAN = {"PATH": os.defpath, "ROS_IP": "127.0.0.1", "PYTHONDONTWRITEBYTECODE": "1"}
-MASTER = (
-    "import sys, rosmaster; rosmaster.rosmaster_main(['rosmaster', '--core', '-p', sys.argv[1]])"
-)
+MASTER = "import sys, rosmaster; rosmaster.rosmaster_main(['', '--core', '-p', sys.argv[1]])"
 CONVERT = """
 import pickle, sys, cv_bridge, sensor_msgs.msg
 cases = [(sensor_msgs.msg.Image(**fields), to) for fields, to in pickle.load(sys.stdin.buffer)]
-pickle.dump([cv_bridge.CvBridge().imgmsg_to_cv2(*case).tolist() for case in cases], sys.stdout.buffer)
+images = [cv_bridge.CvBridge().imgmsg_to_cv2(*case).tolist() for case in cases]
+pickle.dump(images, sys.stdout.buffer)
 """
 
 

@@ -46,7 +46,10 @@ def test_otb_curves_match(sequence):
 
 def test_vot_accuracy_and_robustness_match(tmp_path, monkeypatch):
     vot = pytest.importorskip("got10k.experiments.vot", reason=REASON)
+    # It was written for an older numpy, which had NaN and took ragged lists.
     monkeypatch.setattr(np, "NaN", np.nan, raising=False)
+    overlap = vot.poly_iou
+    monkeypatch.setattr(vot, "poly_iou", lambda *boxes, **bound: overlap(*boxes, **bound)[0])
     folder = tmp_path / "vot" / "turning"
     folder.mkdir(parents=True)
     (folder.parent / "list.txt").write_text("turning")

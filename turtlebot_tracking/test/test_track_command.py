@@ -90,7 +90,8 @@ def test_a_bag_is_replayed_with_its_depth(tmp_path, stage, render, ros, compress
     def image(pixels, encoding):
         if compressed:
             data = bytes(12 * (encoding == "16UC1")) + cv2.imencode(".png", pixels)[1].tobytes()
-            return store.types[name](header, f"{encoding}; png", np.frombuffer(data, np.uint8))
+            kind = "compressedDepth png" if encoding == "16UC1" else "png compressed bgr8"
+            return store.types[name](header, f"{encoding}; {kind}", np.frombuffer(data, np.uint8))
         data = pixels.view(np.uint8).ravel()
         return store.types[name](header, *pixels.shape[:2], encoding, 0, pixels[0].nbytes, data)
 

@@ -70,6 +70,6 @@ def fit(
         progress.set_postfix(loss=f"{average:.3f}", refresh=False)
         if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
             state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            with replacing(checkpoint) as partial:
-                torch.save({**state, "step": step + 1}, partial)
+            with replacing(checkpoint) as partial, partial.open("wb") as file:
+                torch.save({**state, "step": step + 1}, file)
     network.cpu().eval()

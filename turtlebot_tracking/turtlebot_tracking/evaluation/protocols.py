@@ -40,9 +40,8 @@ def upright(sighting: Sighting) -> Box:
     corners = np.reshape(sighting.corners, (4, 2))
     area = math.dist(*corners[:2]) * math.dist(*corners[1:3])
     scale = math.sqrt(area / sighting.box.area)
-    return Box.around(
-        *corners.mean(0).tolist(), scale * sighting.box.w + 1, scale * sighting.box.h + 1
-    )
+    cx, cy = corners.mean(0).tolist()
+    return Box.around(cx, cy, scale * sighting.box.w + 1, scale * sighting.box.h + 1)
 
 
 def _outline(box: Box) -> Array:

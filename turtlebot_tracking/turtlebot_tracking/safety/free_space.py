@@ -92,7 +92,9 @@ class FreeSpace:
         obstacle = stoppable(
             self.run([GLIMPSED, BLOCKED], pose, velocity, radius + margin), braking
         )
-        unseen = stoppable(self.run([UNKNOWN], pose, velocity, radius - self.resolution), braking)
+        # The floor under the base counts as seen, which must not pass for room to move.
+        seen = self.run([UNKNOWN], pose, velocity, radius - self.resolution) - 2 * self.resolution
+        unseen = stoppable(seen - 1e-6, braking)
         return min(
             Allowance(obstacle, "an obstacle, a drop or floor with no depth is in the way"),
             Allowance(

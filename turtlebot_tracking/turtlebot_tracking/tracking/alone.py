@@ -6,7 +6,7 @@ from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate, Status
 from turtlebot_tracking.tracking.whereabouts import Whereabouts
 
-HOLD, SURE = 0.35, 0.9
+HOLD, SURE = 0.3, 0.7
 
 
 class Alone:

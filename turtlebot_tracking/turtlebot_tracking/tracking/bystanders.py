@@ -11,6 +11,7 @@ from turtlebot_tracking.tracking.gallery import Gallery
 TRACK_LIFE = 1.0  # s unseen, after which only their looks are remembered
 STILL_LIFE = 6.0  # s, for someone standing at a known place
 MOST = 24
+VIEWS = 6
 SAME = 0.5  # least likeness between two sightings on one track
 
 
@@ -21,7 +22,7 @@ class Bystander:
     gallery: Gallery
     motion: Motion | None = None
     together: int = 0  # sightings while the target was surely elsewhere
-    resemblances: int = 0  # consecutive sightings in which they could be the target
+    evidence: float = 0.0  # that this is the missing target
 
     @property
     def is_stranger(self) -> bool:
@@ -35,11 +36,12 @@ class Bystander:
             if gap > (STILL_LIFE if standing else TRACK_LIFE):
                 return 0.0
             near = 1 - self.motion.surprise(min(time, self.time + TRACK_LIFE), *person.fix)
-        else:
+        elif gap <= TRACK_LIFE:
             near = self.person.box.grown(1.2).overlap(person.box.grown(1.2)) - 0.2
-            near *= gap <= TRACK_LIFE
-        alike = self.gallery.likeness(person.looks)
-        return near + alike if near > 0 and alike > SAME else 0.0
+        else:
+            return 0.0
+        alike = self.gallery.likeness(person.looks) if near > 0 else 0.0
+        return near + alike if alike > SAME else 0.0
 
     def move_to(self, person: Person, time: float) -> None:
         self.person, self.time = person, time
@@ -48,30 +50,40 @@ class Bystander:
         else:
             self.motion = Motion(time, person.fix.place) if person.fix else None
 
+    def seen_apart(self) -> None:
+        """Only views taken while the target was elsewhere are kept, so none can be of the target."""
+        if not self.together:
+            self.gallery = Gallery(self.person.looks, VIEWS)
+        self.gallery.add(self.person.looks)
+        self.together, self.evidence = self.together + 1, 0.0
+
 
 class Bystanders:
     def __init__(self) -> None:
         self._tracks: list[Bystander] = []
 
-    def claim(self, person: Person, time: float) -> float:
-        """How well `person` continues the track of a known stranger."""
-        return max((b.affinity(person, time) for b in self._tracks if b.is_stranger), default=0.0)
-
     def rival(self, looks: Array) -> float:
         """The greatest likeness to any known stranger."""
         return max((b.gallery.likeness(looks) for b in self._tracks if b.is_stranger), default=0.0)
 
-    def update(self, people: list[Person], time: float) -> list[Bystander]:
-        """Each person's track, in the same order."""
-        pairs = [(b.affinity(person, time), person, b) for b in self._tracks for person in people]
+    def update(self, people: list[Person], time: float, missing: Gallery | None) -> list[Bystander]:
+        """Each person's track, in the same order. `missing` is the target's gallery, if it is."""
+
+        def affinity(track: Bystander, person: Person) -> float:
+            fit = track.affinity(person, time)
+            # Without depth, a track slips easily from a stranger to the target beside them.
+            if fit and missing and track.is_stranger and not person.fix:
+                return fit * (track.gallery.likeness(person.looks) > missing.likeness(person.looks))
+            return fit
+
+        pairs = [(affinity(b, person), person, b) for b in self._tracks for person in people]
         tracks: dict[Person, Bystander] = {}
-        for affinity, person, track in sorted(pairs, key=lambda pair: -pair[0]):
-            if affinity > 0 and person not in tracks and track not in tracks.values():
+        for fit, person, track in sorted(pairs, key=lambda pair: -pair[0]):
+            if fit > 0 and person not in tracks and track not in tracks.values():
                 tracks[person] = track
-                track.gallery.add(person.looks)
         for person in people:
             if person not in tracks:
-                tracks[person] = Bystander(person, time, Gallery(person.looks, size=6))
+                tracks[person] = Bystander(person, time, Gallery(person.looks, VIEWS))
                 self._tracks.append(tracks[person])
             tracks[person].move_to(person, time)
         kept = [b for b in self._tracks if b.is_stranger or time - b.time <= TRACK_LIFE]

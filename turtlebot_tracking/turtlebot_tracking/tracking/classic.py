@@ -26,16 +26,20 @@ class ClassicGoturn:
             raise session.mismatch("a GOTURN written by `./run train` or `./run convert`")
         self._size = (shape[1], shape[1])
         self._border = session.metadata["border"]
-        self._target = np.zeros(0)
+        self._target = self._last_search = np.zeros(0)
 
     def start(self, image: Image, box: Box) -> None:
         self._target = self._crop(image, box.grown(self._k1))
+        self._last_search = self._crop(image, box.grown(self._k2))
 
     learn = refresh = start
 
     def look(self, image: Image, near: Box) -> Match:
         region = near.grown(self._k2)
         search = self._crop(image, region)
+        # With only the previous frame to go by, its small errors would add up while nothing moves.
+        if np.abs(search - self._last_search).mean() < FLAT:
+            return Match(near, 1.0)
         corners = self._session.run({"target": self._target, "search": search})[0].ravel().tolist()
         box = Box.between(*corners).scaled(region.w, region.h).moved(region.x, region.y)
         believable = (

@@ -14,7 +14,7 @@ LEARN_EVERY = 4  # frames; on the others the target's tower is skipped
 LEARNING_RATE = 0.1
 SIZE_RATE = 0.3
 FIRST_SHARE = 0.5
-PRIOR_SPREAD = 3.5  # cells
+PRIOR_SPREAD = 2.3  # cells
 _CELLS = np.indices((GRID, GRID)).reshape(2, -1)
 _NEIGHBOURS = np.abs(_CELLS[:, :, None] - _CELLS[:, None]).max(0) <= 1
 _PRIOR = np.exp(-np.square(_CELLS - (GRID - 1) / 2).sum(0) / (2 * PRIOR_SPREAD**2))

@@ -7,9 +7,10 @@ import numpy as np
 
 from tracking_models.arrays import Array
 from tracking_models.boxes import Box
-from turtlebot_tracking.ranging.motion import Motion
-from turtlebot_tracking.tracking.bystanders import Bystanders
+from turtlebot_tracking.tracking.bystanders import Bystander, Bystanders
+from turtlebot_tracking.tracking.evidence import evidence
 from turtlebot_tracking.tracking.frames import Frame, Person
+from turtlebot_tracking.tracking.framing import Framing
 from turtlebot_tracking.tracking.gallery import Gallery
 from turtlebot_tracking.tracking.short_term import Match, ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate, Status
@@ -17,10 +18,13 @@ from turtlebot_tracking.tracking.survey import Errand, Survey, Surveyor
 from turtlebot_tracking.tracking.sweep import Sweep
 from turtlebot_tracking.tracking.whereabouts import Whereabouts
 
-HOLD, SURE = 0.3, 0.8  # GOTURN's confidence
-UNLIKE, LIKE, VERY_LIKE = 0.5, 0.68, 0.8  # likeness to the target's gallery
-MARGIN = 0.05  # by which the target's gallery must beat every stranger's
-CORRECTION = 0.5  # share of a detection in the corrected box
+HOLD, SURE, CERTAIN = 0.25, 0.7, 0.9  # GOTURN's confidence
+UNLIKE = 0.5  # likeness to the target's gallery
+DOUBT, RESUME, ADOPT = 0.0, 1.5, 3.0  # evidence
+MARGIN = 0.05  # of likeness, by which a missing target must beat every stranger
+CONFIRMED = 2.0
+FADING = 0.9  # of a candidate's evidence, from one survey to the next
+NEARBY_FOR = 3.0  # s
 OCCLUDED_FOR, LOST_AFTER = 1.0, 10.0  # s
 SURVEY_EVERY = 0.09  # s
 
@@ -36,18 +40,18 @@ class LongTerm:
         *,
         is_person: bool = False,
     ) -> None:
-        """Unless `is_person`, the first few detections decide whether the target is one."""
+        """Unless `is_person`, detections decide whether the target is one."""
         self._tracker, self._surveyor, self._errand = tracker, surveyor, errand
         tracker.start(frame.image, box)
         self._where = Whereabouts(frame, box, standing=is_person)
         self._gallery = Gallery(self._describe(frame, box), size=30)
+        self._framing = Framing(drawn=not is_person)
         self._bystanders = Bystanders()
         self._sweep: Sweep | None = None
-        self._held = True
-        self._is_person, self._surveys, self._detections = is_person, 0, 0
-        self._doubts = 0
+        self._held, self._confirmed = True, False
+        self._is_person, self._score = is_person, 1.0
+        self._surveys = self._checks = self._detections = self._doubts = 0
         self._began, self._surveyed = frame.time, -math.inf
-        self.people: list[Person] = []
 
     def update(self, frame: Frame) -> Estimate:
         survey = self._errand.collect(frame.time)
@@ -56,7 +60,7 @@ class LongTerm:
         estimate = self._track(frame)
         if not self._errand.busy and frame.time - self._surveyed >= SURVEY_EVERY:
             self._surveyed = frame.time
-            self._surveys += 1
+            self._surveys, self._score = self._surveys + 1, estimate.score
             # While searching, every other look covers the whole image.
             near = self._where.box if self._held or self._surveys % 2 else None
             self._errand.start(
@@ -78,17 +82,17 @@ class LongTerm:
             if found and not (found is match and possible):
                 self._where = where = Whereabouts(frame, found.box)
                 match, fix, possible = found, None, True
-            self._held = found is not None
+            self._held, self._doubts = found is not None, 0
         if self._held and match.score >= HOLD and possible:
             box = match.box
             if match.score < SURE and near:
                 box = sane(Box.around(*box.centre, near.w, near.h), frame.image.shape)
-            elif not self._doubts:
+            if self._confirmed or (match.score >= CERTAIN and not self._doubts):
                 self._tracker.learn(frame.image, box)
             where.move_to(frame, box, fix)
             self._sweep = None
             return self._where.estimate(match.score)
-        self._held = False
+        self._held = self._confirmed = False
         status = Status.SEARCHING if missing < LOST_AFTER else Status.LOST
         if near and frame.surroundings and place is not None:
             hidden = frame.surroundings.cover(near, place) > 0.2
@@ -99,72 +103,71 @@ class LongTerm:
         )
 
     def _find_again(self, frame: Frame, match: Match, possible: bool) -> Match | None:
-        """People are found again by surveys, unless they were gone for only a moment."""
-        missing = frame.time - self._where.time
-        if self._is_person and missing > OCCLUDED_FOR:
-            return None
-        if (
-            match.score >= SURE
-            and possible
-            and self._recognises(self._describe(frame, match.box), LIKE)
-        ):
-            return match
+        """Where it was expected, or for an object anywhere. Surveys find people elsewhere."""
+        recent = self._is_recent(frame, frame.surroundings is not None)
+        if match.score >= HOLD and possible and (recent or not self._is_person):
+            looks = self._describe(frame, match.box)
+            if self._weigh(looks, match.score, nearby=True) > RESUME:
+                return match
         if self._is_person:
             return None
         self._sweep = self._sweep or Sweep(self._tracker, self._where.box, frame.image.shape)
         found = self._sweep.look(frame.image)
-        if (
-            found
-            and found.score >= 0.9
-            and self._recognises(self._describe(frame, found.box), VERY_LIKE)
-        ):
-            return found
+        if found and found.score >= CERTAIN:
+            looks = self._describe(frame, found.box)
+            return found if self._weigh(looks, found.score, nearby=False) > RESUME else None
         return None
 
-    def _recognises(self, looks: Array, least: float) -> bool:
-        return self._gallery.likeness(looks) >= max(least, self._bystanders.rival(looks) + MARGIN)
+    def _is_recent(self, frame: Frame, ranged: bool) -> bool:
+        """Whether the last place still says much. In the image, that of someone leaving does not."""
+        box = self._where.box
+        leaving = box.x < 0.25 * box.w or frame.image.shape[1] - box.right < 0.25 * box.w
+        return frame.time - self._where.time < (NEARBY_FOR if ranged or not leaving else 0.3)
+
+    def _weigh(self, looks: Array, score: float, *, nearby: bool) -> float:
+        likeness, rival = self._gallery.likeness(looks), self._bystanders.rival(looks)
+        rival += 0.0 if self._held else MARGIN
+        return evidence(likeness=likeness, rival=rival, score=score, nearby=nearby)
 
     def _consider(self, survey: Survey) -> None:
-        self.people, time = survey.people, survey.frame.time
-        own = self._identify(survey, survey.box) if survey.box else None
-        self._detections += own is not None and own.box.overlap(survey.box or own.box) > 0.5
-        self._is_person |= self._detections >= 3 and self._surveys <= 10
-        trusted = survey.box is not None and self._verify(survey, survey.box, own)
+        box = survey.box
+        own = self._identify(survey, box) if box else None
+        if box:
+            self._checks += 1
+            self._detections += own is not None and own.box.overlap(box) > 0.5
+            self._is_person |= self._detections >= max(3, self._checks / 3)
+        trusted = box is not None and self._verify(survey, box, own)
         others = [person for person in survey.people if not (trusted and person is own)]
-        tracks = self._bystanders.update(others, time)
-        if trusted and survey.box:
+        tracks = self._bystanders.update(others, survey.frame.time, None if trusted else self._gallery)
+        if box and trusted and not self._doubts and (own or not self._is_person):
             for track in tracks:
-                shared = track.person.box.intersection(survey.box).area
-                apart = shared < 0.4 * min(track.person.box.area, survey.box.area)
-                track.together += (
-                    apart and not self._doubts and (own is not None or not self._is_person)
-                )
-            return
-        if self._held or not self._is_person:
-            return
-        ranked = []
-        for track in tracks:
-            person = track.person
-            alike = self._gallery.likeness(person.looks)
-            surprise = self._where.surprise(time, person.box, person.fix)
-            nearby = surprise <= 1 and time - self._where.time < 3
-            could_be = self._recognises(person.looks, LIKE if nearby else VERY_LIKE)
-            could_be &= not track.is_stranger and not (person.fix is not None and surprise > 2.5)
-            track.resemblances = track.resemblances + 1 if could_be else 0
-            if could_be:
-                ranked.append(
-                    (alike + 0.1 * nearby, track.resemblances >= (1 if nearby else 3), track)
-                )
-        ranked.sort(key=lambda item: -item[0])
-        if ranked and ranked[0][1] and (len(ranked) == 1 or ranked[0][0] - ranked[1][0] > MARGIN):
-            self._bystanders.remove(ranked[0][2])
-            self._resume(survey.frame, ranked[0][2].person, ranked[0][2].motion)
+                shared = track.person.box.intersection(box).area
+                if shared < 0.4 * min(track.person.box.area, box.area):
+                    track.seen_apart()
+        elif self._is_person and not self._held:
+            self._search_among([track for track in tracks if not track.is_stranger], survey.frame)
 
-    def _resume(self, frame: Frame, person: Person, motion: Motion | None) -> None:
-        self._where = Whereabouts(frame, person.box)
-        self._where.motion = motion
-        self._tracker.refresh(frame.image, person.box)
-        self._held, self._doubts = True, 0
+    def _search_among(self, tracks: list[Bystander], frame: Frame) -> None:
+        """Evidence adds up over sightings, and must leave every other candidate well behind."""
+        tracks = sorted(tracks, key=lambda track: -self._gallery.likeness(track.person.looks))
+        for rank, track in enumerate(tracks):
+            person, weight = track.person, -1.0
+            surprise = self._where.surprise(frame.time, person.box, person.fix)
+            if self._where.is_out_of_reach(frame.time, person.box, person.fix):
+                track.seen_apart()
+            elif rank < 2 and self._gallery.likeness(person.looks) > UNLIKE:
+                score = self._tracker.look(frame.image, person.box).score
+                nearby = surprise <= 1 and self._is_recent(frame, person.fix is not None)
+                weight = min(self._weigh(person.looks, score, nearby=nearby), ADOPT - 0.1 * (not nearby))
+            track.evidence = max(FADING * track.evidence + weight, 0.0)
+        tracks.sort(key=lambda track: -track.evidence)
+        best, second, *_ = [track.evidence for track in tracks] + [0.0, 0.0]
+        if best >= ADOPT and second < best / 2:
+            self._bystanders.remove(tracks[0])
+            self._where = Whereabouts(frame, tracks[0].person.box)
+            self._where.motion = tracks[0].motion
+            self._tracker.refresh(frame.image, tracks[0].person.box)
+            self._held, self._doubts = True, 0
 
     def _identify(self, survey: Survey, box: Box) -> Person | None:
         """The detection that is the one in `box`."""
@@ -184,12 +187,11 @@ class LongTerm:
         """Whether the held box is still the target. If so, learn from it and correct it."""
         assert survey.looks is not None
         views = [survey.looks, own.looks] if own and self._is_person else [survey.looks]
-        looks = max(views, key=self._gallery.likeness)
-        alike, rival = self._gallery.likeness(looks), self._bystanders.rival(looks)
         if self._is_person:
-            doubtful = alike < (UNLIKE if own else LIKE) or rival > alike + MARGIN
+            weight = max(self._weigh(looks, self._score, nearby=True) for looks in views)
+            doubtful = weight < DOUBT
         else:
-            doubtful = alike < UNLIKE - 0.2
+            doubtful = self._gallery.likeness(survey.looks) < UNLIKE - 0.2
         self._doubts = self._doubts + 1 if doubtful else 0
         if self._doubts >= 2:
             self._held = False
@@ -197,11 +199,12 @@ class LongTerm:
         crowded = any(
             p is not own and p.box.intersection(box).area > 0.25 * box.area for p in survey.people
         )
+        self._confirmed = self._is_person and own is not None and not crowded and weight > CONFIRMED
         if not doubtful and not crowded and (own or not self._is_person):
             self._gallery.add(views[-1])
-        if own and self._is_person and self._held and not doubtful:
-            change = CORRECTION * np.subtract(own.box, box)
+        if own and self._held and not doubtful and (self._is_person or own.box.overlap(box) > 0.6) and not crowded:
+            change = self._framing.correction(box, own.box)
             self._where.box = sane(
-                Box(*(self._where.box + change).tolist()), survey.frame.image.shape
+                Box(*np.add(self._where.box, change).tolist()), survey.frame.image.shape
             )
         return True

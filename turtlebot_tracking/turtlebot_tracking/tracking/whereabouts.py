@@ -71,4 +71,14 @@ class Whereabouts:
             return self.motion.surprise(time, *fix)
         gap, size = abs(time - self.time), math.sqrt(self.box.area)
         away = math.dist(box.centre, self.box.centre) / size / (0.6 + 2.0 * gap)
-        return max(away, abs(math.log(box.h / self.box.h)) / (0.35 + 0.3 * gap))
+        return max(away, self._growth(gap, box))
+
+    def is_out_of_reach(self, time: float, box: Box, fix: Fix | None) -> bool:
+        """Beyond doubt. In the image a place soon says little, since the camera may turn."""
+        gap, surprise = abs(time - self.time), self.surprise(time, box, fix)
+        if fix and self.motion:
+            return surprise > 2.5
+        return self._growth(gap, box) > 1.6 or (gap < 0.6 and surprise > 2.5)
+
+    def _growth(self, gap: float, box: Box) -> float:
+        return abs(math.log(box.h / self.box.h)) / (0.35 + 0.3 * gap)

@@ -1,0 +1,60 @@
+"""Measure the figures in the docs. An interrupted run resumes."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tracking_models.commands import at_least, exit_status
+from tracking_system_tests.benchmarks import (
+    amount,
+    cost,
+    detector,
+    matting,
+    scenarios,
+    tables,
+    tracking,
+)
+from tracking_system_tests.benchmarks.bench import Bench, MissingInput
+
+PARTS = {
+    "tracking": tracking.report,
+    "detector": detector.report,
+    "amount": amount.report,
+    "matting": matting.report,
+    "tables": tables.report,
+    "scenarios": scenarios.report,
+    "baselines": scenarios.report_baselines,
+    "cost": cost.report,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("./run bench", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=list(PARTS), help="default: all")
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), metavar="DIR")
+    parser.add_argument("--output", type=Path, default=Path("output/bench"), metavar="DIR")
+    parser.add_argument(
+        "--peers", type=Path, metavar="DIR", help="NanoTrack's and FastestDet's files"
+    )
+    parser.add_argument(
+        "--photos", type=Path, nargs="+", default=[], help="labelled people, for detector"
+    )
+    parser.add_argument(
+        "--training", type=Path, nargs="+", default=[], help="labelled data, for amount"
+    )
+    parser.add_argument(
+        "--width", type=int, choices=[320, 640], default=640, help="of Gazebo's camera"
+    )
+    parser.add_argument("--jobs", type=at_least(1), default=1, help="scenarios at a time")
+    parser.add_argument("--minutes", type=float, default=10.0, help="for which cost runs")
+    options = vars(parser.parse_args())
+    chosen = options.pop("part")
+    for name in [chosen] if chosen else PARTS:
+        try:
+            PARTS[name](Bench(**options))
+        except MissingInput as reason:
+            print(f"skipping {name}: {reason}")
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))
