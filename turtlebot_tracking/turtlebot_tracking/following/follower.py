@@ -10,6 +10,7 @@ import numpy as np
 
 from tracking_models.arrays import Array
 from tracking_util.settings import setting
+from turtlebot_tracking.following.courtesy import courteous_speed
 from turtlebot_tracking.following.route import Route, plan
 from turtlebot_tracking.following.steering import pursue, ramped, turn_to
 from turtlebot_tracking.following.zones import zone_velocity
@@ -20,6 +21,7 @@ DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
 GENTLE_BRAKING = 0.6  # m/s²
 COAST = 1.2  # s for which a hidden target is followed as if it kept going
+WARY_FOR = 1.5  # s of steering round everything, after being held up
 ARRIVED = 0.5  # m from where the target was last seen
 LOOKS = (0.0, 0.9, -0.9, 2.0, -2.0)  # rad from the way that the target went
 
@@ -61,9 +63,10 @@ class Follower:
         self._settings, self._distance, self._limit = settings, distance, limit
         self._trail: deque[Array] = deque(maxlen=100)
         self._last: Observation | None = None
+        self._recent: deque[Observation] = deque(maxlen=40)
         self._looks: list[float] | None = None
         self._stepped = self._progressed = self._informed = self.began = now
-        self._anchor = np.zeros(2)
+        self._anchor, self._wary_until = np.zeros(2), -math.inf
         self.velocity = Velocity()
         self.state = "waiting"
         self.range = math.nan
@@ -71,6 +74,7 @@ class Follower:
     def observe(self, observation: Observation) -> None:
         if not self._trail or math.dist(observation.place, self._trail[-1]) > 0.15:
             self._trail.append(observation.place)
+        self._recent.append(observation)
         self._last, self._looks = observation, None
 
     def wait(self, now: float) -> None:
@@ -87,7 +91,10 @@ class Follower:
             self.state = "blocked"
         if wanted.linear:
             limit = space.allowance(pose, wanted, base.radius, MARGIN, GENTLE_BRAKING).speed
-            wanted = Velocity(min(max(wanted.linear, -limit), limit), wanted.angular)
+            if wanted.linear > 0.25 and limit < 0.05:
+                self._wary_until = now + WARY_FOR
+            forward = min(limit, courteous_speed(space, pose, self._trail[-1]))
+            wanted = Velocity(min(max(wanted.linear, -limit), forward), wanted.angular)
         self.velocity = ramped(self.velocity, wanted, elapsed, base)
 
     def ending(self, now: float) -> tuple[Ending, str] | None:
@@ -116,10 +123,20 @@ class Follower:
             return (
                 zone_velocity(last.across, self.range - self._distance) if in_view else Velocity()
             )
+        if unseen > 0.05:
+            last = self._steadied(last)
         expected = last.place + last.velocity * min(unseen, COAST)
         if unseen <= COAST:
             return self._towards(expected, last.velocity, self._distance, pose, space)
         return self._search(last, expected, pose, space)
+
+    def _steadied(self, last: Observation) -> Observation:
+        """Whoever steps in front of a standing target spoils the last few sightings of it."""
+        recent = [seen for seen in self._recent if last.time - seen.time < 1.2]
+        if np.hypot(*np.median([seen.velocity for seen in recent], 0)) > 0.15:
+            return last
+        place = np.median([seen.place for seen in recent], 0)
+        return last._replace(place=place, velocity=np.zeros(2))
 
     def _towards(
         self, goal: Array, walking: Array, gap: float, pose: Pose, space: FreeSpace
@@ -128,7 +145,8 @@ class Follower:
         route = Route(goal, math.dist(pose.place, goal), direct=True)
         # Near enough to a target that is going nowhere, it is only a matter of facing it.
         if route.length > gap + 0.2 or np.hypot(*walking) > 0.15:
-            route = plan(space, pose.place, goal, np.array(self._trail), base.radius + MARGIN)
+            trail, wary = np.array(self._trail), self._stepped < self._wary_until
+            route = plan(space, pose.place, goal, trail, base.radius + MARGIN, wary=wary)
         return pursue(pose, route, walking, gap, base)
 
     def _search(self, last: Observation, expected: Array, pose: Pose, space: FreeSpace) -> Velocity:

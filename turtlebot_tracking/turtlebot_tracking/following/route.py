@@ -29,8 +29,13 @@ def _along(start: Array, end: Array, grid: Array) -> Array:
     return grid[rows, columns]
 
 
-def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float) -> Route:
-    """`trail` (n, 2) is where the target walked; `width` is the least room round the centre."""
+def plan(
+    space: FreeSpace, start: Array, goal: Array, trail: Array, width: float, *, wary: bool = False
+) -> Route:
+    """`trail` (n, 2) is where the target walked; `width` is the least room round the centre.
+
+    Unless `wary`, what was glimpsed where the target walked is taken to have been the target.
+    """
     distance = math.dist(start, goal)
     end = start + (goal - start) * min(1.0, HORIZON / max(distance, 1e-6))
     near = space.window(np.minimum(start, end) - DETOUR, np.maximum(start, end) + DETOUR)
@@ -38,8 +43,8 @@ def plan(space: FreeSpace, start: Array, goal: Array, trail: Array, width: float
     walked = np.zeros(near.cells.shape, np.uint8)
     footsteps = near.index(np.vstack([trail, goal])).astype(np.int32)
     cv2.polylines(walked, [footsteps], False, 1, round(TRAIL_WIDTH / cell))
-    # What was glimpsed where the target walked was the target.
-    passable = ((near.cells < GLIMPSED) | (near.cells < BLOCKED) & (walked > 0)).astype(np.uint8)
+    excused = (walked > 0) & (not wary)
+    passable = ((near.cells < GLIMPSED) | (near.cells < BLOCKED) & excused).astype(np.uint8)
     cv2.circle(passable, near.index(goal).tolist(), round(OWN_SPACE / cell), 1, -1)
     room = np.minimum(cv2.distanceTransform(passable, cv2.DIST_L2, 5) * cell, width + COMFORT)
     cv2.circle(walked, first.tolist(), round(0.8 / cell), 1, -1)  # the camera's blind zone

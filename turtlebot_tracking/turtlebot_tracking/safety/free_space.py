@@ -12,7 +12,8 @@ from turtlebot_tracking.ranging.pose import Pose, Velocity
 
 # As in nav_msgs/OccupancyGrid. GLIMPSED is something tall that has been there only briefly:
 # often a walker. The robot may not drive into it, but may plan to go and look.
-UNKNOWN, CLEAR, GLIMPSED, BLOCKED = -1, 0, 80, 100
+# MOVING is the same, where it is a walker for sure, and now.
+UNKNOWN, CLEAR, GLIMPSED, MOVING, BLOCKED = -1, 0, 80, 90, 100
 BRAKING = 0.8  # m/s²
 REACTION = 0.25  # s from a change in the world to a change in the wheels' speed
 CREEP = 0.15  # m/s: slow enough for the bumper and cliff sensors
@@ -90,7 +91,7 @@ class FreeSpace:
     ) -> Allowance:
         """The highest speed along that arc from which the robot can stop on clear floor."""
         obstacle = stoppable(
-            self.run([GLIMPSED, BLOCKED], pose, velocity, radius + margin), braking
+            self.run([GLIMPSED, MOVING, BLOCKED], pose, velocity, radius + margin), braking
         )
         # The floor under the base counts as seen, which must not pass for room to move.
         seen = self.run([UNKNOWN], pose, velocity, radius - self.resolution) - 2 * self.resolution

@@ -8,7 +8,7 @@ import numpy as np
 from tracking_models.arrays import Array
 from turtlebot_tracking.ranging.camera import DepthView
 from turtlebot_tracking.ranging.pose import Pose
-from turtlebot_tracking.safety.free_space import BLOCKED, CLEAR, GLIMPSED, UNKNOWN, FreeSpace
+from turtlebot_tracking.safety.free_space import BLOCKED, CLEAR, GLIMPSED, MOVING, UNKNOWN, FreeSpace
 
 RESOLUTION = 0.04  # m
 CELLS = 200
@@ -19,6 +19,9 @@ CLEAR_FOR = 10.0  # s for which floor that was seen clear is trusted
 SETTLED_AFTER = 2.5  # s in one place, after which a low thing is not taken for a foot
 VOID_AFTER = 3  # looks without a reading, within VOID_REACH, that close floor never seen clear
 VOID_REACH = 1.5  # m
+FLEETING = 1.0  # s
+STRIDE = 0.5  # m from a knee to the farthest toe
+FAR = 1e3  # m; stands for no reading
 CELL = np.dtype(
     [
         ("cleared", "f8"),  # when floor was last seen here
@@ -26,17 +29,17 @@ CELL = np.dtype(
         ("last_hit", "f8"),
         ("obstacle", "?"),
         ("tall", "?"),  # it reaches the camera's height, so its absence shows at any range
+        ("alone", "?"),  # it was seen with nothing tall beside it, so it is no foot
+        ("passing", "?"),  # it came onto clear floor for a moment, beside legs that then moved
         ("drop", "?"),
         ("unread", "u1"),
     ]
 )
-BLANK = np.array((-math.inf, 0, 0, False, False, False, 0), CELL)
+BLANK = np.array((-math.inf, 0, 0, False, False, False, False, False, 0), CELL)
 
 
 def _grown(mask: Array, metres: float) -> Array:
-    side = 2 * round(metres / RESOLUTION) + 1
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
-    return cv2.dilate(mask.astype(np.uint8), disc) > 0
+    return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3) * RESOLUTION <= metres
 
 
 def _thinned(view: DepthView) -> DepthView:
@@ -47,12 +50,12 @@ def _thinned(view: DepthView) -> DepthView:
     holes = np.isnan(depth)
     # Along a row the floor's depth hardly changes, so filling sideways invents no obstacle.
     beside = cv2.erode(np.where(holes, np.float32(np.inf), depth), np.ones((1, 5), np.uint8))
-    filled = np.where(holes & (beside < 1e3), beside, depth)
+    filled = np.where(holes & (beside < FAR), beside, depth)
     return DepthView(filled, view.lens, view.camera, view.tilt)
 
 
 def _readings(
-    view: DepthView, depth: Array, places: Array, height: float
+    view: DepthView, depth: Array, places: Array, height: float | Array
 ) -> tuple[Array, Array, Array]:
     """For points above `places`: whether they are in view, the depth read there, and their own."""
     right, down, own = view.sight(np.column_stack([places, np.full(len(places), height)]))
@@ -75,30 +78,34 @@ class Ground:
         clear = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)) > 0
         edge = _grown(cells["drop"] | (cells["unread"] >= VOID_AFTER), 0.12)
         brief = cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER
-        glimpsed = cells["obstacle"] & brief & _grown(brief & cells["tall"], 0.32)
-        values = np.select(
-            [edge, glimpsed, cells["obstacle"], clear], [BLOCKED, GLIMPSED, BLOCKED, CLEAR], UNKNOWN
+        glimpsed = (
+            cells["obstacle"] & brief & ~cells["alone"] & _grown(brief & cells["tall"], STRIDE)
         )
+        moving = cells["passing"] & (now - cells["last_hit"] < 0.3)
+        kinds = [edge, moving, glimpsed, cells["obstacle"], clear]
+        values = np.select(kinds, [BLOCKED, MOVING, GLIMPSED, BLOCKED, CLEAR], UNKNOWN)
         return FreeSpace(values.astype(np.int8), self._first * RESOLUTION, RESOLUTION)
 
     def update(self, time: float, view: DepthView, pose: Pose) -> None:
         self._centre_on(pose)
         view = _thinned(view)
         self.blinded = self._is_blinded(view)
-        # Only the cells that can be in view, or under the robot.
-        fan = [(-0.3, -0.3), (-0.3, 0.3), (REACH, 0.75 * REACH), (REACH, -0.75 * REACH)]
+        # Only the cells that can be in view, or close to the robot.
+        fan = [(-0.6, -0.9), (-0.6, 0.9), (REACH, 0.75 * REACH), (REACH, -0.75 * REACH)]
         outline = self._indices(pose.to_world(np.array(fan)))
         (left, top), (right, bottom) = outline.min(0).clip(0), outline.max(0).clip(0, CELLS)
         cells = self._cells[top:bottom, left:right]
         indices = np.mgrid[top:bottom, left:right][::-1].reshape(2, -1).T
         places = pose.to_local((indices + self._first + 0.5) * RESOLUTION)
         hit, tall = (mask[top:bottom, left:right] for mask in self._hits(view, pose))
-        self._forget_those_who_left(cells, view, places, hit)
+        self._forget_legs(cells, view, places, hit)
         self._look_at_floor(cells, view, places, time)
         cells["first_hit"][hit & ~cells["obstacle"]] = time
         cells["last_hit"][hit] = time
         cells["obstacle"] |= hit
         cells["tall"] = cells["obstacle"] & (cells["tall"] | tall)
+        cells["alone"] |= hit & ~_grown(cells["tall"], STRIDE)
+        self._forget_walkers(cells, time)
 
     def _indices(self, places: Array) -> Array:
         return np.floor(places / RESOLUTION).astype(int) - self._first
@@ -143,16 +150,43 @@ class Ground:
         cells["unread"] = np.minimum(cells["unread"] + unread, VOID_AFTER) * ~floor
 
     @staticmethod
-    def _forget_those_who_left(cells: Array, view: DepthView, places: Array, hit: Array) -> None:
-        """Level rays show that legs have gone even from where the floor is too near to see."""
-        suspects = np.flatnonzero(cells["tall"] & ~hit)
-        nearest = cv2.erode(np.nan_to_num(view.depth), np.ones((3, 7), np.uint8))
-        in_view, read, own = _readings(view, nearest, places[suspects], view.camera.height)
+    def _forget_legs(cells: Array, view: DepthView, places: Array, hit: Array) -> None:
+        """Rays that pass through show that legs have gone, even where the floor is too near to see.
+
+        In a large room a level ray reads nothing, so one that meets the floor beyond decides.
+        """
+        suspects, level = np.flatnonzero(cells["tall"] & ~hit), view.camera.height
+        places = places[suspects]
+        nearest = cv2.erode(np.nan_to_num(view.depth, nan=FAR), np.ones((3, 5), np.uint8))
+        in_view, read, own = _readings(view, nearest, places, level)
+        low_in_view, low_read, _ = _readings(
+            view, nearest, places, level * (1 - own / REACH).clip(0)
+        )
+        brief = (cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER).flat[suspects]
+        passes_low = (
+            low_in_view & (own + 0.2 < low_read) & (low_read < FAR) & (brief | (own > 0.55))
+        )
         gone = np.zeros(cells.shape, bool)
-        gone.flat[suspects[in_view & (read > own + 0.2)]] = True
-        brief = cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER
-        feet = _grown(gone & ~_grown(hit & ~brief, 0.1), 0.28) & brief & ~cells["tall"]
-        cells["obstacle"] &= ~(gone | feet)
+        gone.flat[suspects[in_view & (read > own + 0.2) & ((read < FAR) | passes_low)]] = True
+        fleeting = cells["last_hit"] - cells["first_hit"] < FLEETING
+        cells["passing"] |= fleeting & np.isfinite(cells["cleared"]) & _grown(gone, STRIDE - 0.1)
+        cells["passing"] &= fleeting & cells["obstacle"]
+        cells["obstacle"] &= ~gone
+
+    @staticmethod
+    def _forget_walkers(cells: Array, time: float) -> None:
+        """Of a walker, what cannot be looked at again: feet, and the last place in view.
+
+        A low thing that was only ever seen beside something tall left with it.
+        """
+        left = cells["passing"] & (time - cells["last_hit"] > FLEETING)
+        unconfirmed = left & (cells["cleared"] <= cells["last_hit"])
+        cells["cleared"][unconfirmed] = time - 2 * CLEAR_FOR  # so that it is entered at a creep
+        cells["obstacle"] &= ~left
+        orphaned = ~cells["alone"] & ~_grown(cells["tall"], STRIDE - 0.1)
+        cells["obstacle"] &= ~(orphaned & (time - cells["last_hit"] > 0.25))
+        for flag in ("alone", "passing", "tall"):
+            cells[flag] &= cells["obstacle"]
 
     def _is_blinded(self, view: DepthView) -> bool:
         """Something nearer than a Kinect can measure shows only as a wide column with no depth."""

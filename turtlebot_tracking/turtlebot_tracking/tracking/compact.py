@@ -10,10 +10,11 @@ from turtlebot_tracking.tracking.short_term import Match, sane
 
 CONTEXT = 2.0
 GRID = 16
-LEARN_EVERY = 4  # frames; on the others the target's tower is skipped
-LEARNING_RATE = 0.1
+LEARN_EVERY = 2  # frames; on the others the target's tower is skipped
+LEARNING_RATE = 0.2
 SIZE_RATE = 0.3
 FIRST_SHARE = 0.5
+SURER_SHARE = 0.75  # of the score, for whichever template is surer
 PRIOR_SPREAD = 2.3  # cells
 _CELLS = np.indices((GRID, GRID)).reshape(2, -1)
 _NEIGHBOURS = np.abs(_CELLS[:, :, None] - _CELLS[:, None]).max(0) <= 1
@@ -57,7 +58,8 @@ class CompactGoturn:
         w, h = np.exp(SIZE_RATE * np.clip(growth, -0.5, 0.5)) * near[2:]
         region = near.grown(CONTEXT)
         box = Box.around(*map(float, (region.x + cx * region.w, region.y + cy * region.h, w, h)))
-        return Match(sane(box, image.shape), float(1 - votes[:, -1].sum()))
+        absent = np.sort(heats[:, -1]) @ (SURER_SHARE, 1 - SURER_SHARE)
+        return Match(sane(box, image.shape), float(1 - absent))
 
     def _crop(self, image: Image, box: Box) -> Array:
         return crop(image, box.grown(CONTEXT), self._size)

@@ -138,7 +138,9 @@ class LongTerm:
             self._is_person |= self._detections >= max(3, self._checks / 3)
         trusted = box is not None and self._verify(survey, box, own)
         others = [person for person in survey.people if not (trusted and person is own)]
-        tracks = self._bystanders.update(others, survey.frame.time, None if trusted else self._gallery)
+        tracks = self._bystanders.update(
+            others, survey.frame.time, None if trusted else self._gallery
+        )
         if box and trusted and not self._doubts and (own or not self._is_person):
             for track in tracks:
                 shared = track.person.box.intersection(box).area
@@ -158,7 +160,9 @@ class LongTerm:
             elif rank < 2 and self._gallery.likeness(person.looks) > UNLIKE:
                 score = self._tracker.look(frame.image, person.box).score
                 nearby = surprise <= 1 and self._is_recent(frame, person.fix is not None)
-                weight = min(self._weigh(person.looks, score, nearby=nearby), ADOPT - 0.1 * (not nearby))
+                weight = min(
+                    self._weigh(person.looks, score, nearby=nearby), ADOPT - 0.1 * (not nearby)
+                )
             track.evidence = max(FADING * track.evidence + weight, 0.0)
         tracks.sort(key=lambda track: -track.evidence)
         best, second, *_ = [track.evidence for track in tracks] + [0.0, 0.0]
@@ -189,22 +193,20 @@ class LongTerm:
         views = [survey.looks, own.looks] if own and self._is_person else [survey.looks]
         if self._is_person:
             weight = max(self._weigh(looks, self._score, nearby=True) for looks in views)
-            doubtful = weight < DOUBT
         else:
-            doubtful = self._gallery.likeness(survey.looks) < UNLIKE - 0.2
-        self._doubts = self._doubts + 1 if doubtful else 0
-        if self._doubts >= 2:
-            self._held = False
-            return False
-        crowded = any(
-            p is not own and p.box.intersection(box).area > 0.25 * box.area for p in survey.people
-        )
-        self._confirmed = self._is_person and own is not None and not crowded and weight > CONFIRMED
-        if not doubtful and not crowded and (own or not self._is_person):
+            weight = CONFIRMED if self._gallery.likeness(survey.looks) > UNLIKE - 0.2 else DOUBT - 1
+        self._doubts = self._doubts + 1 if weight < DOUBT else 0
+        self._held &= self._doubts < 2
+        others = (person.box for person in survey.people if person is not own)
+        crowded = any(other.intersection(box).area > 0.25 * box.area for other in others)
+        # Someone who passes in front is learnt in small steps unless every view is held to this.
+        distinct = self._gallery.likeness(views[-1]) > self._bystanders.rival(views[-1])
+        clean = weight >= CONFIRMED and distinct and not crowded
+        self._confirmed = clean and self._is_person and own is not None
+        if self._confirmed or (clean and not self._is_person):
             self._gallery.add(views[-1])
-        if own and self._held and not doubtful and (self._is_person or own.box.overlap(box) > 0.6) and not crowded:
-            change = self._framing.correction(box, own.box)
-            self._where.box = sane(
-                Box(*np.add(self._where.box, change).tolist()), survey.frame.image.shape
-            )
-        return True
+        fits = own and (self._is_person or own.box.overlap(box) > 0.6)
+        if own and fits and self._held and not (self._doubts or crowded):
+            corrected = np.add(self._where.box, self._framing.correction(box, own.box))
+            self._where.box = sane(Box(*corrected.tolist()), survey.frame.image.shape)
+        return self._doubts < 2
