@@ -93,7 +93,7 @@ class Follower:
             limit = space.allowance(pose, wanted, base.radius, MARGIN, GENTLE_BRAKING).speed
             if wanted.linear > 0.25 and limit < 0.05:
                 self._wary_until = now + WARY_FOR
-            forward = min(limit, courteous_speed(space, pose, self._trail[-1]))
+            forward = min(limit, courteous_speed(space, pose, np.array(self._trail)[-3:]))
             wanted = Velocity(min(max(wanted.linear, -limit), forward), wanted.angular)
         self.velocity = ramped(self.velocity, wanted, elapsed, base)
 

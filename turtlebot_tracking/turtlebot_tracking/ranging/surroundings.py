@@ -15,6 +15,7 @@ from turtlebot_tracking.ranging.pose import Pose
 
 ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
+IN_FRONT = 0.25  # m
 SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 NEAREST_READING = 0.5  # m
@@ -80,7 +81,12 @@ class Surroundings:
         ranges = np.hypot(points[:, 0], points[:, 1])
         nearest = 0.0 if foot is None or not standing else 0.55 * min(math.hypot(*foot), 6)
         solid = (np.abs(points[:, 2]) > ABOVE_FLOOR) & (nearest < ranges) & (ranges < farthest)
-        layers = _layers(points[solid], ranges[solid], max(4, LEAST_SHARE * len(points)))
+        fewest = max(4, LEAST_SHARE * len(points))
+        layers = _layers(points[solid], ranges[solid], fewest)
+        if expected is not None:  # someone just in front would pass for part of the same body
+            behind = solid & (ranges > self.pose.polar(expected)[0] - IN_FRONT)
+            if behind.sum() < 0.7 * solid.sum():
+                layers += _layers(points[behind], ranges[behind], fewest)
         unread = np.isnan(ranges).mean() if len(points) else 1.0
         fixes = [Fix(self.pose.to_world(layer)) for layer in layers]
         if foot is not None and DEPTH_REACH < math.hypot(*foot) < 12 and unread > 0.4:

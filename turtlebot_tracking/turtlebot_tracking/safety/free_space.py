@@ -12,7 +12,7 @@ from turtlebot_tracking.ranging.pose import Pose, Velocity
 
 # As in nav_msgs/OccupancyGrid. GLIMPSED is something tall that has been there only briefly:
 # often a walker. The robot may not drive into it, but may plan to go and look.
-# MOVING is the same, where it is a walker for sure, and now.
+# MOVING has only just come onto floor that was clear.
 UNKNOWN, CLEAR, GLIMPSED, MOVING, BLOCKED = -1, 0, 80, 90, 100
 BRAKING = 0.8  # m/s²
 REACTION = 0.25  # s from a change in the world to a change in the wheels' speed

@@ -8,7 +8,14 @@ import numpy as np
 from tracking_models.arrays import Array
 from turtlebot_tracking.ranging.camera import DepthView
 from turtlebot_tracking.ranging.pose import Pose
-from turtlebot_tracking.safety.free_space import BLOCKED, CLEAR, GLIMPSED, MOVING, UNKNOWN, FreeSpace
+from turtlebot_tracking.safety.free_space import (
+    BLOCKED,
+    CLEAR,
+    GLIMPSED,
+    MOVING,
+    UNKNOWN,
+    FreeSpace,
+)
 
 RESOLUTION = 0.04  # m
 CELLS = 200
@@ -31,11 +38,13 @@ CELL = np.dtype(
         ("tall", "?"),  # it reaches the camera's height, so its absence shows at any range
         ("alone", "?"),  # it was seen with nothing tall beside it, so it is no foot
         ("passing", "?"),  # it came onto clear floor for a moment, beside legs that then moved
+        ("arrived", "?"),  # it came onto open floor that was clear
         ("drop", "?"),
         ("unread", "u1"),
     ]
 )
-BLANK = np.array((-math.inf, 0, 0, False, False, False, False, False, 0), CELL)
+BLANK = np.zeros((), CELL)
+BLANK["cleared"] = -math.inf
 
 
 def _grown(mask: Array, metres: float) -> Array:
@@ -81,7 +90,7 @@ class Ground:
         glimpsed = (
             cells["obstacle"] & brief & ~cells["alone"] & _grown(brief & cells["tall"], STRIDE)
         )
-        moving = cells["passing"] & (now - cells["last_hit"] < 0.3)
+        moving = cells["arrived"] & (now - cells["first_hit"] < FLEETING)
         kinds = [edge, moving, glimpsed, cells["obstacle"], clear]
         values = np.select(kinds, [BLOCKED, MOVING, GLIMPSED, BLOCKED, CLEAR], UNKNOWN)
         return FreeSpace(values.astype(np.int8), self._first * RESOLUTION, RESOLUTION)
@@ -99,8 +108,11 @@ class Ground:
         places = pose.to_local((indices + self._first + 0.5) * RESOLUTION)
         hit, tall = (mask[top:bottom, left:right] for mask in self._hits(view, pose))
         self._forget_legs(cells, view, places, hit)
+        was_clear = time - cells["cleared"] < CLEAR_FOR
         self._look_at_floor(cells, view, places, time)
-        cells["first_hit"][hit & ~cells["obstacle"]] = time
+        new, old = hit & ~cells["obstacle"], cells["obstacle"] & ~cells["arrived"]
+        cells["first_hit"][new] = time
+        cells["arrived"] |= new & was_clear & ~_grown(old, 0.15)
         cells["last_hit"][hit] = time
         cells["obstacle"] |= hit
         cells["tall"] = cells["obstacle"] & (cells["tall"] | tall)
@@ -185,7 +197,7 @@ class Ground:
         cells["obstacle"] &= ~left
         orphaned = ~cells["alone"] & ~_grown(cells["tall"], STRIDE - 0.1)
         cells["obstacle"] &= ~(orphaned & (time - cells["last_hit"] > 0.25))
-        for flag in ("alone", "passing", "tall"):
+        for flag in ("alone", "arrived", "passing", "tall"):
             cells[flag] &= cells["obstacle"]
 
     def _is_blinded(self, view: DepthView) -> bool:
