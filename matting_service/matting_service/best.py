@@ -15,7 +15,7 @@ from tracking_models.crops import Patch, shrunk
 
 WORKING_SIDE = 512
 VOTING_SIDE = 150
-COLOUR, VOTE, STRETCH, GUIDED = 0.5, 0.6, 0.08, 0.5
+COLOUR, VOTE, STRETCH, GUIDED = 0.5, 0.25, 0.11, 0.5
 
 
 def refine(

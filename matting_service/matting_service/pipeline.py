@@ -78,7 +78,7 @@ class Matter:
             sizes = "{1}x{0}, but the picture is {3}x{2}".format(*mask.shape, *shape)
             raise InputError(f"the mask is {sizes}")
         progress = Progress(shape, previews=previews)
-        boxes = [box.checked(shape)] if box else self._people(image, mask)
+        boxes = [box.checked(shape)] if box else self._people(image, mask, options.method == "best")
         progress.done("detect")
         if options.subject == "largest" and options.method != "paper":
             boxes = boxes[:1]
@@ -103,8 +103,10 @@ class Matter:
             alpha, boxes = paper.refine(image, alpha, boxes, options, progress, self._compute)
         return Matte(cv2.convertScaleAbs(alpha, alpha=255), boxes, progress)
 
-    def _people(self, image: Image, mask: Alpha | None) -> list[Box]:
-        boxes = [person.box for person in self.detector.detect(image)]
+    def _people(self, image: Image, mask: Alpha | None, laden: bool) -> list[Box]:
+        """If `laden`, a box takes in what its person carries."""
+        found = self.detector.detect(image)
+        boxes = [p.box.including(*p.belongings) if laden else p.box for p in found]
         if mask is not None:
             # A user's mask says where the people are, even those whom the detector misses.
             boxes = [box for box in boxes if mask[box.slices(mask.shape)].mean() > 0.1]

@@ -78,6 +78,12 @@ class Box(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box.between(left, top, max(left, right), max(top, bottom))
 
+    def including(self, *others: Box) -> Box:
+        left, top, right, bottom = zip(
+            *((b.x, b.y, b.right, b.bottom) for b in (self, *others)), strict=True
+        )
+        return Box.between(min(left), min(top), max(right), max(bottom))
+
     def overlap(self, other: Box) -> float:
         """Intersection over union."""
         shared = self.intersection(other).area

@@ -12,6 +12,7 @@ from tracking_models.boxes import Box
 class Detection(NamedTuple):
     box: Box
     score: float
+    belongings: tuple[Box, ...] = ()  # what they carry, if the detector knows such things
 
 
 class Detector(Protocol):

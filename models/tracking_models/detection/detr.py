@@ -5,11 +5,13 @@ import numpy as np
 
 from tracking_models import catalogue
 from tracking_models.arrays import Array, Image
+from tracking_models.boxes import Box
 from tracking_models.converters.detr import WIDTH, convert
 from tracking_models.detection.base import Detection, distinct, grid_size
 from tracking_models.session import ONE_THREAD, Compute, Session
 
 PERSON = 1
+CARRIED = [27, 31, 33, 39, 43]  # backpack, handbag, suitcase, bat and racket
 STRIDE = 32
 
 
@@ -23,6 +25,15 @@ def _places(rows: int, columns: int) -> Array:
 
     both = [np.repeat(along(rows), columns, 0), np.tile(along(columns), (rows, 1))]
     return np.hstack(both).astype(np.float32)
+
+
+def _owner(thing: Box, people: list[Detection]) -> Detection | None:
+    """Whoever it overlaps most, among those who are large enough to carry it."""
+
+    def shared(person: Detection) -> float:
+        return person.box.grown(1.1).intersection(thing).area * (thing.area < 0.6 * person.box.area)
+
+    return max(filter(shared, people), key=shared, default=None)
 
 
 class DetrDetector:
@@ -42,4 +53,10 @@ class DetrDetector:
         pixels = np.ascontiguousarray(rgb.transpose(2, 0, 1)[None], np.float32)
         classes, boxes = self._session.run({"pixels": pixels, "places": _places(rows, columns)})
         boxes = boxes * (width, height, width, height)
-        return distinct(boxes, classes[:, PERSON], image.shape, least=self._least, overlap=0.8)
+        people = distinct(boxes, classes[:, PERSON], image.shape, least=self._least, overlap=0.8)
+        things = distinct(boxes, classes[:, CARRIED].sum(1), image.shape, least=0.5, overlap=0.8)
+        owners = [(thing.box, _owner(thing.box, people)) for thing in things]
+        return [
+            person._replace(belongings=tuple(box for box, owner in owners if owner is person))
+            for person in people
+        ]

@@ -77,7 +77,7 @@ def average_precision(folder: Path, view: str, name: str, peer: Path | None) -> 
         times.append(1000 * (time.perf_counter() - began))
         least = max(box.h for box in boxes) / 2
         wanted += sum(box.h >= least for box in boxes)
-        for box, score in found:
+        for box, score, _ in found:
             match = max(boxes, key=box.overlap, default=Box(0, 0, 0, 0))
             if hit := match.overlap(box) >= 0.5:
                 boxes.remove(match)

@@ -32,17 +32,17 @@ class Surveyor:
         """With `near`, only round that box if it is small, which lets the detector see it."""
         region = _region(frame.image.shape, near)
         found = self.detector.detect(frame.image[region.slices(frame.image.shape)])
-        found = [(part.moved(region.x, region.y), score) for part, score in found]  # type: ignore[misc]
+        found = [person._replace(box=person.box.moved(region.x, region.y)) for person in found]
         if near:
             found.sort(
-                key=lambda item: abs(item[0].centre[0] - near.centre[0]) + abs(item[0].h - near.h)
+                key=lambda item: abs(item.box.centre[0] - near.centre[0]) + abs(item.box.h - near.h)
             )
-        boxes = [item[0] for item in found[:MOST_PEOPLE]] + ([box] if box else [])
+        boxes = [item.box for item in found[:MOST_PEOPLE]] + ([box] if box else [])
         looks = list(self.embedder.describe(frame.image, boxes)) if boxes else []
         own = looks.pop() if box else None
         people = [
             Person(place, score, described, frame.locate(place, standing=True))
-            for (place, score), described in zip(found, looks, strict=False)
+            for (place, score, _), described in zip(found, looks, strict=False)
         ]
         return Survey(frame, region, people, box, own)
 
