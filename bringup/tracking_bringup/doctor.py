@@ -13,8 +13,9 @@ import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
+from rclpy.duration import Infinite
 from rclpy.node import Node
-from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
+from rclpy.qos import LivelinessPolicy, QoSCompatibility, QoSProfile, qos_check_compatible
 
 from tracking_bringup.arguments import parse
 from tracking_bringup.description import Arguments, namespace_of, parameter_values
@@ -93,7 +94,7 @@ class Doctor(Node):
                     mend + f"; there is {', '.join(like)}" * bool(like),
                 )
             return
-        rate = (len(heard) - 1) / max(heard[-1, 0] - heard[0, 0], 1.0)
+        rate = (len(heard) - 1) / max(float(heard[-1, 0] - heard[0, 0]), 1.0)
         mend = "use a cable or compressed images, and close other programs"
         yield Finding(
             f"{name} comes at {rate:.0f} Hz" + (": too low a rate" if rate < LOWEST_RATE else ""),
@@ -138,8 +139,8 @@ class Doctor(Node):
                     f"{reader.node_name} takes {name} as {reader.topic_type}",
                     f"set the guard's parameter stamped to {str(stamped).lower()}",
                 )
-            offered = QoSProfile(depth=1)
-            offered.liveliness = reader.qos_profile.liveliness.AUTOMATIC
+            offered = QoSProfile(depth=1, deadline=Infinite, liveliness_lease_duration=Infinite)
+            offered.liveliness = LivelinessPolicy.AUTOMATIC
             verdict, reason = qos_check_compatible(offered, reader.qos_profile)
             if verdict == QoSCompatibility.ERROR:
                 yield Finding(

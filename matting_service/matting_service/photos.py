@@ -64,10 +64,10 @@ def _decode(path: Path) -> PIL.Image.Image:
             raise InputError(f"{path}: {error}") from None
         except (OSError, SyntaxError, ValueError) as error:
             raise InputError(f"{path}: damaged ({error})") from None
-    if (
-        picture.mode.startswith("I") or picture.mode == "F"
-    ):  # Pillow would clip these, not scale them
-        values = np.asarray(picture, np.float32) * (255 if picture.mode == "F" else 1 / 257)
+    # Pillow would clip these, not scale them. Nothing but 0 and 1 is a mask of labels.
+    if picture.mode.startswith("I") or picture.mode == "F":
+        values = np.array(picture, np.float32)
+        values *= 255 if picture.mode == "F" or values.max() <= 1 else 1 / 257
         return PIL.Image.fromarray(np.rint(values).clip(0, 255).astype(np.uint8))
     return picture
 

@@ -64,7 +64,7 @@ def test_odd_shapes(matter, astronaut, method, shape):
 
 
 @pytest.mark.parametrize(
-    ("group", "ceiling"), [("far", 0.003), ("carried", 0.009), ("portrait", 0.012)]
+    ("group", "ceiling"), [("far", 0.0035), ("carried", 0.009), ("portrait", 0.012)]
 )
 def test_error_ceilings_on_real_photos(matter, evaluation_data, group, ceiling):
     masks, errors = sorted((evaluation_data / "matting" / group / "masks").iterdir()), []

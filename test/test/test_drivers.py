@@ -58,6 +58,7 @@ def test_two_robots_do_not_disturb_each_other(rig):
 def diagnosis(*options):
     with Program(*DOCTOR, *options) as doctor:
         doctor.process.wait(60)
+        assert doctor.output.endswith(("to mend\n", "Ready to follow\n"))
         return [line for line in doctor.output.splitlines() if line.startswith("WRONG")]
 
 

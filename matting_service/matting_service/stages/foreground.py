@@ -10,13 +10,14 @@ from tracking_models.crops import shrunk
 WORKING_SIDE = 640
 
 
-def _spread(colour: Array, weight: Array) -> Array:
-    """Everywhere, the mean colour of the nearest pixels that have weight."""
+def _spread(colour: Array, share: Array) -> Array:
+    """Everywhere, the mean colour of the nearest pixels that are pure, or else of the purest."""
+    weight = (share > 0.99) + np.float32(1e-4) * share**8 + np.float32(1e-10)
     weighted = np.dstack([colour * weight[..., None], weight])
     total = np.zeros_like(weighted)
     for side, trust in ((5, 1.0), (17, 1e-2), (91, 1e-4)):
         total += trust * cv2.blur(weighted, (side, side))
-    return total[..., :3] / (total[..., 3:] + 1e-12)
+    return total[..., :3] / (total[..., 3:] + 1e-16)
 
 
 def estimate_foreground(image: Image, alpha: Array) -> Image:
@@ -34,7 +35,7 @@ def estimate_foreground(image: Image, alpha: Array) -> Image:
         shrunk(image, scale).astype(np.float32),
         shrunk(alpha, scale) / np.float32(255),
     )
-    front, back = _spread(colour, opacity**16 + 1e-7), _spread(colour, (1 - opacity) ** 16 + 1e-7)
+    front, back = _spread(colour, opacity), _spread(colour, 1 - opacity)
     band = max(1, 1_000_000 // alpha.shape[1])  # rows at a time, to bound memory
     for top in range(0, len(alpha), band):
         rows, columns = np.nonzero((alpha[top : top + band] > 0) & (alpha[top : top + band] < 255))
