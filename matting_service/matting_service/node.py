@@ -27,6 +27,7 @@ from tracking_models.session import DEVICES, Compute
 from tracking_util.boxes import box_of
 from tracking_util.diagnostics import Report
 from tracking_util.images import image_topic
+from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run
@@ -83,7 +84,9 @@ class MattingNode(ManagedNode[MattingSettings]):
     def connect(self) -> None:
         self._frames: deque[Image | CompressedImage] = deque(maxlen=8)
         self._target, self._frame_at, self._target_at = Target(), -math.inf, -math.inf
-        self.listen(*image_topic("color", compressed=self.settings.compressed), self._on_frame)
+        listen_to_large(
+            self, *image_topic("color", compressed=self.settings.compressed), self._on_frame
+        )
         self.listen(Target, "target", self._on_target)
 
     def halt(self) -> None:

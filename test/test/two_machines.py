@@ -18,6 +18,7 @@ def ip(words, *prefix):
 # Shared memory would reach across the cut, so the workstation gets a /dev/shm of its own.
 HOLDER = "mount -t tmpfs none /dev/shm && echo ready && exec sleep 600"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"  # the only link leads to the workstation
+del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
 with Program("unshare", "--net", "--mount", "sh", "-c", HOLDER) as holder:
     until(lambda: "ready" in holder.output, "the workstation")
     there = ("nsenter", "--net", "--mount", "--target", str(holder.process.pid))

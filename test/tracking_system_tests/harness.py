@@ -1,5 +1,6 @@
 """Starting the real nodes in real processes, and using them as a user would."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 
 import psutil
 import rclpy
+from ament_index_python import get_package_share_path
 from rclpy.action import ActionClient
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -43,6 +45,8 @@ def until(condition: Callable[[], T | None], what: str, patience: float = PATIEN
 @contextmanager
 def private_ros() -> Iterator[None]:
     isolate()
+    profile = get_package_share_path("tracking_bringup") / "config" / "fastdds_loopback.xml"
+    os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(profile)  # as the docs advise for drivers
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield

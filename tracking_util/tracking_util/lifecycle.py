@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
@@ -38,6 +39,11 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self.add_on_set_parameters_callback(self._refuse_while_configured)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(1.0, self._publish_diagnostics)
+
+    def create_publisher(self, *words: Any, **options: Any) -> Any:
+        """Without rclpy's QoS warnings, which its executor polls on every message."""
+        silent = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*words, **{"event_callbacks": silent, **options})
 
     def load(self) -> None:
         """Load models. `settings` is set and valid."""
@@ -82,7 +88,10 @@ class ManagedNode(LifecycleNode, Generic[S]):
             if self.active and not (received and time.time() - received > within):
                 callback(message)
 
-        subscription = self.create_subscription(kind, topic, while_active, qos)
+        silent = SubscriptionEventCallbacks(use_default_callbacks=False)
+        subscription = self.create_subscription(
+            kind, topic, while_active, qos, event_callbacks=silent
+        )
         self._connections.callback(self.destroy_subscription, subscription)
         return lambda: self.destroy_subscription(subscription)
 

@@ -23,7 +23,7 @@ def spinning(nodes: Sequence[Node], ended: threading.Event) -> Iterator[None]:
         try:
             while not ended.is_set():
                 try:
-                    executor.spin_once(timeout_sec=0.2)
+                    executor.spin_once()
                 except InvalidHandle:  # a subscription went with a deactivation while ready
                     continue
         finally:
@@ -43,6 +43,8 @@ def spinning(nodes: Sequence[Node], ended: threading.Event) -> Iterator[None]:
         yield
     finally:
         ended.set()
+        for executor in executors:
+            executor.create_task(lambda: None)  # a mere wake would not end its wait
         for thread in threads:
             thread.join()
         time.sleep(0.1)  # for the last messages to leave

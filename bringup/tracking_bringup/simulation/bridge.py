@@ -12,6 +12,7 @@ from tracking_interfaces.msg import Hazards
 from tracking_models.arrays import Array
 from tracking_util.clock import stamp_at
 from tracking_util.images import to_message
+from tracking_util.qos import LATEST
 from turtlebot_tracking.nodes.conversions import heading, twist, velocity_of
 from turtlebot_tracking.ranging.pose import Pose, Velocity
 
@@ -25,7 +26,7 @@ class Bridge(Node):
         self._cameras = {
             kind: (
                 self.create_publisher(CameraInfo, f"camera/{kind}/camera_info", 1),
-                self.create_publisher(Image, f"camera/{kind}/image_raw", 1),
+                self.create_publisher(Image, f"camera/{kind}/image_raw", LATEST),
             )
             for kind in ("color", "depth")
         }

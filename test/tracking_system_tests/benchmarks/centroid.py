@@ -13,6 +13,7 @@ from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import SelectTarget
 from tracking_util.pixels import to_metres
+from tracking_util.qos import LATEST
 from turtlebot_tracking.nodes.conversions import twist
 from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens, Tilt
 from turtlebot_tracking.ranging.pose import Pose, Velocity
@@ -35,8 +36,8 @@ class Centroid(Node):
             SelectTarget, "select_target", lambda *_: SelectTarget.Response(success=True)
         )
         self._server = ActionServer(self, Follow, "follow", self._execute)
-        self.create_subscription(Image, "camera/depth/image_raw", self._on_depth, 1)
-        self.create_subscription(Image, "camera/color/image_raw", self._on_colour, 1)
+        self.create_subscription(Image, "camera/depth/image_raw", self._on_depth, LATEST)
+        self.create_subscription(Image, "camera/color/image_raw", self._on_colour, LATEST)
         self._seen = Target()
 
     async def _execute(self, _: Any) -> None:

@@ -20,7 +20,7 @@ from turtlebot_tracking.ranging.pose import Velocity
 from turtlebot_tracking.safety.guard import Guard, GuardSettings
 
 TICK = 0.05  # s; with the default time-out, silence stops the robot within 0.3 s
-DEPTH_PERIOD = 0.06  # s; a 30 Hz camera is mapped at 15 Hz
+DEPTH_PERIOD = 0.085  # s; a 30 Hz camera is mapped at 10 Hz
 
 
 class GuardNode(ManagedNode[GuardSettings]):

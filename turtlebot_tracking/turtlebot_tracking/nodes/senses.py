@@ -11,6 +11,7 @@ from std_msgs.msg import Header
 from tracking_models.arrays import Array
 from tracking_util.clock import Arrivals
 from tracking_util.images import image_topic
+from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pixels import to_bgr, to_metres
 from turtlebot_tracking.nodes.conversions import lens_of
@@ -35,7 +36,8 @@ class CameraStream:
         self.lens: Lens | None = None
         self.problem = ""
         self._stop_info = node.listen(CameraInfo, f"camera/{kind}/camera_info", self._on_info)
-        node.listen(*image_topic(kind, compressed=node.settings.camera.compressed), self._on_image)
+        images = image_topic(kind, compressed=node.settings.camera.compressed)
+        listen_to_large(node, *images, self._on_image)
 
     def _on_info(self, message: CameraInfo) -> None:
         """It comes with every image, and costs as much to receive, so one is enough."""

@@ -44,9 +44,10 @@ class Floor:
         self._camera = camera
         self.tilt: Tilt | None = None
 
-    def view(self, depth: Depth, lens: Lens | None) -> DepthView:
+    def view(self, depth: Depth, lens: Lens | None, *, refit: bool = True) -> DepthView:
         if depth.shape[0] < SMALLEST[0] or depth.shape[1] < SMALLEST[1]:
             raise InputError(f"a depth image of {depth.shape[1]}x{depth.shape[0]} is too small")
         lens = lens or Lens.nominal(self._camera, depth.shape)
-        self.tilt = find_tilt(DepthView(depth, lens, self._camera, Tilt())) or self.tilt
+        if refit or self.tilt is None:
+            self.tilt = find_tilt(DepthView(depth, lens, self._camera, Tilt())) or self.tilt
         return DepthView(depth, lens, self._camera, self.tilt or Tilt())

@@ -10,6 +10,7 @@ from turtlebot_tracking.ranging.floor import Floor
 from turtlebot_tracking.ranging.pose import Odometry
 from turtlebot_tracking.ranging.surroundings import Fix, Surroundings
 
+REFIT = 0.5  # s between two fits of the floor
 PAIRING = 0.15  # s; a Kinect cannot synchronise colour and depth
 
 
@@ -35,11 +36,13 @@ class Framer:
     def __init__(self, camera: CameraSettings) -> None:
         self._camera, self._floor = camera, Floor(camera)
         self._view: DepthView | None = None
-        self._view_at = -math.inf
+        self._view_at = self._fitted_at = -math.inf
         self.odometry = Odometry()
 
     def add_depth(self, time: float, depth: Depth, lens: Lens | None) -> None:
-        self._view, self._view_at = self._floor.view(depth, lens), time
+        if refit := abs(time - self._fitted_at) > REFIT:
+            self._fitted_at = time
+        self._view, self._view_at = self._floor.view(depth, lens, refit=refit), time
 
     def frame(self, time: float, image: Image, lens: Lens | None) -> Frame:
         pose = self.odometry.at(self._view_at)
