@@ -32,7 +32,7 @@ def errors(alpha: Array, picture: Path) -> list[float]:
 
 
 def score(group: Path, method: str) -> list[float]:
-    matter = Matter(Compute(2))
+    matter = Matter()
     options = Options(method, "largest" if group.name in ONE_SUBJECT else "all")
     pictures = tqdm(pictures_in(group / "images"), f"{group.name}, {method}", leave=False)
     found = [errors(matter.matte(read_frame(p), options).alpha / 255, p) for p in pictures]

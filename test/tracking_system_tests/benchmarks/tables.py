@@ -29,7 +29,7 @@ Errors = dict[str, list[float]]
 
 @cache
 def _matter() -> Matter:
-    return Matter(Compute(2))
+    return Matter(Compute())
 
 
 def _noisy(image: Image) -> Alpha:
@@ -51,13 +51,13 @@ def variants(picture: Path, preclassifiers: tuple[str, ...]) -> Errors:
     inside = Box.of_mask(np.maximum(*cleared.values()) > 0).grown(1.1).slices(image.shape)
     for name in preclassifiers:
         options = Options("paper", preclassifier=name)
-        regions = paper.find_regions(image[inside], options, Compute(2)) if stock.boxes else None
+        regions = paper.find_regions(image[inside], options, Compute()) if stock.boxes else None
         for base, theta in product(BASES, THETAS):
             masks[f"{base} {name} {theta}"] = voted = cleared[base].copy()
             if regions is not None:
                 voted[inside] = hard_vote(voted[inside], regions, theta)
     if len(preclassifiers) > 1:
-        regions = paper.find_regions(image, Options("paper"), Compute(2))
+        regions = paper.find_regions(image, Options("paper"), Compute())
         masks |= {f"{n} refinement": hard_vote(m, regions, Options.theta) for n, m in bases.items()}
     return {name: errors(mask, picture) for name, mask in masks.items()}
 

@@ -6,7 +6,7 @@ from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate, Status
 from turtlebot_tracking.tracking.whereabouts import Whereabouts
 
-HOLD, SURE = 0.3, 0.7
+HOLD, SURE, CERTAIN = 0.3, 0.8, 0.9
 
 
 class Alone:
@@ -21,9 +21,9 @@ class Alone:
         box, score = self._tracker.look(frame.image, near)
         if score < HOLD:
             return Estimate(Status.LOST, score=score)
-        if score >= SURE:
+        if score >= CERTAIN:
             self._tracker.learn(frame.image, box)
-        else:
+        if score < SURE:
             box = sane(Box.around(*box.centre, near.w, near.h), frame.image.shape)
         self._where.move_to(frame, box, frame.locate(box, self._where.place(frame.time)))
         return self._where.estimate(score)

@@ -51,7 +51,7 @@ class Bystander:
             self.motion = Motion(time, person.fix.place) if person.fix else None
 
     def seen_apart(self) -> None:
-        """Only views taken while the target was elsewhere are kept, so none can be of the target."""
+        """Only views taken while the target was elsewhere are kept: none is of the target."""
         if not self.together:
             self.gallery = Gallery(self.person.looks, VIEWS)
         self.gallery.add(self.person.looks)

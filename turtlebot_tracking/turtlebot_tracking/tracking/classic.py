@@ -32,7 +32,10 @@ class ClassicGoturn:
         self._target = self._crop(image, box.grown(self._k1))
         self._last_search = self._crop(image, box.grown(self._k2))
 
-    learn = refresh = start
+    def learn(self, image: Image, box: Box, *, eager: bool = False) -> None:
+        self.start(image, box)
+
+    refresh = start
 
     def look(self, image: Image, near: Box) -> Match:
         region = near.grown(self._k2)

@@ -10,11 +10,11 @@ from turtlebot_tracking.tracking.short_term import Match, sane
 
 CONTEXT = 2.0
 GRID = 16
-LEARN_EVERY = 2  # frames; on the others the target's tower is skipped
-LEARNING_RATE = 0.2
+LEARN_EVERY = 4  # frames; on the others the target's tower is skipped
+LEARNING_RATE, EAGER_RATE = 0.12, 0.07
 SIZE_RATE = 0.3
 FIRST_SHARE = 0.5
-SURER_SHARE = 0.75  # of the score, for whichever template is surer
+SURER_SHARE = 0.65  # of the score, for whichever template is surer
 PRIOR_SPREAD = 2.3  # cells
 _CELLS = np.indices((GRID, GRID)).reshape(2, -1)
 _NEIGHBOURS = np.abs(_CELLS[:, :, None] - _CELLS[:, None]).max(0) <= 1
@@ -35,10 +35,10 @@ class CompactGoturn:
         self._memory[:] = 0
         self._lesson, self._lessons = (self._crop(image, box), (1.0, 1.0)), 0
 
-    def learn(self, image: Image, box: Box) -> None:
+    def learn(self, image: Image, box: Box, *, eager: bool = False) -> None:
         self._lessons += 1
-        if self._lesson is None and self._lessons % LEARN_EVERY == 0:
-            self._lesson = self._crop(image, box), (0.0, LEARNING_RATE)
+        if self._lesson is None and (eager or self._lessons % LEARN_EVERY == 0):
+            self._lesson = self._crop(image, box), (0.0, EAGER_RATE if eager else LEARNING_RATE)
 
     def refresh(self, image: Image, box: Box) -> None:
         self._lesson = self._lesson or (self._crop(image, box), (0.0, 0.7))

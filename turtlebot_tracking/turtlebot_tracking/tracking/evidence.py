@@ -3,7 +3,7 @@
 LIKE, LIKENESS_UNIT = 0.7, 0.1
 LIKELY, SCORE_UNIT = 0.6, 0.4
 RIVAL_UNIT = 0.07
-NEARBY, ELSEWHERE = 1.0, -0.5
+NEARBY, ELSEWHERE = 1.0, -0.15
 
 
 def evidence(*, likeness: float, rival: float, score: float, nearby: bool) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from tracking_models.arrays import Array
 from tracking_models.boxes import Box
 from turtlebot_tracking.tracking.bystanders import Bystander, Bystanders
-from turtlebot_tracking.tracking.evidence import evidence
+from turtlebot_tracking.tracking.evidence import LIKE, evidence
 from turtlebot_tracking.tracking.frames import Frame, Person
 from turtlebot_tracking.tracking.framing import Framing
 from turtlebot_tracking.tracking.gallery import Gallery
@@ -18,11 +18,12 @@ from turtlebot_tracking.tracking.survey import Errand, Survey, Surveyor
 from turtlebot_tracking.tracking.sweep import Sweep
 from turtlebot_tracking.tracking.whereabouts import Whereabouts
 
-HOLD, SURE, CERTAIN = 0.25, 0.7, 0.9  # GOTURN's confidence
+HOLD, SURE, CERTAIN = 0.25, 0.8, 0.9  # GOTURN's confidence
+TURNING = 0.55  # the confidence from which an object's looks are learnt
 UNLIKE = 0.5  # likeness to the target's gallery
 DOUBT, RESUME, ADOPT = 0.0, 1.5, 3.0  # evidence
-MARGIN = 0.05  # of likeness, by which a missing target must beat every stranger
-CONFIRMED = 2.0
+MARGIN = 0.04  # of likeness, by which a missing target must beat every stranger
+CONFIRMED = 2.0  # evidence, from which a view is learnt
 FADING = 0.9  # of a candidate's evidence, from one survey to the next
 NEARBY_FOR = 3.0  # s
 OCCLUDED_FOR, LOST_AFTER = 1.0, 10.0  # s
@@ -87,8 +88,12 @@ class LongTerm:
             box = match.box
             if match.score < SURE and near:
                 box = sane(Box.around(*box.centre, near.w, near.h), frame.image.shape)
-            if self._confirmed or (match.score >= CERTAIN and not self._doubts):
-                self._tracker.learn(frame.image, box)
+            # No detector will find an object again, so it is followed as its looks change.
+            eager = not self._is_person and self._checks > 10 and self._detections < 2
+            if self._confirmed or (
+                match.score >= (TURNING if eager else CERTAIN) and not self._doubts
+            ):
+                self._tracker.learn(frame.image, box, eager=eager)
             where.move_to(frame, box, fix)
             self._sweep = None
             return self._where.estimate(match.score)
@@ -119,7 +124,7 @@ class LongTerm:
         return None
 
     def _is_recent(self, frame: Frame, ranged: bool) -> bool:
-        """Whether the last place still says much. In the image, that of someone leaving does not."""
+        """Whether the last place still says much. At the image's edge it does not."""
         box = self._where.box
         leaving = box.x < 0.25 * box.w or frame.image.shape[1] - box.right < 0.25 * box.w
         return frame.time - self._where.time < (NEARBY_FOR if ranged or not leaving else 0.3)
@@ -194,7 +199,12 @@ class LongTerm:
         if self._is_person:
             weight = max(self._weigh(looks, self._score, nearby=True) for looks in views)
         else:
-            weight = CONFIRMED if self._gallery.likeness(survey.looks) > UNLIKE - 0.2 else DOUBT - 1
+            # The identity network knows only people, so it can say only that this is one.
+            rival, own_likeness = (
+                self._bystanders.rival(survey.looks),
+                self._gallery.likeness(survey.looks),
+            )
+            weight = DOUBT - 1 if rival > max(LIKE, own_likeness + 2 * MARGIN) else CONFIRMED
         self._doubts = self._doubts + 1 if weight < DOUBT else 0
         self._held &= self._doubts < 2
         others = (person.box for person in survey.people if person is not own)

@@ -22,8 +22,8 @@ class ShortTermTracker(Protocol):
     def look(self, image: Image, near: Box) -> Match:
         """Search round `near`, which stands for the previous box."""
 
-    def learn(self, image: Image, box: Box) -> None:
-        """Take this as what the target looks like now."""
+    def learn(self, image: Image, box: Box, *, eager: bool = False) -> None:
+        """Take this as what the target looks like now; if `eager`, forget the past sooner."""
 
     def refresh(self, image: Image, box: Box) -> None:
         """The same, after a gap that has made recent looks out of date."""

@@ -1,0 +1,97 @@
+"""Print docs/reference.md: each node's topics and parameters, read from the nodes themselves."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rclpy.action import get_action_server_names_and_types_by_node
+from rclpy.parameter import Parameter
+
+from matting_service.node import MattingNode
+from tracking_bringup.container import COMPONENTS
+from tracking_bringup.description import Arguments
+from tracking_bringup.manager import LifecycleManager
+from tracking_bringup.roster import ROSTER
+from tracking_system_tests.harness import private_ros
+from tracking_util.settings import settings_of
+
+HEADING = """# Nodes, topics and parameters
+
+Generated: `./run exec python -m tracking_system_tests.reference > docs/reference.md`.
+
+Names are relative to the namespace. Every managed node also has ROS's lifecycle and parameter
+services, and reports on `/diagnostics` once a second. Parameters are read at `configure`, and
+cannot be set again until `cleanup`.
+"""
+STANDARD = (
+    "rcl_interfaces",
+    "lifecycle_msgs",
+    "diagnostic_msgs",
+    "type_description",
+    "action_msgs",
+)
+# These open sockets when they connect, so they are described, not started.
+NOTES = {
+    "ros1_bridge": "Publishes the camera's topics, `odom` and `hazards`; subscribes to `cmd_vel`.",
+    "console": "Uses `target`, `target/image`, `people`, `guard/state`, `keep_alive`, "
+    "`select_target`, `follow`, `stop` and `matte`.",
+    "kobuki_hazards": "Turns kobuki_ros's `sensors/core` into `hazards`.",
+    "odometry_tf": "Publishes `odom` as the transform to `base_footprint`.",
+}
+
+
+def _table(columns: list[str], rows: Iterable[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [columns, ["---"] * len(columns), *rows])
+
+
+def _settings(kind: type, title: str) -> str:
+    rows = []
+    for name, item in settings_of(kind):
+        allowed = "{:g} to {:g}".format(*item.limits) if item.limits else ", ".join(item.choices)
+        default = str(item.default).lower() if isinstance(item.default, bool) else item.default
+        shown = f"`{default}`" if default != "" else ""
+        rows.append([f"`{name}`", shown, f"{allowed} {item.unit}".strip(), item.description])
+    return _table([title, "Default", "Range", "Meaning"], rows)
+
+
+def _connections(node: Any) -> Iterator[list[str]]:
+    own = node.get_name(), node.get_namespace()
+    for role, found in (
+        ("subscribes", node.get_subscriber_names_and_types_by_node(*own)),
+        ("publishes", node.get_publisher_names_and_types_by_node(*own)),
+        ("service", node.get_service_names_and_types_by_node(*own)),
+        ("action", get_action_server_names_and_types_by_node(node, *own)),
+    ):
+        for name, (kind,) in sorted(found):
+            if "/_action/" not in name and not kind.startswith(STANDARD):
+                yield [f"`{name.removeprefix('/reference/')}`", role, f"`{kind}`"]
+
+
+def page() -> str:
+    """Needs ROS to be running."""
+    sections = [HEADING, "## Launch arguments\n", _settings(Arguments, "Argument")]
+    with tempfile.TemporaryDirectory() as folder:
+        own = {"matting": {"folder": folder}, "lifecycle_manager": {"autostart": False}}
+        kinds = {**COMPONENTS, "matting": MattingNode, "lifecycle_manager": LifecycleManager}
+        for name, member in ROSTER.items():
+            sections.append(f"## {name}\n")
+            if name in NOTES:
+                sections.append(f"{NOTES[name]}\n")
+            else:
+                overrides = [Parameter(key, value=v) for key, v in own.get(name, {}).items()]
+                node = kinds[name](namespace="reference", parameter_overrides=overrides)
+                if member.managed:
+                    node.trigger_configure()
+                    node.trigger_activate()
+                sections.append(_table(["Name", "Role", "Type"], _connections(node)))
+                if member.managed:
+                    node.wind_down()
+                node.destroy_node()
+            if member.settings:
+                sections.append(_settings(member.settings, "Parameter"))
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    with private_ros():
+        print(page(), end="")
