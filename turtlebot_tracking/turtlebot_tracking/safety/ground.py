@@ -109,7 +109,7 @@ class Ground:
         hit, tall = (mask[top:bottom, left:right] for mask in self._hits(view, pose))
         self._forget_legs(cells, view, places, hit)
         was_clear = time - cells["cleared"] < CLEAR_FOR
-        self._look_at_floor(cells, view, places, time)
+        self._look_at_floor(cells, view, places, time, hit)
         new, old = hit & ~cells["obstacle"], cells["obstacle"] & ~cells["arrived"]
         cells["first_hit"][new] = time
         cells["arrived"] |= new & was_clear & ~_grown(old, 0.15)
@@ -144,7 +144,9 @@ class Ground:
         counts = [np.bincount(chosen, minlength=CELLS**2) for chosen in (flat, flat[level])]
         return np.stack([counts[0] > 1, counts[1] > 0]).reshape(2, CELLS, CELLS)
 
-    def _look_at_floor(self, cells: Array, view: DepthView, places: Array, time: float) -> None:
+    def _look_at_floor(
+        self, cells: Array, view: DepthView, places: Array, time: float, hit: Array
+    ) -> None:
         in_view, read, own = (
             a.reshape(cells.shape) for a in _readings(view, view.depth, places, 0)
         )
@@ -152,7 +154,7 @@ class Ground:
         looked = in_view & (ranges < REACH)
         # A reading that ends short of the floor, or beyond it, is that far above or below it.
         height = view.camera.height * (1 - read / np.maximum(own, 0.1))
-        seen = looked & (np.abs(height) < 0.012 + 0.005 * own)
+        seen = looked & ~hit & (np.abs(height) < 0.012 + 0.005 * own)
         # Rays graze the floor, so a low thing hides only a little of the floor behind it.
         cells["obstacle"] &= ~(seen & ((ranges < 1.2) | (height < 0.004)))
         floor = seen | ((ranges < self._radius) & ~cells["obstacle"])
@@ -169,17 +171,19 @@ class Ground:
         """
         suspects, level = np.flatnonzero(cells["tall"] & ~hit), view.camera.height
         places = places[suspects]
-        nearest = cv2.erode(np.nan_to_num(view.depth, nan=FAR), np.ones((3, 5), np.uint8))
+        cell_wide = np.ones((3, 15), np.uint8)  # so that no ray slips past a thin leg
+        nearest = cv2.erode(np.nan_to_num(view.depth, nan=FAR), cell_wide)
         in_view, read, own = _readings(view, nearest, places, level)
-        low_in_view, low_read, _ = _readings(
-            view, nearest, places, level * (1 - own / REACH).clip(0)
-        )
-        brief = (cells["last_hit"] - cells["first_hit"] < SETTLED_AFTER).flat[suspects]
-        passes_low = (
-            low_in_view & (own + 0.2 < low_read) & (low_read < FAR) & (brief | (own > 0.55))
+        surely = cv2.erode(np.nan_to_num(view.depth), cell_wide)
+        low_in_view, low_read, _ = _readings(view, surely, places, level * (1 - own / 2.5).clip(0))
+        # Nearer than the Kinect reads, no reading may be the thing itself.
+        readable = (own > 0.55) | cells["arrived"].flat[suspects]
+        passes_low = low_in_view & (low_read > own + 0.2)
+        passes = (read > own + 0.2) & np.where(
+            read < FAR, passes_low | (own > 0.55), passes_low & readable
         )
         gone = np.zeros(cells.shape, bool)
-        gone.flat[suspects[in_view & (read > own + 0.2) & ((read < FAR) | passes_low)]] = True
+        gone.flat[suspects[in_view & passes]] = True
         fleeting = cells["last_hit"] - cells["first_hit"] < FLEETING
         cells["passing"] |= fleeting & np.isfinite(cells["cleared"]) & _grown(gone, STRIDE - 0.1)
         cells["passing"] &= fleeting & cells["obstacle"]

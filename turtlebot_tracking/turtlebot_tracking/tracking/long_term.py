@@ -120,7 +120,7 @@ class LongTerm:
         found = self._sweep.look(frame.image)
         if found and found.score >= CERTAIN:
             looks = self._describe(frame, found.box)
-            return found if self._weigh(looks, found.score, nearby=False) > RESUME else None
+            return found if self._weigh(looks, found.score, nearby=False) > 0 else None
         return None
 
     def _is_recent(self, frame: Frame, ranged: bool) -> bool:
@@ -139,7 +139,8 @@ class LongTerm:
         own = self._identify(survey, box) if box else None
         if box:
             self._checks += 1
-            self._detections += own is not None and own.box.overlap(box) > 0.5
+            if own and own.box.overlap(box) > 0.5:  # faces and animals give weak, square boxes
+                self._detections += box.h > 1.3 * box.w or own.score > 0.6
             self._is_person |= self._detections >= max(3, self._checks / 3)
         trusted = box is not None and self._verify(survey, box, own)
         others = [person for person in survey.people if not (trusted and person is own)]
