@@ -9,7 +9,7 @@ APART = ("unshare", "--map-root-user", "--net")
 
 
 def test_cutting_the_link_to_the_tracker_stops_the_robot(tmp_path):
-    probe = [*APART, "ip", "link", "add", "a", "type", "veth", "peer", "name", "b"]
+    probe = [*APART, "ip", "link", "add", "one", "type", "veth", "peer", "name", "two"]
     if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
         pytest.skip("this machine cannot make network namespaces joined by a veth pair")
     (tmp_path / "split.yaml").write_text("parameters: {camera.compressed: true}")
