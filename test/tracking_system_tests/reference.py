@@ -71,8 +71,15 @@ def page() -> str:
     """Needs ROS to be running."""
     sections = [HEADING, "## Launch arguments\n", _settings(Arguments, "Argument")]
     with tempfile.TemporaryDirectory() as folder:
-        own = {"matting": {"folder": folder}, "lifecycle_manager": {"autostart": False}}
-        kinds = {**COMPONENTS, "matting": MattingNode, "lifecycle_manager": LifecycleManager}
+        own: dict[str, dict[str, object]] = {
+            "matting": {"folder": folder},
+            "lifecycle_manager": {"autostart": False},
+        }
+        kinds: dict[str, Any] = {
+            **COMPONENTS,
+            "matting": MattingNode,
+            "lifecycle_manager": LifecycleManager,
+        }
         for name, member in ROSTER.items():
             sections.append(f"## {name}\n")
             if name in NOTES:

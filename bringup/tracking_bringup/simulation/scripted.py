@@ -22,6 +22,14 @@ MESH = "https://fuel.gazebosim.org/1.0/Mingfei/models/actor/tip/files/meshes/wal
 HEAD_START = 30.0  # s in which to select someone and send a goal
 EVERY = 10  # frames between two waypoints
 LONGEST = 6000  # frames
+# Gazebo scripts only actors, which must be skinned meshes.
+CIRCLING = """
+  <model name="walker{}"><pose>{:.2f} {:.2f} 0 0 0 0</pose>
+    <link name="body"><gravity>0</gravity>{}</link>
+    <plugin filename="gz-sim-velocity-control-system" name="gz::sim::systems::VelocityControl">
+      <initial_linear>0.25 0 0</initial_linear><initial_angular>0 0 0.17</initial_angular>
+    </plugin>
+  </model>"""
 ROBOT = """
   <plugin filename="gz-sim-scene-broadcaster-system" name="gz::sim::systems::SceneBroadcaster"/>
   <plugin filename="gz-sim-user-commands-system" name="gz::sim::systems::UserCommands"/>
@@ -53,10 +61,12 @@ def _walks(scenario: Scenario) -> list[list[Placement]]:
     return walks
 
 
-def _script(walk: list[Placement], lift: float) -> str:
+def _script(walk: list[Placement]) -> str:
     times = [0.0, *(HEAD_START + np.arange(len(walk)) * EVERY * turtlebot.FRAME_PERIOD), 3600.0]
     points = [
-        world.waypoint(time, f"{at.x:.2f} {at.y:.2f} {at.z + lift:.2f} 0 0 {at.yaw:.2f}")
+        world.waypoint(
+            time, f"{at.x:.2f} {at.y:.2f} {at.z + world.HIP_HEIGHT:.2f} 0 0 {at.yaw:.2f}"
+        )
         for time, at in zip(times, [walk[0], *walk, walk[-1]], strict=True)
     ]
     lines = "\n      ".join(['<trajectory id="0" type="walk" tension="1">', *points])
@@ -67,11 +77,10 @@ def scripted_world(scenario: Scenario) -> str:
     blocks, contents = [*world.floor_of(scenario), *scenario.blocks], ""
     for index, (route, walk) in enumerate(zip(scenario.routes, _walks(scenario), strict=True)):
         if route.is_person:
-            contents += world.actor(f"walker{index}", MESH, _script(walk, world.HIP_HEIGHT))
+            contents += world.actor(f"walker{index}", MESH, _script(walk))
         else:
-            body = f'<link name="body">{_plain(world.OBJECT, index, scenario.seed)}</link>'
-            contents += (
-                f'\n  <actor name="walker{index}">{body}<script>{_script(walk, 0)}</script></actor>'
+            contents += CIRCLING.format(
+                index, *walk[0][:2], _plain(world.OBJECT, index, scenario.seed)
             )
     building = [_plain(block, index, scenario.seed) for index, block in enumerate(blocks)]
     return world.document(

@@ -51,12 +51,29 @@ def _wheel(side: str, y: float) -> str:
     </joint>"""
 
 
+def _sensor(kind: str, topic: str, tilt: float, width: int) -> str:
+    return f"""
+      <sensor name="{kind}" type="{kind}">
+        <pose>{" ".join(map(str, CAMERA))} 0 {tilt:.4f} 0</pose>
+        <topic>{topic}</topic><update_rate>{1 / FRAME_PERIOD}</update_rate><always_on>1</always_on>
+        <camera>
+          <horizontal_fov>{FIELD_OF_VIEW:.6f}</horizontal_fov>
+          <image><width>{width}</width><height>{width * 3 // 4}</height></image>
+          <clip><near>0.1</near><far>30</far></clip>
+        </camera>
+      </sensor>"""
+
+
 def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bool = False) -> str:
     """`tilt` is the camera's, downwards, in radians; `width` is its image's, in pixels.
 
     If `driven`, it takes /cmd_vel and gives /odom; otherwise the caller turns its wheels.
     """
     wheels = _wheel("left", WHEEL_SEPARATION / 2) + _wheel("right", -WHEEL_SEPARATION / 2)
+    sensors = _sensor("rgbd_camera", "kinect", tilt, width)
+    if driven:  # on gz-sim 8 with software rendering, the combined camera's colour is black
+        sensors = _sensor("camera", "kinect/image", tilt, width)
+        sensors += _sensor("depth_camera", "kinect/depth_image", tilt, width)
     caster = "<sphere><radius>0.017</radius></sphere>"
     return f"""
   <model name="turtlebot">
@@ -66,15 +83,6 @@ def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bo
       {_part("kobuki", "0 0 0.0645 0 0 0", _cylinder(RADIUS, 0.089))}
       {_part("top_plate", f"-0.02 0 {HEIGHT - 0.003} 0 0 0", _cylinder(0.15, 0.006))}
       {_part("front_caster", "0.115 0 0.0172 0 0 0", caster, 0)}
-      {_part("rear_caster", "-0.135 0 0.0172 0 0 0", caster, 0)}
-      <sensor name="kinect" type="rgbd_camera">
-        <pose>{" ".join(map(str, CAMERA))} 0 {tilt:.4f} 0</pose>
-        <topic>kinect</topic><update_rate>{1 / FRAME_PERIOD}</update_rate><always_on>1</always_on>
-        <camera>
-          <horizontal_fov>{FIELD_OF_VIEW:.6f}</horizontal_fov>
-          <image><width>{width}</width><height>{width * 3 // 4}</height></image>
-          <clip><near>0.1</near><far>30</far></clip>
-        </camera>
-      </sensor>
+      {_part("rear_caster", "-0.135 0 0.0172 0 0 0", caster, 0)}{sensors}
     </link>{wheels}{DRIVE if driven else ""}
   </model>"""

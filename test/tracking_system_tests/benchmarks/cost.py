@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from bisect import bisect_left
 from pathlib import Path
 
 import numpy as np
@@ -23,10 +24,8 @@ def _latencies(
     """From an image's stamp to the first velocity after the follower's answer to that image."""
     latencies = []
     for stamp, tracked in stamps[:-5]:
-        request = requests[min(np.searchsorted(requests, tracked), len(requests) - 1)]
-        latencies.append(
-            commands[min(np.searchsorted(commands, request), len(commands) - 1)] - stamp
-        )
+        request = requests[min(bisect_left(requests, tracked), len(requests) - 1)]
+        latencies.append(commands[min(bisect_left(commands, request), len(commands) - 1)] - stamp)
     return latencies
 
 

@@ -62,7 +62,8 @@ def _views(folder: Path, view: str) -> Iterator[tuple[Image, list[Box]]]:
         shown = [
             b.intersection(region).moved(-region.x, -region.y).scaled(scale, scale) for b in boxes
         ]
-        yield crop(image, region, SIZE), [box for box in shown if box.area]
+        # DETR takes mid-grey for the padding that it was trained with, and misplaces its boxes.
+        yield crop(image, region, SIZE, padding=0), [box for box in shown if box.area]
 
 
 def average_precision(folder: Path, view: str, name: str, peer: Path | None) -> list[float]:
