@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from tracking_models.datasets.discovery import find_tracks
+from tracking_models.datasets.sequences import numbers_by_line
 from tracking_models.errors import InputError
 
 XML = "<annotation>{}</annotation>"
@@ -67,3 +68,8 @@ def test_ilsvrc_videos_and_voc_stills(tmp_path):
 def test_a_folder_without_labels_says_what_was_expected(tmp_path):
     with pytest.raises(InputError, match="OTB"):
         find_tracks(tmp_path)
+
+
+def test_commas_between_semicolons_are_decimal(tmp_path):
+    (tmp_path / "boxes.txt").write_text("1,5;2,5;30,5;40,5\n")
+    assert numbers_by_line(tmp_path / "boxes.txt") == [[1.5, 2.5, 30.5, 40.5]]

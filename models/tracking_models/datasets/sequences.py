@@ -21,8 +21,9 @@ def numbers_by_line(path: Path) -> list[list[float]]:
     rows = []
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     for number, line in enumerate(lines, 1):
+        fields = line.replace(",", ".") if ";" in line else line  # a European spreadsheet's
         try:
-            row = [float(field) for field in re.findall(r'[^\s,;"]+', line)]
+            row = [float(field) for field in re.findall(r'[^\s,;"]+', fields)]
         except ValueError:
             raise InputError(f"{path} line {number}: expected numbers, not {line[:60]!r}") from None
         if row:
