@@ -3,11 +3,14 @@
 import csv
 import json
 import os
+import signal
 import subprocess
 import sys
 
 import cv2
 import pytest
+
+from tracking_system_tests.harness import Program, until
 
 pytestmark = pytest.mark.skipif(
     "TRACKING_GAZEBO_PREFIX" not in os.environ, reason="needs the Gazebo that ./run test installs"
@@ -54,3 +57,11 @@ def test_the_command_is_zero_within_300_ms_of_any_silence(tmp_path):
         for later in (0.3, 0.6, 1.0):
             row = trace[round(time + later, 1)]
             assert (float(row["linear"]), float(row["angular"])) == (0, 0)
+
+
+def test_ctrl_c_ends_the_live_demo():
+    command = (sys.executable, "-m", "tracking_bringup.simulation.command", "demo", "--live")
+    with Program(*command, "--width", 320) as demo:
+        until(lambda: "?token=" in demo.output, "the page's link")
+        demo.process.send_signal(signal.SIGINT)
+        assert demo.process.wait(60) == 0

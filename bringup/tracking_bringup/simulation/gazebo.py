@@ -3,6 +3,7 @@
 import datetime
 import importlib
 import os
+import signal
 import site
 import threading
 from collections.abc import Sequence
@@ -75,7 +76,10 @@ class Gazebo:
         self._speeds: list[tuple[float, float]] = []
         self._placements: Sequence[Placement] = []
         self._state: tuple[Any, float] | None = None
+        handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
         self._fixture = self._sim.TestFixture(str(world))
+        for number, handler in handlers.items():  # Gazebo's own would only stop the world
+            signal.signal(number, handler)
         self._fixture.on_pre_update(self._before_step)
         self._fixture.on_post_update(self._after_step)
         self._fixture.finalize()

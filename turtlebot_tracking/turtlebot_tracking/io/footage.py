@@ -28,9 +28,8 @@ class Video:
 
     def __init__(self, path: Path) -> None:
         os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we say what is wrong, in one line
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        one_thread = [cv2.CAP_PROP_N_THREADS, 1]
-        self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, one_thread)
+        getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # older OpenCV has it at the top
+        self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
         if not self._capture.grab():
             raise InputError(f"cannot read {path}: it is damaged or not a video")
         self.length = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
