@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -52,3 +53,17 @@ def test_bad_images_are_explained():
         to_bgr(short)
     with pytest.raises(ImageError, match="'rgb8' is not one of 16UC1"):
         to_metres(short)
+
+
+def test_compressed_float_depth_is_stored_inverted():
+    gain, offset = 10100.0, -1009.0
+    stored = np.uint16([[0, round(gain / 2 + offset)]])
+    data = np.float32([0, gain, offset]).tobytes() + cv2.imencode(".png", stored)[1].tobytes()
+    metres = to_metres(SimpleNamespace(format="32FC1; compressedDepth png", data=data))
+    np.testing.assert_allclose(metres, [[np.nan, 2]], atol=1e-3)
+
+
+@pytest.mark.parametrize("data", [b"", bytes(12) + b"rvl data"])
+def test_compressed_depth_that_is_no_png_is_explained(data):
+    with pytest.raises(ImageError, match="not a whole JPEG or PNG"):
+        to_metres(SimpleNamespace(format="16UC1; compressedDepth rvl", data=data))

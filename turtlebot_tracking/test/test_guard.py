@@ -1,10 +1,12 @@
 import math
+from itertools import islice
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from turtlebot_tracking.following.courtesy import courteous_speed
 from turtlebot_tracking.ranging.camera import Tilt
 from turtlebot_tracking.ranging.pose import Pose, Velocity
 from turtlebot_tracking.safety.free_space import CREEP
@@ -155,3 +157,32 @@ def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequen
         assert abs(angular) <= 1.5
         assert guard.armed or (linear, angular) == (0, 0)
         assert math.isfinite(linear + angular)
+
+
+def cross_at(drive, render, ahead):
+    """Someone walks across, with a foot that trails. Yields after each frame."""
+    x = drive.x + ahead
+    for y in np.arange(-0.9, 0.9, 0.06):
+        walker = [(x, x + 0.12, y, y + 0.12, 1), (x, x + 0.1, y - 0.3, y - 0.1, 0.12)]
+        drive.see = lambda pose, walker=walker: render(walker, wall=50, pose=pose)
+        yield drive.go(0.1, Velocity())
+    drive.see = lambda pose: render(wall=50, pose=pose)
+
+
+def test_someone_who_crossed_the_blind_zone_leaves_no_obstacle(render, open_floor):
+    open_floor.go(5)
+    open_floor.go(1, Velocity())
+    start = open_floor.x
+    list(cross_at(open_floor, render, 0.5))
+    open_floor.go(7)
+    assert open_floor.x > start + 1
+
+
+def test_the_follower_gives_way_to_a_stranger_but_not_to_its_target(render, open_floor):
+    open_floor.go(5)
+    open_floor.go(1, Velocity())
+    pose = Pose(open_floor.x)
+    list(islice(cross_at(open_floor, render, 0.8), 13))
+    space, own = open_floor.guard.free_space, np.array([[0.85, -0.7], [0.85, -0.2]])
+    assert courteous_speed(space, pose, pose.to_world(np.array([[2.0, 0]]))) < 0.15
+    assert courteous_speed(space, pose, pose.to_world(own)) > 0.7

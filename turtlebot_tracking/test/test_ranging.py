@@ -15,8 +15,8 @@ def legs(x):
     return [(x - 0.06, x + 0.06, y - 0.05, y + 0.05, 0.9) for y in (-0.22, 0.22)]
 
 
-def surroundings(depth, pose=Pose()):  # noqa: B008
-    framer = Framer(CameraSettings())
+def surroundings(depth, pose=Pose(), camera=CameraSettings()):  # noqa: B008
+    framer = Framer(camera)
     framer.odometry.add(0, pose)
     framer.add_depth(0, depth, None)
     return framer.frame(0, np.zeros((480, 640, 3), np.uint8), None).surroundings
@@ -72,3 +72,18 @@ def test_motion_learns_a_walkers_velocity():
         motion.update(time, np.array([0.5 * time, 0]) + random.normal(0, 0.02, 2))
     assert motion.velocity == pytest.approx((0.5, 0), abs=0.1)
     assert motion.surprise(3, np.array([1.5, 0])) < 1 < motion.surprise(3, np.array([3, 0]))
+
+
+def test_depth_from_beside_the_colour_camera_is_matched_to_the_box(render):
+    post = [(0.8, 0.85, -0.02, 0.02, 1)]
+    box = surroundings(render(post, width=640)).box_at(np.array([0.8, 0]), 0.04, 0.6)
+    beside = render(post, width=640, pose=Pose(y=0.06))
+    around = surroundings(beside, camera=CameraSettings(depth_left=0.06))
+    assert around.locate(box).place == pytest.approx((0.84, 0), abs=0.015)
+    assert surroundings(beside).locate(box) is None
+
+
+def test_someone_brushing_past_in_front_is_not_taken_for_part_of_the_target(render):
+    around = surroundings(render([(0.8, 0.9, -0.1, 0.05, 1), *legs(1.3)]))
+    place = around.locate(Box(190, 0, 260, 360), np.array([1.3, 0])).place
+    assert place[0] == pytest.approx(1.3, abs=0.08)
