@@ -13,7 +13,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=["scikit-image", "tracking_models"],
+    install_requires=["scikit-image"],
     extras_require={"test": ["pytest"], "paper": ["torch"]},
     entry_points={
         "console_scripts": [

@@ -8,5 +8,5 @@ target:
   path: [{at: [1.8, 0], wait: 3}, {at: [4.5, 0], wait: 5}, [7.2, 0.3], {at: [8.5, 0.3], wait: 5}, [12, 0]]
 strangers:
   - {starts_at_waypoint: 1, speed: 0.6, path: [[4, 1.8], [4, -2.8]]}
-  - {starts_at_waypoint: 2, speed: 0.6, path: [[7.5, -1.1], [7, 0.3], [7.2, 2]]}
+  - {starts_at_waypoint: 2, speed: 0.6, path: [[7.35, -0.45], [7.35, 0.3], [7.5, 2]]}
   - {starts_at_waypoint: 3, speed: 0.5, path: [[8.3, 1.9], [8, 0.3], [8.2, -2.8]]}

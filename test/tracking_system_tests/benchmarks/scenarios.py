@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from tqdm import tqdm
@@ -20,7 +21,9 @@ Report = dict[str, Any]
 def _runs(bench: Bench, system: str, seeds: range) -> dict[str, list[Report]]:
     def run(case: tuple[int, str]) -> Report:
         seed, name = case
-        folder = bench.place(system, name, seed, bench.width)
+        folder = bench.place(
+            system, name, seed, bench.width, crc32(command.shipped()[name].read_bytes())
+        )
         if not (folder / "report.json").exists():
             options = [
                 "--seed",

@@ -21,6 +21,7 @@ DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
 GENTLE_BRAKING = 0.6  # m/s²
 COAST = 1.2  # s for which a hidden target is followed as if it kept going
+YIELD_FOR = 0.8  # s of waiting for a walker to pass; going round them would lose the target
 WARY_FOR = 1.5  # s of steering round everything, after being held up
 ARRIVED = 0.5  # m from where the target was last seen
 LOOKS = (0.0, 0.9, -0.9, 2.0, -2.0)  # rad from the way that the target went
@@ -66,7 +67,8 @@ class Follower:
         self._recent: deque[Observation] = deque(maxlen=40)
         self._looks: list[float] | None = None
         self._stepped = self._progressed = self._informed = self.began = now
-        self._anchor, self._wary_until = np.zeros(2), -math.inf
+        self._anchor = np.zeros(2)
+        self._wary_until = self._yielding_until = -math.inf
         self.velocity = Velocity()
         self.state = "waiting"
         self.range = math.nan
@@ -84,6 +86,11 @@ class Follower:
     def step(self, now: float, pose: Pose, space: FreeSpace) -> None:
         elapsed = min(max(now - self._stepped, 0), self._settings.timeout)
         self._stepped = self._informed = now
+        courteous = math.inf
+        if self._trail:
+            courteous = courteous_speed(space, pose, np.array(self._trail)[-3:])
+        if courteous < 0.3:
+            self._yielding_until = now + YIELD_FOR
         base, wanted = self._settings.base, self._wanted(now, pose, space)
         if math.dist(pose.place, self._anchor) > 0.15 or not self.range > self._distance + 0.4:
             self._anchor, self._progressed = pose.place, now
@@ -93,8 +100,7 @@ class Follower:
             limit = space.allowance(pose, wanted, base.radius, MARGIN, GENTLE_BRAKING).speed
             if wanted.linear > 0.25 and limit < 0.05:
                 self._wary_until = now + WARY_FOR
-            forward = min(limit, courteous_speed(space, pose, np.array(self._trail)[-3:]))
-            wanted = Velocity(min(max(wanted.linear, -limit), forward), wanted.angular)
+            wanted = Velocity(min(max(wanted.linear, -limit), limit, courteous), wanted.angular)
         self.velocity = ramped(self.velocity, wanted, elapsed, base)
 
     def ending(self, now: float) -> tuple[Ending, str] | None:
@@ -144,7 +150,8 @@ class Follower:
         base = self._settings.base
         route = Route(goal, math.dist(pose.place, goal), direct=True)
         # Near enough to a target that is going nowhere, it is only a matter of facing it.
-        if route.length > gap + 0.2 or np.hypot(*walking) > 0.15:
+        under_way = route.length > gap + 0.2 or np.hypot(*walking) > 0.15
+        if under_way and self._stepped >= self._yielding_until:
             trail, wary = np.array(self._trail), self._stepped < self._wary_until
             route = plan(space, pose.place, goal, trail, base.radius + MARGIN, wary=wary)
         return pursue(pose, route, walking, gap, base)

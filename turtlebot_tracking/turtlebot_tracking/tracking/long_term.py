@@ -25,6 +25,7 @@ DOUBT, RESUME, ADOPT = 0.0, 1.5, 3.0  # evidence
 MARGIN = 0.04  # of likeness, by which a missing target must beat every stranger
 CONFIRMED = 2.0  # evidence, from which a view is learnt
 FADING = 0.9  # of a candidate's evidence, from one survey to the next
+SPOT_ON = 0.4  # of the distance that the target could have strayed
 NEARBY_FOR = 3.0  # s
 OCCLUDED_FOR, LOST_AFTER = 1.0, 10.0  # s
 SURVEY_EVERY = 0.09  # s
@@ -160,15 +161,12 @@ class LongTerm:
         tracks = sorted(tracks, key=lambda track: -self._gallery.likeness(track.person.looks))
         for rank, track in enumerate(tracks):
             person, weight = track.person, -1.0
-            surprise = self._where.surprise(frame.time, person.box, person.fix)
             if self._where.is_out_of_reach(frame.time, person.box, person.fix):
-                track.seen_apart()
+                # With depth, it may be part of the target, ranged through the gap between legs.
+                if not (person.fix and self._gallery.likeness(person.looks) > LIKE):
+                    track.seen_apart()
             elif rank < 2 and self._gallery.likeness(person.looks) > UNLIKE:
-                score = self._tracker.look(frame.image, person.box).score
-                nearby = surprise <= 1 and self._is_recent(frame, person.fix is not None)
-                weight = min(
-                    self._weigh(person.looks, score, nearby=nearby), ADOPT - 0.1 * (not nearby)
-                )
+                weight = self._weigh_candidate(person, frame)
             track.evidence = max(FADING * track.evidence + weight, 0.0)
         tracks.sort(key=lambda track: -track.evidence)
         best, second, *_ = [track.evidence for track in tracks] + [0.0, 0.0]
@@ -178,6 +176,18 @@ class LongTerm:
             self._where.motion = tracks[0].motion
             self._tracker.refresh(frame.image, tracks[0].person.box)
             self._held, self._doubts = True, 0
+
+    def _weigh_candidate(self, person: Person, frame: Frame) -> float:
+        surprise = self._where.surprise(frame.time, person.box, person.fix)
+        nearby = surprise <= 1 and self._is_recent(frame, person.fix is not None)
+        if frame.surroundings and self._where.motion and self._is_recent(frame, ranged=True):
+            if person.fix is None:  # it was ranged a moment ago, so this is a fragment
+                return 0.0
+            # Whoever hid the target is nearby too, so one who looks like them must be spot on.
+            if self._bystanders.rival(person.looks) > self._gallery.likeness(person.looks) - MARGIN:
+                nearby = surprise <= SPOT_ON
+        score = self._tracker.look(frame.image, person.box).score
+        return min(self._weigh(person.looks, score, nearby=nearby), ADOPT - 0.1 * (not nearby))
 
     def _identify(self, survey: Survey, box: Box) -> Person | None:
         """The detection that is the one in `box`."""
