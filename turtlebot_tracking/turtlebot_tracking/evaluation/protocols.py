@@ -55,14 +55,10 @@ def region_overlap(box: Box, truth: Sighting, shape: tuple[int, ...]) -> float:
     """IoU with the true polygon, inside the image."""
     if not truth.corners:
         return box.clipped(shape).overlap(truth.box.clipped(shape))
-    region = (
-        np.array(truth.corners, np.float32)
-        .reshape(4, 2)
-        .clip(0, np.array(shape[1::-1], np.float32))
-    )
-    region, box = cv2.convexHull(region), box.clipped(shape)
-    shared = cv2.intersectConvexConvex(region, _outline(box))[0] if len(region) > 2 else 0.0
-    return float(shared / (cv2.contourArea(region) + box.area - shared)) if shared > 0 else 0.0
+    region, box = np.array(truth.corners, np.float32).reshape(4, 2), box.clipped(shape)
+    inside = cv2.intersectConvexConvex(region, _outline(Box(0, 0, shape[1], shape[0])))[0]
+    shared = cv2.intersectConvexConvex(region, _outline(box))[0] if box.area else 0.0
+    return float(shared / (inside + box.area - shared)) if shared > 0 else 0.0
 
 
 def _frame(sightings: list[Sighting], index: int) -> Frame:
