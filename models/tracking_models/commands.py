@@ -25,7 +25,9 @@ def explained(error: Exception) -> str:
 
 def exit_status(command: Callable[[], int | None]) -> int:
     """Run it, with one line instead of a traceback for what the user can mend."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed
+    # So that partial files are removed. A script's background job would even ignore SIGINT.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         return command() or 0
     except (InputError, OSError) as error:
