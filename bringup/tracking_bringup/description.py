@@ -27,7 +27,7 @@ from tracking_bringup.roster import ROSTER
 from tracking_bringup.urdf import robot_description
 from tracking_models.errors import InputError
 from tracking_models.session import DEVICES
-from tracking_util.images import TRANSPORTS
+from tracking_util.images import TRANSPORTS, image_topic
 from tracking_util.settings import SettingError, build, setting
 from turtlebot_tracking.safety.guard import GuardSettings
 
@@ -141,7 +141,7 @@ def describe(args: Arguments) -> Description:
         "--params-file",
         f"{folder}/parameters.yaml",
     ]
-    compressed = [f"camera/{kind}/image_raw/{name}" for kind, name in TRANSPORTS.items()]
+    compressed = [image_topic(kind, compressed=True)[1] for kind in TRANSPORTS]
     for topic in dict.fromkeys([*STREAMS, *compressed, *profile.topics]):
         if profile.topic(topic) != topic:
             common += ["-r", f"{topic}:={profile.topic(topic)}"]

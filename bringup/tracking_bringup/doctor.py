@@ -26,7 +26,7 @@ from tracking_interfaces.msg import Hazards
 from tracking_models.commands import exit_status
 from tracking_util.clock import seconds
 from tracking_util.images import image_topic
-from tracking_util.pixels import ImageError, to_bgr, to_metres
+from tracking_util.pixels import to_bgr, to_metres
 from tracking_util.qos import EVERY
 from tracking_util.settings import build
 from tracking_util.spinning import ros_until_signal
@@ -121,7 +121,7 @@ class Doctor(Node):
                     yield Finding(
                         "the depth image shows no floor", "face open floor, and check camera.height"
                     )
-        except (ImageError, ValueError) as error:
+        except ValueError as error:
             yield Finding(str(error), "choose another of the driver's topics in the profile")
 
     def _velocity(self) -> Iterator[Finding]:

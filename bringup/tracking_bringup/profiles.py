@@ -17,7 +17,7 @@ Values = dict[str, dict[str, Any]]  # by node, then by dotted name
 STREAMS = [
     f"camera/{kind}/{part}" for kind in ("color", "depth") for part in ("image_raw", "camera_info")
 ]
-NAME = {"type": "string", "pattern": r"^(/?[A-Za-z_][A-Za-z0-9_]*)+$"}
+NAME = {"type": "string", "pattern": r"^/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*$"}
 PROFILE = {
     "type": "object",
     "additionalProperties": False,

@@ -32,14 +32,12 @@ def isolate() -> str:
         "ROS_LOCALHOST_ONLY",
         "GZ_RELAY",
         "ROS_MASTER_URI",
-    ):
-        os.environ.pop(name, None)
-    for name in (
+        # A profile can name peers and interfaces of its own.
         "FASTRTPS_DEFAULT_PROFILES_FILE",
         "FASTDDS_DEFAULT_PROFILES_FILE",
         "CYCLONEDDS_URI",
     ):
-        os.environ.pop(name, None)  # a profile can name peers and interfaces of its own
+        os.environ.pop(name, None)
     os.environ.update(
         ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
         ROS_DOMAIN_ID=str(_claim_domain()),
