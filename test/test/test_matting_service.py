@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import RefinedMask
@@ -69,7 +70,10 @@ def test_the_tracked_target_is_cut_out_and_streamed(system):
 
 def test_a_burst_is_bounded_and_answered(system):
     request = Matte.Request(path="a.png", box=ASTRONAUT, return_mask=True)
-    calls = [system.user.send(Matte, "matte", request) for _ in range(40)]
+    # A client keeps only as many unread answers as its depth, and BUSY comes at once.
+    client = system.user.create_client(Matte, "matte", qos_profile=QoSProfile(depth=40))
+    until(client.service_is_ready, "the service")
+    calls = [client.call_async(request) for _ in range(40)]
     codes = [until(call.result, "an answer").error_code for call in calls]
     assert set(codes) == {Response.OK, Response.BUSY}
 
