@@ -56,6 +56,12 @@ guard: {ros__parameters: {margin: 1e-1, require_hazards: true}}
     assert found["/lab/one/guard"].items() >= {"margin": 0.1, "require_hazards": True}.items()
 
 
+def test_simulated_time_from_a_file_reaches_every_node(tmp_path):
+    found = parameters(tmp_path, "/**: {ros__parameters: {use_sim_time: true}}")
+    assert "/robot_state_publisher" in found
+    assert all(own["use_sim_time"] for own in found.values())
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_saved_on_windows(tmp_path, encoding):
     text = "# für Tests\r\nfollower:\r\n  ros__parameters:\r\n    distance: 2\r\n"

@@ -21,6 +21,7 @@ from tracking_bringup.profiles import (
     load_parameters,
     load_profile,
     merged,
+    settings_from,
     spread,
 )
 from tracking_bringup.roster import ROSTER
@@ -28,7 +29,7 @@ from tracking_bringup.urdf import robot_description
 from tracking_models.errors import InputError
 from tracking_models.session import DEVICES
 from tracking_util.images import TRANSPORTS, image_topic
-from tracking_util.settings import SettingError, build, setting
+from tracking_util.settings import SettingError, setting
 from turtlebot_tracking.safety.guard import GuardSettings
 
 PARTS = {
@@ -92,10 +93,9 @@ def parameter_values(args: Arguments, profile: Profile) -> Values:
     chosen |= {"open_to_lan": True} if args.console == "lan" else {}
     values = merged(*layers, spread(chosen))
     for node, member in ROSTER.items():
-        own = {name: value for name, value in values[node].items() if name != "use_sim_time"}
         try:
             if member.settings:
-                build(member.settings, own)
+                settings_from(member.settings, values[node])
         except SettingError as error:
             raise InputError(f"{node}: {error}") from None
     return values
@@ -120,9 +120,8 @@ def describe(args: Arguments) -> Description:
     values, names = parameter_values(args, profile), _node_names(args, profile, notices)
     values["lifecycle_manager"]["node_names"] = " ".join(n for n in names if ROSTER[n].managed)
     share, prefix = get_package_share_path("tracking_bringup"), f"{namespace}/".lstrip("/")
-    camera = build(
-        GuardSettings, {k: v for k, v in values["guard"].items() if "camera." in k}
-    ).camera
+    camera = settings_from(GuardSettings, values["guard"]).camera
+    simulated = values["guard"].get("use_sim_time", False)
     folder = Path(tempfile.mkdtemp(prefix="tracking-bringup-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     manager = "lifecycle_manager" + ("" if args.part in ("all", "base") else f"_{args.part}")
@@ -130,7 +129,7 @@ def describe(args: Arguments) -> Description:
     values["robot_state_publisher"] = {
         "robot_description": robot_description(camera),
         "frame_prefix": prefix,
-        "use_sim_time": args.use_sim_time,
+        "use_sim_time": simulated,
     }
     sections = {f"/{prefix}{node}": {"ros__parameters": own} for node, own in values.items() if own}
     (folder / "parameters.yaml").write_text(yaml.safe_dump(sections))
@@ -158,7 +157,7 @@ def describe(args: Arguments) -> Description:
     if args.rviz:
         view = ["-d", str(share / "rviz" / "follow.rviz"), "-f", f"{prefix}odom"]
         upstream.append(
-            Process("rviz2", "rviz2", [*view, *common, "-p", f"use_sim_time:={args.use_sim_time}"])
+            Process("rviz2", "rviz2", [*view, *common, "-p", f"use_sim_time:={simulated}"])
         )
     for process in upstream:
         if process.package in get_packages_with_prefixes():

@@ -20,7 +20,7 @@ from rclpy.qos import LivelinessPolicy, QoSCompatibility, QoSProfile, qos_check_
 from tracking_bringup.arguments import parse
 from tracking_bringup.description import Arguments, namespace_of, parameter_values
 from tracking_bringup.findings import Finding, check_models, check_ros1
-from tracking_bringup.profiles import Profile, load_profile
+from tracking_bringup.profiles import Profile, load_profile, settings_from
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_interfaces.msg import Hazards
 from tracking_models.commands import exit_status
@@ -28,7 +28,6 @@ from tracking_util.clock import seconds
 from tracking_util.images import image_topic
 from tracking_util.pixels import to_bgr, to_metres
 from tracking_util.qos import EVERY
-from tracking_util.settings import build
 from tracking_util.spinning import ros_until_signal
 from turtlebot_tracking.ranging.floor import Floor
 from turtlebot_tracking.safety.guard import GuardSettings
@@ -154,12 +153,10 @@ class Doctor(Node):
 def _examine(args: Arguments, interrupted: threading.Event) -> Iterator[Finding]:
     profile = load_profile(args.profile)
     values = parameter_values(args, profile)
-    for own in values.values():
-        own.pop("use_sim_time", None)
     yield from check_models(values)
     if "ros1_bridge" in profile.drivers:
-        yield from check_ros1(build(BridgeSettings, values["ros1_bridge"]))
-    doctor = Doctor(namespace_of(args), profile, build(GuardSettings, values["guard"]))
+        yield from check_ros1(settings_from(BridgeSettings, values["ros1_bridge"]))
+    doctor = Doctor(namespace_of(args), profile, settings_from(GuardSettings, values["guard"]))
     end = time.monotonic() + LISTENING
     while time.monotonic() < end and not interrupted.is_set():
         rclpy.spin_once(doctor, timeout_sec=0.1)

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ament_index_python import get_package_share_path
 
 from tracking_bringup.documents import read_yaml
 from tracking_bringup.roster import ROSTER
 from tracking_models.errors import InputError
-from tracking_util.settings import SettingError, unknown
+from tracking_util.settings import SettingError, build, unknown
 
+T = TypeVar("T")
 Values = dict[str, dict[str, Any]]  # by node, then by dotted name
 
 STREAMS = [
@@ -76,6 +77,11 @@ def spread(shared: dict[str, Any]) -> Values:
         for node in owners:
             values[node][name] = value
     return values
+
+
+def settings_from(kind: type[T], own: dict[str, Any]) -> T:
+    """A node's settings. `use_sim_time` is ROS's parameter, not one of them."""
+    return build(kind, {name: value for name, value in own.items() if name != "use_sim_time"})
 
 
 def merged(*layers: Values) -> Values:
