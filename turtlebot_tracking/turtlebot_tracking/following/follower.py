@@ -63,7 +63,6 @@ class Follower:
     ) -> None:
         self._settings, self._distance, self._limit = settings, distance, limit
         self._trail: deque[Array] = deque(maxlen=100)
-        self._last: Observation | None = None
         self._recent: deque[Observation] = deque(maxlen=40)
         self._looks: list[float] | None = None
         self._stepped = self._progressed = self._informed = self.began = now
@@ -77,7 +76,11 @@ class Follower:
         if not self._trail or math.dist(observation.place, self._trail[-1]) > 0.15:
             self._trail.append(observation.place)
         self._recent.append(observation)
-        self._last, self._looks = observation, None
+        self._looks = None
+
+    @property
+    def _last(self) -> Observation | None:
+        return self._recent[-1] if self._recent else None
 
     def wait(self, now: float) -> None:
         """Stop at once, because an input is missing."""

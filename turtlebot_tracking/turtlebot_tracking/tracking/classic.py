@@ -30,7 +30,8 @@ class ClassicGoturn:
 
     def start(self, image: Image, box: Box) -> None:
         self._target = self._crop(image, box.grown(self._k1))
-        self._last_search = self._crop(image, box.grown(self._k2))
+        same = self._k1 == self._k2
+        self._last_search = self._target if same else self._crop(image, box.grown(self._k2))
 
     def learn(self, image: Image, box: Box, *, eager: bool = False) -> None:
         self.start(image, box)
