@@ -21,7 +21,7 @@ class FastDetector:
         path: Path = WEIGHTS / "person_detector.onnx",
         compute: Compute = ONE_THREAD,
         *,
-        pixels: int = 320 * 256,
+        pixels: int = 384 * 288,
         least: float = 0.3,
     ) -> None:
         self._session = Session(path, compute)

@@ -81,7 +81,7 @@ def _mattes(args: argparse.Namespace) -> Batches:
 RECIPES = {
     "compact": Recipe(CompactGoturn, partial(_pairs, classic=False), "compact_goturn", 5000, 4e-3),
     "classic": Recipe(ClassicGoturn, partial(_pairs, classic=True), "classic_goturn", 5000, 2e-3),
-    "detector": Recipe(PersonDetector, _crowds, "person_detector", 4200, 4e-3),
+    "detector": Recipe(PersonDetector, _crowds, "person_detector", 13000, 4e-3),
     "identity": Recipe(Identity, _identities, "person_embedding", 1200, 4e-3),
     "detail": Recipe(Detail, _mattes, "matting_detail", 3600, 5e-3),
 }

@@ -13,6 +13,7 @@ STILL_LIFE = 6.0  # s, for someone standing at a known place
 MOST = 24
 VIEWS = 6
 SAME = 0.5  # least likeness between two sightings on one track
+ALIKE = 0.6  # likeness from which someone could pass for another
 
 
 @dataclass(eq=False)
@@ -65,6 +66,16 @@ class Bystanders:
     def rival(self, looks: Array) -> float:
         """The greatest likeness to any known stranger."""
         return max((b.gallery.likeness(looks) for b in self._tracks if b.is_stranger), default=0.0)
+
+    def may_be_merged_with(self, person: Person, time: float) -> bool:
+        """Whether a look-alike has just vanished beside them: two who overlap detect as one."""
+        return any(
+            track.is_stranger
+            and 0 < time - track.time <= TRACK_LIFE
+            and track.person.box.grown(1.3).overlap(person.box) > 0.1
+            and track.gallery.likeness(person.looks) > ALIKE
+            for track in self._tracks
+        )
 
     def update(self, people: list[Person], time: float, missing: Gallery | None) -> list[Bystander]:
         """Each person's track, in the same order. `missing` is the target's gallery, if it is."""

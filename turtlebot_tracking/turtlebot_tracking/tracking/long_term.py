@@ -220,6 +220,7 @@ class LongTerm:
         self._held &= self._doubts < 2
         others = (person.box for person in survey.people if person is not own)
         crowded = any(other.intersection(box).area > 0.25 * box.area for other in others)
+        crowded |= own is not None and self._bystanders.may_be_merged_with(own, survey.frame.time)
         # Someone who passes in front is learnt in small steps unless every view is held to this.
         distinct = self._gallery.likeness(views[-1]) > self._bystanders.rival(views[-1])
         clean = weight >= CONFIRMED and distinct and not crowded

@@ -37,4 +37,5 @@ def load_tracker(
 
 
 def load_surveyor(compute: Compute = ONE_THREAD) -> Surveyor:
-    return Surveyor(FastDetector(compute=compute, pixels=288 * 224), Embedder(compute=compute))
+    close_up = FastDetector(compute=compute, pixels=288 * 224)
+    return Surveyor(FastDetector(compute=compute), close_up, Embedder(compute=compute))

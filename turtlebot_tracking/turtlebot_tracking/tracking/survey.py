@@ -26,12 +26,14 @@ class Survey:
 @dataclass(frozen=True)
 class Surveyor:
     detector: Detector
+    close_up: Detector  # quicker; the view round a target needs fewer pixels
     embedder: Embedder
 
     def survey(self, frame: Frame, box: Box | None = None, near: Box | None = None) -> Survey:
         """With `near`, only round that box if it is small, which lets the detector see it."""
         region = _region(frame.image.shape, near)
-        found = self.detector.detect(frame.image[region.slices(frame.image.shape)])
+        detector = self.close_up if near else self.detector
+        found = detector.detect(frame.image[region.slices(frame.image.shape)])
         found = [person._replace(box=person.box.moved(region.x, region.y)) for person in found]
         if near:
             found.sort(
