@@ -9,14 +9,14 @@ from turtlebot_tracking.following.follower import Ending, Follower, FollowerSett
 from turtlebot_tracking.following.steering import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.ranging.pose import Pose, Velocity
-from turtlebot_tracking.safety.free_space import BLOCKED, BaseSettings, FreeSpace
+from turtlebot_tracking.safety.free_space import BLOCKED, GLIMPSED, MOVING, BaseSettings, FreeSpace
 
 
-def floor(*obstacles):
+def floor(*obstacles, kind=BLOCKED):
     space = FreeSpace(np.zeros((300, 500), np.int8), np.array([-4.0, -6.0]), 0.04)
     for corners in obstacles:
         (left, top), (right, bottom) = space.index(np.reshape(corners, (2, 2)))
-        space.cells[top:bottom, left:right] = BLOCKED
+        space.cells[top:bottom, left:right] = kind
     return space
 
 
@@ -61,6 +61,22 @@ def test_it_steers_round_a_box_that_the_target_stepped_over():
     assert ending is None
     assert poses[-1].x > 8
     assert min(math.dist(pose[:2], (3.15, 0)) for pose in poses) > 0.178 + 0.2
+
+
+def test_held_up_by_a_glimpse_it_goes_round_without_dithering():
+    glimpse = floor((0.25, -0.04, 0.29, 0.04), kind=GLIMPSED)
+    _, poses, _ = follow(lambda t: (min(t, 0.4) * 10, 0), 8, glimpse)
+    assert poses[-1].x > 1
+
+
+def test_it_gives_way_to_a_walker_just_behind_a_standing_target():
+    follower = Follower(FollowerSettings(), 0, 0.8, 0)
+    walker = floor((0.6, -0.1, 0.8, 0.1), kind=MOVING)
+    for now in np.arange(0, 5, 0.1):
+        follower.observe(Observation(now, np.array([min(0.4 * now, 1.35), 0]), np.zeros(2), 0.5))
+    for now in np.arange(5, 5.15, 0.05):
+        follower.step(now, Pose(), walker)
+    assert follower.velocity.linear == 0
 
 
 def test_it_goes_through_a_door_instead_of_straight_at_the_wall():

@@ -186,3 +186,12 @@ def test_the_follower_gives_way_to_a_stranger_but_not_to_its_target(render, open
     space, own = open_floor.guard.free_space, np.array([[0.85, -0.7], [0.85, -0.2]])
     assert courteous_speed(space, pose, pose.to_world(np.array([[2.0, 0]]))) < 0.15
     assert courteous_speed(space, pose, pose.to_world(own)) > 0.7
+
+
+def test_a_walker_who_came_over_unseen_floor_is_given_way_too(render):
+    drive = Drive(lambda pose: render([(0.8, 0.92, -0.36, -0.24, 1)], wall=50))
+    drive.go(0.3, Velocity())
+    for y in np.arange(-0.36, 0.1, 0.06):
+        drive.see = lambda pose, y=y: render([(0.8, 0.92, y, y + 0.12, 1)], wall=50)
+        drive.go(0.1, Velocity())
+    assert courteous_speed(drive.guard.free_space, Pose(), np.array([[2.0, 0]])) < 0.15

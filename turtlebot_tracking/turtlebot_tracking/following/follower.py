@@ -21,8 +21,9 @@ DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
 GENTLE_BRAKING = 0.6  # m/s²
 COAST = 1.2  # s for which a hidden target is followed as if it kept going
+LATELY = 1.2  # s
 YIELD_FOR = 0.8  # s of waiting for a walker to pass; going round them would lose the target
-WARY_FOR = 1.5  # s of steering round everything, after being held up
+WARY_WITHIN = 0.4  # m from where it was held up, in which it steers round everything
 ARRIVED = 0.5  # m from where the target was last seen
 LOOKS = (0.0, 0.9, -0.9, 2.0, -2.0)  # rad from the way that the target went
 
@@ -67,7 +68,8 @@ class Follower:
         self._looks: list[float] | None = None
         self._stepped = self._progressed = self._informed = self.began = now
         self._anchor = np.zeros(2)
-        self._wary_until = self._yielding_until = -math.inf
+        self._held_up_at = np.full(2, math.inf)
+        self._yielding_until = -math.inf
         self.velocity = Velocity()
         self.state = "waiting"
         self.range = math.nan
@@ -90,8 +92,9 @@ class Follower:
         elapsed = min(max(now - self._stepped, 0), self._settings.timeout)
         self._stepped = self._informed = now
         courteous = math.inf
-        if self._trail:
-            courteous = courteous_speed(space, pose, np.array(self._trail)[-3:])
+        if self._last:
+            own = [seen.place for seen in self._sightings_before(self._last)]
+            courteous = courteous_speed(space, pose, np.array(own))
         if courteous < 0.3:
             self._yielding_until = now + YIELD_FOR
         base, wanted = self._settings.base, self._wanted(now, pose, space)
@@ -102,7 +105,7 @@ class Follower:
         if wanted.linear:
             limit = space.allowance(pose, wanted, base.radius, MARGIN, GENTLE_BRAKING).speed
             if wanted.linear > 0.25 and limit < 0.05:
-                self._wary_until = now + WARY_FOR
+                self._held_up_at = pose.place
             wanted = Velocity(min(max(wanted.linear, -limit), limit, courteous), wanted.angular)
         self.velocity = ramped(self.velocity, wanted, elapsed, base)
 
@@ -139,9 +142,12 @@ class Follower:
             return self._towards(expected, last.velocity, self._distance, pose, space)
         return self._search(last, expected, pose, space)
 
+    def _sightings_before(self, last: Observation) -> list[Observation]:
+        return [seen for seen in self._recent if last.time - seen.time < LATELY]
+
     def _steadied(self, last: Observation) -> Observation:
         """Whoever steps in front of a standing target spoils the last few sightings of it."""
-        recent = [seen for seen in self._recent if last.time - seen.time < 1.2]
+        recent = self._sightings_before(last)
         if np.hypot(*np.median([seen.velocity for seen in recent], 0)) > 0.15:
             return last
         place = np.median([seen.place for seen in recent], 0)
@@ -155,7 +161,8 @@ class Follower:
         # Near enough to a target that is going nowhere, it is only a matter of facing it.
         under_way = route.length > gap + 0.2 or np.hypot(*walking) > 0.15
         if under_way and self._stepped >= self._yielding_until:
-            trail, wary = np.array(self._trail), self._stepped < self._wary_until
+            trail = np.array(self._trail)
+            wary = math.dist(pose.place, self._held_up_at) < WARY_WITHIN
             route = plan(space, pose.place, goal, trail, base.radius + MARGIN, wary=wary)
         return pursue(pose, route, walking, gap, base)
 

@@ -90,7 +90,7 @@ class Ground:
         glimpsed = (
             cells["obstacle"] & brief & ~cells["alone"] & _grown(brief & cells["tall"], STRIDE)
         )
-        moving = cells["arrived"] & (now - cells["first_hit"] < FLEETING)
+        moving = (cells["arrived"] | cells["passing"]) & (now - cells["first_hit"] < FLEETING)
         kinds = [edge, moving, glimpsed, cells["obstacle"], clear]
         values = np.select(kinds, [BLOCKED, MOVING, GLIMPSED, BLOCKED, CLEAR], UNKNOWN)
         return FreeSpace(values.astype(np.int8), self._first * RESOLUTION, RESOLUTION)
