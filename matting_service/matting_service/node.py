@@ -53,7 +53,7 @@ class MattingNode(ManagedNode[MattingSettings]):
         super().__init__("matting", MattingSettings, **options)
         self._masks = self.create_publisher(RefinedMask, "target/mask", 1)
         # Niceness belongs to a thread, and is inherited by those that it starts.
-        self._worker = ThreadPoolExecutor(1, "matting", initializer=lambda: os.nice(15) and None)
+        self._worker = ThreadPoolExecutor(1, "matting", initializer=lambda: os.nice(10) and None)
         self._waiting: set[Future] = set()
         self._streaming = False
         self.create_service(

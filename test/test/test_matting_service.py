@@ -35,7 +35,11 @@ def system(rig, tmp_path_factory, astronaut):
 
 
 def test_an_empty_request_saves_the_camera_frame_and_overwrites_nothing(system):
-    first, second = system.matte(), system.matte()
+    def once_a_frame_has_come():
+        answer = system.matte()
+        return answer.error_code != Response.NO_IMAGE and answer
+
+    first, second = (until(once_a_frame_has_come, "a camera frame") for _ in range(2))
     assert (first.error_code, len(first.refined.alpha.data)) == (Response.OK, 0)
     assert len({first.cutout_path, first.mask_path, second.cutout_path, second.mask_path}) == 4
     assert cv2.imread(first.cutout_path, cv2.IMREAD_UNCHANGED).shape == (240, 320, 4)

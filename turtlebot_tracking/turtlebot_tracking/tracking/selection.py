@@ -5,7 +5,7 @@ import math
 from tracking_models.errors import InputError
 from turtlebot_tracking.tracking.frames import Frame, Person
 
-SURE = 0.45  # a detection's score
+SURE = 0.4  # a detection's score
 
 
 def nearest(frame: Frame, people: list[Person]) -> Person:
