@@ -23,6 +23,7 @@ setup(
             "container = tracking_bringup.container:main",
             "doctor = tracking_bringup.doctor:main",
             "kobuki_hazards = tracking_bringup.drivers:kobuki_hazards",
+            "create3_hazards = tracking_bringup.drivers:create3_hazards",
             "odometry_tf = tracking_bringup.drivers:odometry_tf",
             "ros1_bridge = tracking_bringup.ros1.node:main",
             "lifecycle_manager = tracking_bringup.manager:main",

@@ -12,9 +12,11 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Box.msg
   msg/GuardState.msg
   msg/Hazards.msg
+  msg/Heartbeat.msg
   msg/People.msg
   msg/RefinedMask.msg
   msg/Target.msg
+  srv/Disarm.srv
   srv/Matte.srv
   srv/SelectTarget.srv
   DEPENDENCIES geometry_msgs sensor_msgs std_msgs

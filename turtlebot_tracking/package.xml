@@ -16,12 +16,15 @@
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-qrcode</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-skimage</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>tracking_interfaces</exec_depend>
   <exec_depend>tracking_models</exec_depend>
   <exec_depend>tracking_util</exec_depend>

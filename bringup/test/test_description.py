@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from tracking_bringup.description import Arguments, describe
+from tracking_bringup.description import Arguments, describe, parameter_values
 from tracking_bringup.profiles import load_profile, shipped
 from tracking_bringup.urdf import robot_description
 from tracking_models.errors import InputError
-from turtlebot_tracking.ranging.camera import CameraSettings
+from turtlebot_tracking.sensing.camera import CameraSettings
 
 
 def parameters(tmp_path, text, encoding="utf-8", **arguments):
@@ -29,7 +29,9 @@ def executables(**arguments):
 
 @pytest.mark.parametrize("name", shipped())
 def test_shipped_profiles_load(name):
-    assert load_profile(name).topic("odom") == "odom"
+    profile = load_profile(name)
+    assert profile.topic("odom") == "odom"
+    assert parameter_values(Arguments(), profile) == profile.values
 
 
 def test_which_processes_start():
@@ -56,6 +58,20 @@ guard: {ros__parameters: {margin: 1e-1, require_hazards: true}}
     assert found["/lab/one/guard"].items() >= {"margin": 0.1, "require_hazards": True}.items()
 
 
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_footprint_is_a_list_or_text_as_in_nav2(tmp_path, quote):
+    corners = "[[0.3, 0.2], [-0.3, 0.2], [-0.3, -0.2], [0.3, -0.2]]"
+    found = parameters(
+        tmp_path, f"/**: {{ros__parameters: {{base.footprint: {quote}{corners}{quote}}}}}"
+    )
+    assert found["/guard"]["base.footprint"] == found["/follower"]["base.footprint"] == corners
+
+
+def test_only_a_turtlebot_2_gets_our_urdf():
+    with_urdf = {name for name in shipped() if load_profile(name).is_turtlebot2}
+    assert with_urdf == {"turtlebot2_ros1", "turtlebot2_ros2", "simulation"}
+
+
 def test_simulated_time_from_a_file_reaches_every_node(tmp_path):
     found = parameters(tmp_path, "/**: {ros__parameters: {use_sim_time: true}}")
     assert "/robot_state_publisher" in found
@@ -75,6 +91,8 @@ def test_files_saved_on_windows(tmp_path, encoding):
         ("/**: {ros__parameters: {distanse: 1}}", "did you mean distance"),
         ("follower: {ros__parameters: {distance: 0.1}}", "distance is 0.1"),
         ("folower: {ros__parameters: {distance: 1}}", "no node 'folower'"),
+        ("guard: {ros__parameters: {base.footprint: [[1, 2]]}}", "3 to 32 corners"),
+        ("/**: {ros__parameters: {base.footprint: [[30, 20], [0, 9], [9, 0]]}}", "in metres"),
         ("follower: {distance: 1}", "ros__parameters"),
         ("guard: {ros__parameters: {margin: 0.1, margin: 0.2}}", "given twice"),
     ],

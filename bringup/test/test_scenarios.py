@@ -8,7 +8,7 @@ from tracking_bringup.simulation.kobuki import Kobuki
 from tracking_bringup.simulation.scenario import load
 from tracking_bringup.simulation.scripted import robot_model, scripted_world
 from tracking_models.errors import InputError
-from turtlebot_tracking.ranging.pose import Velocity
+from turtlebot_tracking.sensing.pose import Velocity
 
 PACKAGE = Path(__file__).parents[1]
 WORLDS = sorted(PACKAGE.glob("worlds/*.yaml"))

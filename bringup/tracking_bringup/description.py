@@ -4,6 +4,7 @@ import atexit
 import importlib.util
 import os
 import re
+import secrets
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -13,9 +14,10 @@ from typing import NamedTuple
 import yaml
 from ament_index_python import get_package_share_path, get_packages_with_prefixes
 
+from tracking_bringup.claims import claim_nodes
 from tracking_bringup.container import COMPONENTS
+from tracking_bringup.heartbeats import LAUNCH_VARIABLE
 from tracking_bringup.profiles import (
-    STREAMS,
     Profile,
     Values,
     load_parameters,
@@ -28,7 +30,6 @@ from tracking_bringup.roster import ROSTER
 from tracking_bringup.urdf import robot_description
 from tracking_models.errors import InputError
 from tracking_models.session import DEVICES
-from tracking_util.images import TRANSPORTS, image_topic
 from tracking_util.settings import SettingError, setting
 from turtlebot_tracking.safety.guard import GuardSettings
 
@@ -37,6 +38,10 @@ PARTS = {
     "base": ("drivers", "guard", "follower", "console"),
     "vision": ("tracker", "matting"),
     "matting": ("matting",),
+}
+MESSAGE_PACKAGES = {
+    "kobuki_hazards": "kobuki_ros_interfaces",
+    "create3_hazards": "irobot_create_msgs",
 }
 
 
@@ -71,6 +76,12 @@ class Description(NamedTuple):
     processes: list[Process]
     environment: dict[str, str]
     notices: list[str]
+    namespace: str
+    nodes: list[str]
+
+    def claim(self) -> None:
+        """Call once, in the process that starts them, to refuse a second launch of these nodes."""
+        claim_nodes(self.namespace, self.nodes)
 
 
 def namespace_of(args: Arguments) -> str:
@@ -103,8 +114,12 @@ def parameter_values(args: Arguments, profile: Profile) -> Values:
 
 def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[str]:
     wanted = {*PARTS[args.part], *(profile.drivers if "drivers" in PARTS[args.part] else ())}
-    if "kobuki_hazards" in wanted and not importlib.util.find_spec("kobuki_ros_interfaces"):
-        raise InputError("this profile needs kobuki_ros_interfaces: source kobuki_ros's workspace")
+    for driver, package in MESSAGE_PACKAGES.items():
+        if driver in wanted and not importlib.util.find_spec(package):
+            raise InputError(
+                f"this profile needs {package}: install it, and start with `ros2 launch` from a "
+                "terminal in which it is sourced"
+            )
     if wanted & {"ros1_bridge", "odometry_tf"}:  # ROS 2 drivers publish this transform themselves
         wanted.add("odometry_tf")
         if not importlib.util.find_spec("tf2_msgs"):
@@ -140,10 +155,7 @@ def describe(args: Arguments) -> Description:
         "--params-file",
         f"{folder}/parameters.yaml",
     ]
-    compressed = [image_topic(kind, compressed=True)[1] for kind in TRANSPORTS]
-    for topic in dict.fromkeys([*STREAMS, *compressed, *profile.topics]):
-        if profile.topic(topic) != topic:
-            common += ["-r", f"{topic}:={profile.topic(topic)}"]
+    common += profile.remappings()
     together = [name for name in COMPONENTS if name in names and args.composed]
     processes = [Process(ROSTER[n].package, n, common) for n in names if n not in together]
     if together:
@@ -152,7 +164,7 @@ def describe(args: Arguments) -> Description:
         renamed = [*common, "-r", f"__node:={manager}"]
         processes.append(Process("tracking_bringup", "lifecycle_manager", renamed))
     upstream = [Process("robot_state_publisher", "robot_state_publisher", common)] * (
-        "guard" in names
+        "guard" in names and profile.is_turtlebot2
     )
     if args.rviz:
         view = ["-d", str(share / "rviz" / "follow.rviz"), "-f", f"{prefix}odom"]
@@ -164,7 +176,7 @@ def describe(args: Arguments) -> Description:
             processes.append(process)
         else:
             notices.append(f"{process.package} is not installed, so it is not started")
-    return Description(processes, _environment(share), notices)
+    return Description(processes, _environment(share), notices, namespace, names)
 
 
 def _environment(share: Path) -> dict[str, str]:
@@ -176,4 +188,5 @@ def _environment(share: Path) -> dict[str, str]:
     confined = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
     if confined or os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         defaults["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(share / "config" / "fastdds_loopback.xml")
-    return {name: os.environ.get(name, value) for name, value in defaults.items()}
+    inherited = {name: os.environ.get(name, value) for name, value in defaults.items()}
+    return {**inherited, LAUNCH_VARIABLE: secrets.token_hex(8)}

@@ -9,13 +9,16 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import GetParameters
 from rclpy.duration import Infinite
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import LivelinessPolicy, QoSCompatibility, QoSProfile, qos_check_compatible
+from sensor_msgs.msg import LaserScan
 
 from tracking_bringup.arguments import parse
 from tracking_bringup.description import Arguments, namespace_of, parameter_values
@@ -24,48 +27,70 @@ from tracking_bringup.profiles import Profile, load_profile, settings_from
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_interfaces.msg import Hazards
 from tracking_models.commands import exit_status
-from tracking_util.clock import seconds
+from tracking_models.errors import InputError
+from tracking_util.diagnostics import Report
 from tracking_util.images import image_topic
-from tracking_util.pixels import to_bgr, to_metres
+from tracking_util.large import listen_to_large
+from tracking_util.lifecycle import ManagedNode
 from tracking_util.qos import EVERY
+from tracking_util.settings import settings_of
 from tracking_util.spinning import ros_until_signal
-from turtlebot_tracking.ranging.floor import Floor
-from turtlebot_tracking.safety.guard import GuardSettings
+from turtlebot_tracking.nodes.guard_inputs import GuardInputs
+from turtlebot_tracking.nodes.streams import CameraStream
+from turtlebot_tracking.safety.guard import Guard, GuardSettings
 
 LISTENING = 4.0  # s
-LOWEST_RATE = 8.0  # Hz
+DISCOVERY = 3.0  # s
+SPARE = 1.6  # messages that must come within a time-out
 
 
-class Doctor(Node):
-    def __init__(self, namespace: str, profile: Profile, guard: GuardSettings) -> None:
-        super().__init__("doctor", namespace=namespace)
-        self._profile, self._guard = profile, guard
-        self._arrivals: dict[str, list[tuple[float, float]]] = defaultdict(list)
-        self._last: dict[str, Any] = {}
-        self._statuses: dict[str, DiagnosticStatus] = {}
-        self._colour, self._depth = (
-            image_topic(kind, compressed=guard.camera.compressed) for kind in ("color", "depth")
+class Doctor(ManagedNode[GuardSettings]):
+    """It runs a guard of its own that is never armed, so its checks are the guard's."""
+
+    def __init__(self, namespace: str, profile: Profile, values: dict[str, Any]) -> None:
+        super().__init__(
+            "doctor",
+            GuardSettings,
+            namespace=namespace,
+            cli_args=["--ros-args", *profile.remappings()],
+            parameter_overrides=[Parameter(name, value=value) for name, value in values.items()],
         )
-        self._inputs = [self._colour, self._depth, (Odometry, "odom")]
-        self._inputs += [(Hazards, "hazards")] * guard.require_hazards
-        for kind, topic in self._inputs:
-            self.create_subscription(kind, profile.topic(topic), partial(self._hear, topic), EVERY)
-        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, EVERY)
+        self._arrivals: dict[str, list[float]] = defaultdict(list)
+        self._statuses: dict[str, DiagnosticStatus] = {}
 
-    def _hear(self, topic: str, message: Any) -> None:
-        self._arrivals[topic].append((time.time(), seconds(message.header.stamp)))
-        self._last[topic] = message
+    def connect(self) -> None:
+        settings = self.settings
+        self._colour, self._depth = (
+            image_topic(kind, compressed=settings.camera.compressed) for kind in ("color", "depth")
+        )
+        self._guard = Guard(settings)
+        self._guard_inputs = GuardInputs(self, self._guard, lambda: None)
+        self._colour_stream = CameraStream(self, "color", lambda *_: None, period=0.5)
+        self._inputs = [self._colour, self._depth, (Odometry, "odom")]
+        self._inputs += [(Hazards, "hazards")] * settings.require_hazards
+        self._inputs += [(LaserScan, "scan")] * settings.scan.enabled
+        self.listen(DiagnosticArray, "/diagnostics", self._on_diagnostics, EVERY)
+        for kind, topic in self._inputs[2:]:
+            self.listen(kind, topic, partial(self._hear, topic), EVERY)
+        for kind, topic in self._inputs[:2]:
+            listen_to_large(self, kind, topic, partial(self._hear, topic))
+
+    def report(self) -> Report:
+        return Report("examining")
+
+    def _hear(self, topic: str, _: Any) -> None:
+        self._arrivals[topic].append(time.monotonic())
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         self._statuses |= {status.name: status for status in message.status}
 
     def _name(self, topic: str) -> str:
-        return str(self.resolve_topic_name(self._profile.topic(topic)))
+        return str(self.resolve_topic_name(topic))
 
     def findings(self) -> Iterator[Finding]:
         for kind, topic in self._inputs:
             yield from self._stream(kind, topic)
-        yield from self._pictures()
+        yield from self._sensors()
         yield from self._velocity()
         for node in ("guard", "tracker", "follower"):
             status = self._statuses.get(f"{self.get_namespace().rstrip('/')}/{node}")
@@ -77,8 +102,8 @@ class Doctor(Node):
                 yield Finding(f"{node}: {status.message}")
 
     def _stream(self, kind: type, topic: str) -> Iterator[Finding]:
-        name, heard = self._name(topic), np.array(self._arrivals[topic])
-        if not len(heard):
+        name, heard = self._name(topic), self._arrivals[topic]
+        if not heard:
             wanted = f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}"
             if types := {p.topic_type for p in self.get_publishers_info_by_topic(name)} - {wanted}:
                 yield Finding(f"{name} is a {min(types)}", f"name a {wanted} topic in the profile")
@@ -93,35 +118,27 @@ class Doctor(Node):
                     mend + f"; there is {', '.join(like)}" * bool(like),
                 )
             return
-        rate = (len(heard) - 1) / max(float(heard[-1, 0] - heard[0, 0]), 1.0)
-        mend = "use a cable or compressed images, and close other programs"
-        yield Finding(
-            f"{name} comes at {rate:.0f} Hz" + (": too low a rate" if rate < LOWEST_RATE else ""),
-            mend * (rate < LOWEST_RATE),
-        )
-        offset = float(np.median(heard[:, 0] - heard[:, 1]))
-        if heard[-1, 1] and abs(offset) > self._guard.timeout / 2:
-            problem = f"{name} has a clock offset or delay of {offset:+.2f} s"
-            yield Finding(problem, "synchronise the machines' clocks, with chrony")
+        rate = (len(heard) - 1) / max(heard[-1] - heard[0], 1.0)
+        timeout = self.settings.scan.timeout if topic == "scan" else self.settings.timeout
+        if rate * timeout < SPARE:
+            mend = "use a cable or compressed images, and close other programs"
+            yield Finding(f"{name} comes at {rate:.0f} Hz: too low a rate", mend)
+        else:
+            yield Finding(f"{name} comes at {rate:.0f} Hz")
 
-    def _pictures(self) -> Iterator[Finding]:
-        try:
-            if colour := self._last.get(self._colour[1]):
-                to_bgr(colour)
-            if message := self._last.get(self._depth[1]):
-                depth, floor = to_metres(message), Floor(self._guard.camera)
-                floor.view(depth, None)
-                if np.isfinite(depth).mean() < 0.05:
-                    yield Finding(
-                        "there is no valid depth",
-                        "uncover the camera, check its 12 V supply, and avoid sunlight",
-                    )
-                elif floor.tilt is None:
-                    yield Finding(
-                        "the depth image shows no floor", "face open floor, and check camera.height"
-                    )
-        except ValueError as error:
-            yield Finding(str(error), "choose another of the driver's topics in the profile")
+    def _sensors(self) -> Iterator[Finding]:
+        """What is wrong with the messages that do come."""
+        colour, depth = self._colour_stream, self._guard_inputs.depth
+        problems = [*self._guard.problems(self.now()), colour.problem]
+        for problem in filter(None, problems):
+            cause, _, mend = problem.partition("; ")
+            yield Finding(cause, mend or "check that sensor, and its topic in the profile")
+        for warning in filter(None, (colour.warning, depth.warning)):
+            yield Finding(warning, "calibrate the camera, and give its driver the calibration")
+        if (obstruction := self._guard.obstruction()) and obstruction not in problems:
+            yield Finding(obstruction, "uncover the camera, and let it face a metre of open floor")
+        elif self._guard.grid and not obstruction:
+            yield Finding("the depth image shows the floor")
 
     def _velocity(self) -> Iterator[Finding]:
         name = self._name("cmd_vel")
@@ -133,7 +150,7 @@ class Doctor(Node):
             )
         for reader in readers:
             stamped = reader.topic_type.endswith("Stamped")
-            if stamped != self._guard.stamped:
+            if stamped != self.settings.stamped:
                 yield Finding(
                     f"{reader.node_name} takes {name} as {reader.topic_type}",
                     f"set the guard's parameter stamped to {str(stamped).lower()}",
@@ -146,8 +163,24 @@ class Doctor(Node):
                     f"QoS mismatch with {reader.node_name} on {name}: {reason}",
                     "make it subscribe as volatile, with no deadline",
                 )
-            elif stamped == self._guard.stamped:
+            elif stamped == self.settings.stamped:
                 yield Finding(f"{reader.node_name} takes {name}")
+
+
+def _live_parameters(namespace: str) -> dict[str, Any]:
+    """The running guard's, which may differ from the files'; empty if it does not answer."""
+    node = Node("doctor_parameters", namespace=namespace)
+    client = node.create_client(GetParameters, "guard/get_parameters")
+    names = ["use_sim_time", *dict(settings_of(GuardSettings))]
+    try:
+        if not client.wait_for_service(DISCOVERY):
+            return {}
+        answer = client.call_async(GetParameters.Request(names=names))
+        rclpy.spin_until_future_complete(node, answer, timeout_sec=DISCOVERY)
+        values = answer.result().values if answer.done() else []
+        return dict(zip(names, map(parameter_value_to_python, values), strict=False))
+    finally:
+        node.destroy_node()
 
 
 def _examine(args: Arguments, interrupted: threading.Event) -> Iterator[Finding]:
@@ -156,10 +189,17 @@ def _examine(args: Arguments, interrupted: threading.Event) -> Iterator[Finding]
     yield from check_models(values)
     if "ros1_bridge" in profile.drivers:
         yield from check_ros1(settings_from(BridgeSettings, values["ros1_bridge"]))
-    doctor = Doctor(namespace_of(args), profile, settings_from(GuardSettings, values["guard"]))
+    if live := _live_parameters(namespace_of(args)):
+        yield Finding("using the running guard's parameters")
+    doctor = Doctor(namespace_of(args), profile, live or values["guard"])
+    executor = SingleThreadedExecutor()
+    executor.add_node(doctor)
+    doctor.trigger_configure()
+    if not (doctor.configured and doctor.trigger_activate() and doctor.active):
+        raise InputError(doctor.inactive_reason)
     end = time.monotonic() + LISTENING
     while time.monotonic() < end and not interrupted.is_set():
-        rclpy.spin_once(doctor, timeout_sec=0.1)
+        executor.spin_once(timeout_sec=0.1)
     yield from doctor.findings()
 
 

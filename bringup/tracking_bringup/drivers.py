@@ -1,4 +1,4 @@
-"""Two small nodes that supply what a base's own driver does not.
+"""Small nodes that supply what a base's own driver does not.
 
 Their message packages exist only on some installs, so each is imported by its node.
 """
@@ -35,6 +35,29 @@ class KobukiHazards(Node):
         self._hazards.publish(hazards)
 
 
+class Create3Hazards(Node):
+    """One message for each of the base's, so that a silent base stops the robot."""
+
+    def __init__(self) -> None:
+        from irobot_create_msgs.msg import HazardDetection, HazardDetectionVector
+
+        super().__init__("create3_hazards")
+        self._kinds, self._hazards = HazardDetection, self.create_publisher(Hazards, "hazards", 10)
+        self.create_subscription(
+            HazardDetectionVector, "hazard_detection", self._on_detections, EVERY
+        )
+
+    def _on_detections(self, message: Any) -> None:
+        kinds, found = self._kinds, {detection.type for detection in message.detections}
+        hazards = Hazards(
+            header=message.header,
+            bumper=bool(found & {kinds.BUMP, kinds.STALL}),
+            cliff=kinds.CLIFF in found,
+            wheel_drop=kinds.WHEEL_DROP in found,
+        )
+        self._hazards.publish(hazards)
+
+
 class OdometryTf(Node):
     """Odometry as the transform from PREFIX/odom to PREFIX/base_footprint."""
 
@@ -60,6 +83,10 @@ class OdometryTf(Node):
 
 def kobuki_hazards() -> None:
     run(KobukiHazards)
+
+
+def create3_hazards() -> None:
+    run(Create3Hazards)
 
 
 def odometry_tf() -> None:

@@ -22,6 +22,7 @@ def robot_actions(**fixed: Any) -> list[Any]:
             n: TRUTH[given[n]] for n, item in free.items() if isinstance(item.default, bool)
         }
         description = describe(build(Arguments, given | switches | fixed))
+        description.claim()
         nodes = [
             Node(
                 package=process.package,

@@ -1,4 +1,4 @@
-"""Brings lifecycle nodes up in order and down in reverse, and revives one that was restarted."""
+"""Brings lifecycle nodes up in order and down in reverse, and revives those that die or hang."""
 
 import threading
 from collections.abc import Callable
@@ -12,8 +12,10 @@ from rclpy.client import Client
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
+from tracking_bringup.heartbeats import HeartbeatMonitor
 from tracking_util import parameters
-from tracking_util.settings import setting
+from tracking_util.lifecycle import HEARTBEAT_PERIOD
+from tracking_util.settings import SettingError, setting
 from tracking_util.spinning import run
 
 UNCONFIGURED, INACTIVE, ACTIVE = LADDER = (
@@ -30,6 +32,15 @@ POLL = 0.5  # s
 class ManagerSettings:
     node_names: str = setting("guard tracker follower", "The nodes, in the order of bringing up")
     autostart: bool = setting(True, "Bring them up as soon as they appear")
+    heartbeat_timeout: float = setting(
+        6.0, "Silence after which a node is killed and started again; 0 for never", "s", (0, 600)
+    )
+
+    def __post_init__(self) -> None:
+        if 0 < self.heartbeat_timeout < 2 * HEARTBEAT_PERIOD:
+            raise SettingError(
+                f"parameter heartbeat_timeout must be 0, or at least {2 * HEARTBEAT_PERIOD:g} s"
+            )
 
 
 class Managed:
@@ -86,6 +97,7 @@ class LifecycleManager(Node):
         for name, state in {"startup": ACTIVE, "pause": INACTIVE, "reset": UNCONFIGURED}.items():
             self.create_service(Trigger, f"~/{name}", partial(self._on_wish, state))
         self.create_service(Trigger, "~/is_active", self._on_is_active)
+        HeartbeatMonitor(self, names, settings.heartbeat_timeout, self._on_restart)
         self.context.on_shutdown(self._closing.set)
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._supervisor.start()
@@ -107,6 +119,12 @@ class LifecycleManager(Node):
             for node in self._nodes:
                 node.pending, node.failed = True, False
         return Trigger.Response(success=True, message="under way; ask is_active for the outcome")
+
+    def _on_restart(self, name: str) -> None:
+        with self._lock:
+            for node in self._nodes:
+                if node.name == name:
+                    node.pending, node.failed, self._states[name] = True, False, None
 
     def _on_is_active(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         idle = ", ".join(name for name, state in self._states.items() if state != ACTIVE)

@@ -1,5 +1,6 @@
 """Profiles, which fit the nodes to one robot, and users' parameter files."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from ament_index_python import get_package_share_path
 from tracking_bringup.documents import read_yaml
 from tracking_bringup.roster import ROSTER
 from tracking_models.errors import InputError
+from tracking_util.images import TRANSPORTS, image_topic
 from tracking_util.settings import SettingError, build, unknown
 
 T = TypeVar("T")
@@ -24,15 +26,25 @@ PROFILE = {
     "additionalProperties": False,
     "properties": {
         "description": {"type": "string"},
+        "turtlebot2": {"type": "boolean"},
         "drivers": {
             "type": "array",
-            "items": {"enum": ["ros1_bridge", "kobuki_hazards", "odometry_tf"]},
+            "items": {"enum": ["ros1_bridge", "kobuki_hazards", "create3_hazards", "odometry_tf"]},
         },
         "topics": {
             "type": "object",
             "additionalProperties": False,
             "properties": dict.fromkeys(
-                [*STREAMS, "odom", "cmd_vel", "hazards", "sensors/core"], NAME
+                [
+                    *STREAMS,
+                    "odom",
+                    "cmd_vel",
+                    "hazards",
+                    "scan",
+                    "sensors/core",
+                    "hazard_detection",
+                ],
+                NAME,
             ),
         },
         "parameters": {"type": "object"},
@@ -45,6 +57,7 @@ class Profile:
     drivers: list[str] = field(default_factory=list)
     topics: dict[str, str] = field(default_factory=dict)
     values: Values = field(default_factory=dict)
+    is_turtlebot2: bool = False  # only then is our URDF published
 
     def topic(self, name: str) -> str:
         """What one of the nodes' topics is called on this robot."""
@@ -52,6 +65,13 @@ class Profile:
         if parent in self.topics:
             return f"{self.topics[parent]}/{transport}"
         return self.topics.get(name, name)
+
+    def remappings(self) -> list[str]:
+        """As ROS command-line arguments."""
+        compressed = [image_topic(kind, compressed=True)[1] for kind in TRANSPORTS]
+        names = dict.fromkeys([*STREAMS, *compressed, *self.topics])
+        renamed = (f"{name}:={self.topic(name)}" for name in names if self.topic(name) != name)
+        return [word for rule in renamed for word in ("-r", rule)]
 
 
 def shipped() -> dict[str, Path]:
@@ -63,6 +83,8 @@ def _flat(tree: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in tree.items():
         if isinstance(value, dict):
             yield from _flat(value, f"{prefix}{name}.")
+        elif f"{prefix}{name}" == "base.footprint" and isinstance(value, list):
+            yield "base.footprint", json.dumps(value, default=str)  # ROS has no nested lists
         else:
             yield f"{prefix}{name}", value
 
@@ -101,7 +123,11 @@ def load_profile(name: str) -> Profile:
         values = spread(document.get("parameters", {}))
     except SettingError as error:
         raise InputError(f"{path}: {error}") from None
-    return Profile(document.get("drivers", []), document.get("topics", {}), values)
+    drivers = document.get("drivers", [])
+    has_kobuki = bool({"ros1_bridge", "kobuki_hazards"} & set(drivers))
+    return Profile(
+        drivers, document.get("topics", {}), values, document.get("turtlebot2", has_kobuki)
+    )
 
 
 def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -30,6 +30,7 @@ def _start(process: Process, environment: dict[str, str]) -> subprocess.Popen[by
 
 
 def supervise(description: Description) -> None:
+    description.claim()
     for notice in description.notices:
         print(notice, file=sys.stderr)
     children: list[subprocess.Popen[bytes]] = []

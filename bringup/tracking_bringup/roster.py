@@ -31,6 +31,7 @@ ROSTER = {
     "console": Member("turtlebot_tracking", ConsoleSettings),
     "matting": Member("matting_service", MattingSettings),
     "kobuki_hazards": Member("tracking_bringup", managed=False),
+    "create3_hazards": Member("tracking_bringup", managed=False),
     "odometry_tf": Member("tracking_bringup", managed=False),
     "lifecycle_manager": Member("tracking_bringup", ManagerSettings, managed=False),
 }

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from ament_index_python import get_package_share_path
 
-from turtlebot_tracking.ranging.camera import CameraSettings
+from turtlebot_tracking.sensing.camera import CameraSettings
 
 
 def robot_description(camera: CameraSettings) -> str:

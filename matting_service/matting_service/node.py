@@ -124,6 +124,8 @@ class MattingNode(ManagedNode[MattingSettings]):
                 self._masks.publish(mask)
         except ValueError as error:
             self.get_logger().warning(f"no mask of the target: {error}", throttle_duration_sec=5)
+        except Exception:  # nobody reads the worker's result
+            self.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
         finally:
             self._streaming = False
 

@@ -1,5 +1,6 @@
 """The robot reaches the same place whatever its drivers send."""
 
+import re
 import sys
 import time
 
@@ -8,8 +9,10 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
+from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import Program, running, until
-from tracking_system_tests.standin import Habits, StandIn
+from tracking_system_tests.room import Room
+from tracking_system_tests.standin import Habits, StandIn, portrait
 
 DOCTOR = (sys.executable, "-m", "tracking_bringup.doctor")
 REALSENSE = {
@@ -26,8 +29,9 @@ CASES = {
     "offset_best_effort": (
         Habits(clock_offset=-3600.0, best_effort=True, topics=REALSENSE),
         ["--profile", "realsense", "--composed"],
-        "",
+        "/**: {ros__parameters: {clock.foreign_camera: true}}",
     ),
+    "late_depth": (Habits(depth_delay=0.2), ["--composed"], ""),
     "compressed_stamped": (
         Habits(compressed=True, stamped_velocity=True),
         [],
@@ -62,27 +66,76 @@ def diagnosis(*options):
         return [line for line in doctor.output.splitlines() if line.startswith("WRONG")]
 
 
+def test_a_camera_may_restart_at_another_shape(rig):
+    with rig("--composed", namespace="reshaped") as system:
+        system.set_off()
+        system.robot.room = system.room = Room(portrait(), (384, 216))
+        until(lambda: not system.user.guard.armed, "the goal to end")
+        system.set_off()
+        system.room.walking = 0.0
+        until(lambda: system.room.target[0] - system.room.x < 1.3 and system.is_still(), "arrival")
+
+
+def test_a_laser_stops_the_robot_for_what_the_camera_misses(rig, tmp_path):
+    (tmp_path / "own.yaml").write_text("guard: {ros__parameters: {scan.enabled: true}}")
+    options = "--composed", "--params", tmp_path / "own.yaml"
+    with rig(*options, habits=Habits(laser=True), namespace="laser") as system:
+        system.set_off()
+        system.robot.silent.add("scan")
+        assert system.halts_and_stays()
+        until(lambda: system.user.guard.reason == "no fresh scan", "the reason")
+        system.robot.glass = 0.24
+        system.robot.silent.clear()
+        time.sleep(1)
+        assert system.halts_and_stays()
+        system.robot.glass = 9.0
+        until(system.is_moving, "the robot to go on")
+
+
+def test_a_robot_that_never_moved_says_why(rig):
+    with rig("--composed", habits=Habits(depth_delay=1.0), namespace="stale") as system:
+        system.user.insist(SelectTarget, "select_target")
+        result = until(system.user.follow(time_limit=3.0), "the result")
+        assert result.error_code == result.NO_INPUT
+        assert re.search(r"did not move.*depth image arrives 1\.\d s late", result.message)
+        assert not any(any(command[1:]) for command in system.room.commands)
+        until(lambda: system.user.guard.reason.startswith("the goal ended"), "the guard's reason")
+
+
+def test_the_doctor_names_an_uncalibrated_camera_and_a_foreign_clock(profile):
+    with running(StandIn(Habits(calibrated=False), "raw"), StandIn(Habits(clock_offset=-2), "off")):
+        raw, off = (diagnosis("--profile", profile, "--namespace", n) for n in ("raw", "off"))
+    assert "WRONG the depth camera_info has the identity" in "\n".join(raw)
+    assert "WRONG the depth image arrives 2.0 s late" in off
+
+
 def test_the_doctor_names_what_is_wrong(profile, tmp_path):
-    habits = Habits(rate=3, clock_offset=-2.0, stamped_velocity=True, topics={"odom": "wheels"})
+    habits = Habits(rate=3, stamped_velocity=True, topics={"odom": "wheels"})
     (tmp_path / "own.yaml").write_text("tracker: {ros__parameters: {model: gone.onnx}}")
     robot, sulky = StandIn(habits, "ill"), Node("sulky", namespace="ill")
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     sulky.create_subscription(TwistStamped, "cmd_vel", print, latched)
-    robot.blind = True
     with running(robot, sulky):
         options = ("--profile", profile, "--namespace", "ill", "--params", tmp_path / "own.yaml")
         wrong = "\n".join(diagnosis(*options))
     for words in (
         "/ill/odom is silent",
         "too low a rate",
-        "clock offset",
-        "no valid depth",
         "TwistStamped",
         "QoS mismatch with sulky",
         "gone.onnx",
         "guard is not running",
     ):
         assert words in wrong
+
+
+def test_the_doctor_uses_the_running_guards_parameters(rig, profile, tmp_path):
+    (tmp_path / "own.yaml").write_text("/**: {ros__parameters: {camera.height: 0.6}}")
+    with rig("--composed", "--params", tmp_path / "own.yaml", namespace="tall") as system:
+        options = "--profile", profile, "--namespace", "tall"
+        assert "WRONG the depth image shows no floor 0.60 m below the camera" in diagnosis(*options)
+        system.robot.blind = True
+        assert "WRONG there is no valid depth" in diagnosis(*options)
 
 
 def test_the_doctor_finds_nobody_listening(profile):

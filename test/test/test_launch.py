@@ -2,13 +2,15 @@
 
 import importlib.util
 import shutil
+import signal
 import subprocess
+import time
 
 import pytest
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.srv import Matte
-from tracking_system_tests.harness import Program, User, running
+from tracking_system_tests.harness import Program, User, running, until
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("ros2") and importlib.util.find_spec("launch_ros")),
@@ -30,6 +32,32 @@ def test_the_robot_follows(rig, profile, composed):
             timeout=60,
         )
         assert system.halts_and_stays()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP])
+def test_a_goal_from_the_command_line_ends_with_its_sender(rig, ending):
+    name = f"sender_{ending.name}"
+    goal = (f"/{name}/follow", "tracking_interfaces/action/Follow", "{distance: 1.5}")
+    with rig("--composed", namespace=name) as system:
+        system.user.select()
+        with Program("ros2", "action", "send_goal", *goal) as sender:
+            until(system.is_moving, "the robot to move")
+            system.room.walking = 0.15
+            time.sleep(5)
+            assert system.user.guard.armed
+            sender.process.send_signal(ending)
+            until(lambda: not system.user.guard.armed, "the guard to disarm", patience=10)
+        assert "the command that sent the goal has gone" in system.user.guard.reason
+
+
+def test_a_second_launch_is_refused(rig, profile):
+    arguments = (f"profile:={profile}", "namespace:=twice", "matting:=false")
+    with (
+        rig("--composed", namespace="twice"),
+        Program(*LAUNCH, "robot.launch.py", *arguments) as second,
+    ):
+        assert second.process.wait(60)
+        assert "already runs guard, tracker, follower" in second.output
 
 
 def test_matting_alone(tmp_path):

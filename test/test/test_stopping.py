@@ -10,7 +10,7 @@ from lifecycle_msgs.srv import ChangeState
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
-from tracking_system_tests.harness import Program, until
+from tracking_system_tests.harness import ROBOT, Program, until
 
 Result = Follow.Result
 
@@ -112,6 +112,47 @@ def test_a_killed_node_comes_back_and_the_robot_waits_for_a_goal(system, node):
     time.sleep(1.5)
     assert not any(any(command[1:]) for command in system.room.commands)
     assert not system.set_off()()
+
+
+def test_the_guard_disarms_when_the_follower_stalls_and_the_follower_owns_up(system):
+    result, follower = system.set_off(), system.program.child("follower")
+    follower.suspend()
+    try:
+        until(lambda: not system.user.guard.armed, "the lease to end", patience=5)
+    finally:
+        follower.resume()
+    assert "stopped sending velocity requests" in system.user.guard.reason
+    assert "the follower itself was stalled" in until(result, "the result").message
+
+
+def test_a_hung_node_is_restarted(system):
+    revivals = system.program.output.count("guard is active")
+    system.program.child("guard").suspend()
+    until(lambda: system.program.output.count("guard is active") > revivals, "its revival")
+    assert "guard has sent no heartbeat" in system.program.output
+    assert not system.set_off()()
+
+
+def test_the_costmap_can_be_cleared_under_way(system):
+    result = system.set_off()
+    assert system.user.insist(Trigger, "clear_costmap").success
+    start = system.room.x
+    until(lambda: system.room.x > start + 0.2, "the robot to go on")
+    assert not result()
+
+
+def test_a_second_launch_is_refused_by_name(system, profile):
+    with Program(*ROBOT, "--profile", profile, "--no-matting", "--console", "off") as second:
+        assert second.process.wait(60) == 1
+        assert "already runs guard, tracker, follower in the namespace /" in second.output
+
+
+def test_all_three_nodes_come_back_after_their_one_process_crashes(rig):
+    with rig("--composed", namespace="crashed") as system:
+        time.sleep(1.5)  # for a heartbeat of each
+        system.program.child("container").kill()
+        until(lambda: system.program.output.count(" is active") == 6, "their revival")
+        assert not system.set_off()()
 
 
 def test_ctrl_c_sends_a_last_zero(rig):

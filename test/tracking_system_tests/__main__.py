@@ -10,6 +10,7 @@ from tracking_system_tests.benchmarks import (
     cost,
     detector,
     matting,
+    rooms,
     scenarios,
     tables,
     tracking,
@@ -22,6 +23,7 @@ PARTS = {
     "amount": amount.report,
     "matting": matting.report,
     "tables": tables.report,
+    "rooms": rooms.report,
     "scenarios": scenarios.report,
     "baselines": scenarios.report_baselines,
     "cost": cost.report,
@@ -45,7 +47,7 @@ def main() -> None:
     parser.add_argument(
         "--width", type=int, choices=[320, 640], default=640, help="of Gazebo's camera"
     )
-    parser.add_argument("--jobs", type=at_least(1), default=1, help="scenarios at a time")
+    parser.add_argument("--jobs", type=at_least(1), default=1, help="scenarios or rooms at a time")
     parser.add_argument("--minutes", type=float, default=10.0, help="for which cost runs")
     options = vars(parser.parse_args())
     chosen = options.pop("part")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rclpy.action import get_action_server_names_and_types_by_node
+from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from matting_service.node import MattingNode
@@ -13,6 +14,7 @@ from tracking_bringup.description import Arguments
 from tracking_bringup.manager import LifecycleManager
 from tracking_bringup.roster import ROSTER
 from tracking_system_tests.harness import private_ros
+from tracking_util.images import TRANSPORTS, image_topic
 from tracking_util.settings import settings_of
 
 HEADING = """# Nodes, topics and parameters
@@ -20,8 +22,8 @@ HEADING = """# Nodes, topics and parameters
 Generated: `./run exec python -m tracking_system_tests.reference > docs/reference.md`.
 
 Names are relative to the namespace. Every managed node also has ROS's lifecycle and parameter
-services, and reports on `/diagnostics` once a second. Parameters are read at `configure`, and
-cannot be set again until `cleanup`.
+services, and reports on `/diagnostics` and `heartbeat` once a second. Parameters are read at
+`configure`, and cannot be set again until `cleanup`.
 """
 STANDARD = (
     "rcl_interfaces",
@@ -29,13 +31,15 @@ STANDARD = (
     "diagnostic_msgs",
     "type_description",
     "action_msgs",
+    "tracking_interfaces/msg/Heartbeat",
 )
 # These open sockets when they connect, so they are described, not started.
 NOTES = {
     "ros1_bridge": "Publishes the camera's topics, `odom` and `hazards`; subscribes to `cmd_vel`.",
     "console": "Uses `target`, `target/image`, `people`, `guard/state`, `keep_alive`, "
-    "`select_target`, `follow`, `stop` and `matte`.",
+    "`select_target`, `follow`, `disarm` and `matte`.",
     "kobuki_hazards": "Turns kobuki_ros's `sensors/core` into `hazards`.",
+    "create3_hazards": "Turns the Create 3's `hazard_detection` into `hazards`.",
     "odometry_tf": "Publishes `odom` as the transform to `base_footprint`.",
 }
 
@@ -70,8 +74,13 @@ def _connections(node: Any) -> Iterator[list[str]]:
 def page() -> str:
     """Needs ROS to be running."""
     sections = [HEADING, "## Launch arguments\n", _settings(Arguments, "Argument")]
+    # Nodes subscribe to an image only once somebody publishes it.
+    camera = Node("camera", namespace="reference")
+    for stream in TRANSPORTS:
+        camera.create_publisher(*image_topic(stream, compressed=False), 1)
     with tempfile.TemporaryDirectory() as folder:
         own: dict[str, dict[str, object]] = {
+            "guard": {"scan.enabled": True},
             "matting": {"folder": folder},
             "lifecycle_manager": {"autostart": False},
         }
@@ -96,6 +105,7 @@ def page() -> str:
                 node.destroy_node()
             if member.settings:
                 sections.append(_settings(member.settings, "Parameter"))
+    camera.destroy_node()
     return "\n".join(sections)
 
 

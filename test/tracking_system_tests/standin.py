@@ -1,7 +1,9 @@
 """ROS 2 drivers for the stand-in robot, with the habits of real ones as options."""
 
 import array
+import math
 import time
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +13,7 @@ import skimage.data
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, CompressedImage
+from sensor_msgs.msg import CameraInfo, CompressedImage, LaserScan
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import Hazards
@@ -36,6 +38,9 @@ class Habits:
     depth: str = "16UC1"  # or 32FC1
     compressed: bool = False
     clock_offset: float | None = 0.0  # None leaves images unstamped
+    depth_delay: float = 0.0  # s
+    calibrated: bool = True  # otherwise camera_info has the identity
+    laser: bool = False
     best_effort: bool = False
     stamped_velocity: bool = False
     topics: dict[str, str] = field(default_factory=dict)
@@ -49,9 +54,12 @@ class StandIn(Node):
         self.silent: set[str] = set()
         self.bumped = self.blind = False
         self.frames_at: list[float] = []
+        self._late: deque[tuple[float, Any]] = deque()
+        self.glass = math.inf  # m round the laser
         qos = LATEST if habits.best_effort else 1
         self._outputs = {
             "odom": self.create_publisher(Odometry, "odom", qos),
+            "scan": self.create_publisher(LaserScan, "scan", qos),
             "hazards": self.create_publisher(Hazards, "hazards", qos),
         }
         for kind in ("color", "depth"):
@@ -87,13 +95,26 @@ class StandIn(Node):
         habits, (colour, depth) = self._habits, self.room.images()
         if self.blind:
             depth[:] = 0
-        offset, (width, height) = habits.clock_offset, habits.size
+        offset, (height, width) = habits.clock_offset, depth.shape
         header = Header(stamp=stamp_at(0 if offset is None else time.time() + offset))
-        for kind, pixels in (("depth", depth), ("color", colour)):
-            info = CameraInfo(header=header, width=width, height=height, k=self.room.intrinsics)
+        k = self.room.intrinsics if habits.calibrated else np.eye(3).ravel()
+        for kind in ("depth", "color"):
+            info = CameraInfo(header=header, width=width, height=height, k=k)
             self._send(f"{kind} info", info)
-            self._send(kind, self._encoded(pixels, header))
+        self._late.append((time.monotonic() + habits.depth_delay, self._encoded(depth, header)))
+        while self._late and self._late[0][0] <= time.monotonic():
+            self._send("depth", self._late.popleft()[1])
+        self._send("color", self._encoded(colour, header))
         self.frames_at.append(time.monotonic())
+        if habits.laser:
+            self._send("scan", self._scan(header))
+
+    def _scan(self, header: Header) -> LaserScan:
+        """Far walls, and a ring of glass that the camera does not see."""
+        ranges = np.random.default_rng().normal(min(self.glass, 6.0), 0.002, 360)
+        scan = LaserScan(header=header, angle_min=-math.pi, angle_increment=math.tau / 360)
+        scan.range_min, scan.range_max, scan.ranges = 0.1, 12.0, ranges.tolist()
+        return scan
 
     def _encoded(self, pixels: Array, header: Header) -> Any:
         habits, is_depth = self._habits, pixels.ndim == 2

@@ -33,3 +33,27 @@ def test_a_clock_that_was_set_is_trusted_only_after_a_while(jump):
     trusted = [clock.observe(time + jump, time) and clock.is_settled(time) for time in times]
     assert (trusted[0], trusted[-1]) == (False, True)
     assert clock.offset == pytest.approx(-jump, abs=0.01)
+
+
+def test_a_delay_is_never_taken_for_drift():
+    clock = settled(0)
+    for time in range(103, 4000):
+        clock.observe(time - 1, time)
+    assert clock.offset == pytest.approx(0, abs=0.01)
+
+
+def test_drift_is_followed():
+    clock = settled(0)
+    for time in range(102, 4000):
+        clock.observe(time - 2e-4 * (time - 102), time)
+    assert clock.offset == pytest.approx(0.78, abs=0.01)
+
+
+@pytest.mark.parametrize("step", [0.3, 0.9])
+def test_a_small_step_back_is_over_within_a_second(step):
+    clock = settled(0)
+    for tick in range(50):
+        in_order = clock.observe(101.92 + tick / 50 - step, 101.92 + tick / 50)
+    assert in_order
+    assert clock.is_settled(102.9)
+    assert clock.offset == pytest.approx(step, abs=0.01)

@@ -1,26 +1,41 @@
 """The base of our lifecycle nodes."""
 
 import math
+import os
+import secrets
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
+from rclpy.callback_groups import CallbackGroup
+from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 
+from tracking_interfaces.msg import Heartbeat
 from tracking_util import parameters
 from tracking_util.clock import watchdog_clock
 from tracking_util.diagnostics import Report
 from tracking_util.qos import LATEST
 
 S = TypeVar("S")
+HEARTBEAT_PERIOD = 1.0  # s
+silent = partial(SubscriptionEventCallbacks, use_default_callbacks=False)
+
+
+class _NeverRun(CallbackGroup):
+    """The executor leaves these subscriptions alone, so only a message that is taken costs time."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
 
 
 class ManagedNode(LifecycleNode, Generic[S]):
@@ -39,11 +54,15 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self.add_on_set_parameters_callback(self._refuse_while_configured)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(1.0, self._publish_diagnostics)
+        self.instance = secrets.randbits(63)
+        self._heartbeat = self.create_publisher(Heartbeat, "heartbeat", 10)
+        steady = Clock(clock_type=ClockType.STEADY_TIME)  # a paused simulation is not a hang
+        self.create_timer(HEARTBEAT_PERIOD, self._beat, clock=steady)
 
     def create_publisher(self, *words: Any, **options: Any) -> Any:
         """Without rclpy's QoS warnings, which its executor polls on every message."""
-        silent = PublisherEventCallbacks(use_default_callbacks=False)
-        return super().create_publisher(*words, **{"event_callbacks": silent, **options})
+        callbacks = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*words, **{"event_callbacks": callbacks, **options})
 
     def load(self) -> None:
         """Load models. `settings` is set and valid."""
@@ -88,12 +107,30 @@ class ManagedNode(LifecycleNode, Generic[S]):
             if self.active and not (received and time.time() - received > within):
                 callback(message)
 
-        silent = SubscriptionEventCallbacks(use_default_callbacks=False)
         subscription = self.create_subscription(
-            kind, topic, while_active, qos, event_callbacks=silent
+            kind, topic, while_active, qos, event_callbacks=silent()
         )
         self._connections.callback(self.destroy_subscription, subscription)
         return lambda: self.destroy_subscription(subscription)
+
+    def latest(self, kind: type, topic: str) -> Callable[[], Any]:
+        """Subscribe until deactivation. Returns a function that gives a new message, or None."""
+        subscription = self.create_subscription(
+            kind,
+            topic,
+            lambda _: None,
+            LATEST,
+            callback_group=_NeverRun(),
+            event_callbacks=silent(),
+        )
+        self._connections.callback(self.destroy_subscription, subscription)
+
+        def take() -> Any:
+            with subscription.handle:
+                taken = subscription.handle.take_message(kind, False)
+            return taken and taken[0]
+
+        return take
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on the watchdog clock until deactivation."""
@@ -101,6 +138,9 @@ class ManagedNode(LifecycleNode, Generic[S]):
             period, lambda: callback() if self.active else None, clock=self._watchdog
         )
         self._connections.callback(self.destroy_timer, timer)
+
+    def at_deactivation(self, callback: Callable[[], None]) -> None:
+        self._connections.callback(callback)
 
     def wind_down(self) -> None:
         """Deactivate and free, from any state."""
@@ -110,37 +150,57 @@ class ManagedNode(LifecycleNode, Generic[S]):
             self.unload()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
-        try:
+        def configure() -> None:
             self.settings = parameters.read(self, self._kind)
+            self._beat(configuring=True)
             self.load()
-        except Exception as error:  # rclpy would swallow it unseen
-            explained = isinstance(error, ValueError | OSError)
-            self._failure = str(error) if explained else traceback.format_exc()
-            self.get_logger().error(f"cannot configure: {self._failure}")
-            return TransitionCallbackReturn.FAILURE
-        self.configured, self._failure = True, ""
-        return TransitionCallbackReturn.SUCCESS
+            self.configured = True
+
+        outcome = self._transition("configure", configure, TransitionCallbackReturn.FAILURE)
+        self._beat()
+        return outcome
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.connect()
-        self.active = True
-        return TransitionCallbackReturn.SUCCESS
+        def activate() -> None:
+            with ExitStack() as undo:
+                undo.enter_context(self._connections)
+                self.connect()
+                undo.pop_all()
+            self.active = True
+
+        return self._transition("activate", activate, TransitionCallbackReturn.FAILURE)
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._disconnect()
-        return TransitionCallbackReturn.SUCCESS
+        return self._transition("deactivate", self._disconnect, TransitionCallbackReturn.ERROR)
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self.wind_down()
-        return TransitionCallbackReturn.SUCCESS
+        return self._transition("clean up", self.wind_down, TransitionCallbackReturn.ERROR)
 
     on_shutdown = on_error = on_cleanup
 
+    def _transition(
+        self, name: str, work: Callable[[], None], failed: TransitionCallbackReturn
+    ) -> TransitionCallbackReturn:
+        try:
+            work()
+        except Exception as error:  # rclpy would swallow it unseen
+            explained = isinstance(error, ValueError | OSError)
+            self._failure = str(error) if explained else traceback.format_exc()
+            self.get_logger().error(f"cannot {name}: {self._failure}")
+            return failed
+        self._failure = ""
+        return TransitionCallbackReturn.SUCCESS
+
     def _disconnect(self) -> None:
-        if self.active:
-            self.active = False
-            self.halt()
-        self._connections.close()
+        with self._connections:
+            if self.active:
+                self.active = False
+                self.halt()
+
+    def _beat(self, *, configuring: bool = False) -> None:
+        beat = Heartbeat(node=self.get_name(), instance=self.instance, process=os.getpid())
+        beat.configuring = configuring
+        self._heartbeat.publish(beat)
 
     def _LifecycleNodeMixin__on_change_state(
         self, request: ChangeState.Request, response: ChangeState.Response

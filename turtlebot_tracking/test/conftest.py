@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens, Tilt
-from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+from turtlebot_tracking.sensing.pose import Pose
 
 
 @pytest.fixture(scope="session")
@@ -11,7 +11,9 @@ def render():
 
     def depth(cuboids=(), *, wall=3.5, edge=np.inf, tilt=Tilt(), pose=Pose(), width=160):  # noqa: B008
         shape, camera = (width * 3 // 4, width), CameraSettings()
-        view = DepthView(np.ones(shape, np.float32), Lens.nominal(camera, shape), camera, tilt)
+        view = DepthView(
+            np.ones(shape, np.float32), Intrinsics.nominal(camera, shape), camera, tilt
+        )
         rays = view.points(slice(None), slice(None)) - view.origin + 1e-9
         rays[..., :2] = Pose(yaw=pose.yaw).to_world(rays[..., :2])
         origin = np.array([*pose.to_world(view.origin[:2]), camera.height])

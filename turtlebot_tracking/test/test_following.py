@@ -5,24 +5,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, Grid
 from turtlebot_tracking.following.follower import Ending, Follower, FollowerSettings, Observation
 from turtlebot_tracking.following.steering import ramped
+from turtlebot_tracking.following.yielding import yielding_speed
 from turtlebot_tracking.following.zones import zone_velocity
-from turtlebot_tracking.ranging.pose import Pose, Velocity
-from turtlebot_tracking.safety.free_space import BLOCKED, GLIMPSED, MOVING, BaseSettings, FreeSpace
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 
 def floor(*obstacles, kind=BLOCKED):
-    space = FreeSpace(np.zeros((300, 500), np.int8), np.array([-4.0, -6.0]), 0.04)
+    space = Grid(np.zeros((300, 500), np.int8), np.array([-4.0, -6.0]), 0.04)
     for corners in obstacles:
         (left, top), (right, bottom) = space.index(np.reshape(corners, (2, 2)))
         space.cells[top:bottom, left:right] = kind
     return space
 
 
-def follow(path, seconds, space=None, seen_until=math.inf, **settings):
+def follow(path, seconds, space=None, seen_until=math.inf, limit=0, **settings):
     """Close the loop on a perfect robot. Returns the follower, its poses and how it ended."""
-    follower, poses = Follower(FollowerSettings(**settings), 0, 1.2, 0), [Pose()]
+    follower, poses = Follower(FollowerSettings(**settings), 0, 1.2, limit), [Pose()]
     for now in np.arange(0, seconds, 0.1):
         pose, place = poses[-1], np.array(path(now))
         if now < seen_until:
@@ -63,10 +65,30 @@ def test_it_steers_round_a_box_that_the_target_stepped_over():
     assert min(math.dist(pose[:2], (3.15, 0)) for pose in poses) > 0.178 + 0.2
 
 
-def test_held_up_by_a_glimpse_it_goes_round_without_dithering():
-    glimpse = floor((0.25, -0.04, 0.29, 0.04), kind=GLIMPSED)
-    _, poses, _ = follow(lambda t: (min(t, 0.4) * 10, 0), 8, glimpse)
+def test_held_up_by_a_mark_on_the_trail_it_goes_round_without_dithering():
+    mark = floor((0.29, -0.04, 0.33, 0.04), kind=MOVING)
+    _, poses, _ = follow(lambda t: (min(t, 0.4) * 10, 0), 14, mark)
     assert poses[-1].x > 1
+
+
+def test_it_gives_way_to_a_stranger_but_not_to_its_target():
+    walker, robot = floor((0.7, -0.2, 0.9, 0), kind=MOVING), RobotModel()
+    assert yielding_speed(walker, Pose(), np.array([[2.0, 0]]), robot) < 0.15
+    assert yielding_speed(walker, Pose(), np.array([[0.8, -0.1]]), robot) > 0.7
+
+
+def test_with_no_way_through_it_waits_where_it_can_see_the_obstacle():
+    _, poses, _ = follow(lambda t: (4, 0), 12, floor((2, -6, 2.1, 5.9)))
+    assert 0.6 < 2 - poses[-1].x < 0.9
+
+
+@pytest.mark.parametrize(
+    ("wall", "seen_until", "ending"),
+    [(9, 99, Ending.NONE), (0.3, 99, Ending.BLOCKED), (9, 0, Ending.TARGET_LOST)],
+)
+def test_at_the_time_limit_it_says_followed_only_if_it_did(wall, seen_until, ending):
+    space = floor((wall, -6, wall + 0.1, 5.9))
+    assert follow(lambda t: (3, 0), 9, space, seen_until, limit=8)[2] is ending
 
 
 def test_it_gives_way_to_a_walker_just_behind_a_standing_target():
@@ -102,7 +124,7 @@ def test_it_goes_to_where_the_target_was_looks_their_way_and_gives_up():
 def test_velocity_keeps_within_kobukis_limits(wishes):
     last = Velocity()
     for wish in wishes:
-        new = ramped(last, wish, 0.1, BaseSettings())
+        new = ramped(last, wish, 0.1, RobotModel())
         assert -0.1 <= new.linear <= 0.7
         assert abs(new.angular) <= 1.5
         assert -0.106 <= new.linear - last.linear <= (0.0501 if last.linear >= 0 else 0.106)

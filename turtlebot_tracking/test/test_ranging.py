@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tracking_models.boxes import Box
-from turtlebot_tracking.ranging.camera import CameraSettings, Tilt
-from turtlebot_tracking.ranging.floor import Floor
-from turtlebot_tracking.ranging.motion import Motion
-from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics, Tilt
+from turtlebot_tracking.sensing.floor import Floor
+from turtlebot_tracking.sensing.motion import Motion
+from turtlebot_tracking.sensing.pose import Pose
 from turtlebot_tracking.tracking.frames import Framer
 
 
@@ -16,9 +16,9 @@ def legs(x):
 
 
 def surroundings(depth, pose=Pose(), camera=CameraSettings()):  # noqa: B008
-    framer = Framer(camera)
+    framer = Framer()
     framer.odometry.add(0, pose)
-    framer.add_depth(0, depth, None)
+    framer.add_depth(0, depth, None, camera)
     return framer.frame(0, np.zeros((480, 640, 3), np.uint8), None).surroundings
 
 
@@ -56,14 +56,14 @@ def test_a_pixel_selects_a_thing_but_not_the_wall_or_floor(render):
 @pytest.mark.parametrize("degrees", [(0, 0), (12, 0), (-8, 2), (5, -3)])
 def test_the_floor_gives_the_cameras_tilt(render, degrees):
     tilt = Tilt(*np.radians(degrees))
-    found = Floor(CameraSettings()).view(render(legs(1.5), tilt=tilt), None).tilt
+    found = Floor().view(render(legs(1.5), tilt=tilt), None, CameraSettings()).tilt
     assert found == pytest.approx(tilt, abs=math.radians(0.3))
 
 
 def test_a_wall_alone_is_not_taken_for_the_floor(render):
-    floor = Floor(CameraSettings())
-    floor.view(render(wall=0.5), None)
-    assert floor.tilt is None
+    floor = Floor()
+    floor.view(render(wall=0.5), None, CameraSettings())
+    assert floor.fit is None
 
 
 def test_motion_learns_a_walkers_velocity():
@@ -87,3 +87,26 @@ def test_someone_brushing_past_in_front_is_not_taken_for_part_of_the_target(rend
     around = surroundings(render([(0.8, 0.9, -0.1, 0.05, 1), *legs(1.3)]))
     place = around.locate(Box(190, 0, 260, 360), np.array([1.3, 0])).place
     assert place[0] == pytest.approx(1.3, abs=0.08)
+
+
+@pytest.mark.parametrize(
+    ("k", "complaint"),
+    [
+        (np.eye(3), "identity"),
+        (np.full((3, 3), np.nan), "NaN"),
+        ([[0.8, 0, 0.5], [0, 1.1, 0.5], [0, 0, 1]], "cannot belong"),
+        ([[525, 0, 319.5], [0, 525, 239.5], [0, 0, 1]], "is for 640x480, but the image is 640x360"),
+    ],
+)
+def test_a_wrong_camera_info_is_named(k, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        Intrinsics.calibrated(np.ravel(k), 640, 480, (360, 640))
+
+
+def test_colour_that_comes_late_gets_the_depth_of_its_own_moment(render):
+    framer = Framer()
+    for step in range(4):
+        framer.odometry.add(step / 10, Pose(step / 10))
+        framer.add_depth(step / 10, render(), None, CameraSettings())
+    assert framer.frame(0.11, np.zeros((48, 64, 3), np.uint8), None).surroundings.pose == Pose(0.1)
+    assert not framer.has_depth_for(0.5)

@@ -5,3 +5,4 @@ parameters:
   camera.depth_left: 0.025  # 0 with depth_registration on
   camera.depth_width: 58
   camera.depth_height: 45
+  camera.depth_near: 0.6

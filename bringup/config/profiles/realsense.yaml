@@ -9,3 +9,4 @@ parameters:
   camera.focal_length: 615
   camera.depth_width: 69
   camera.depth_height: 42
+  camera.depth_near: 0.3

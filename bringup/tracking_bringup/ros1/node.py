@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from tracking_bringup.ros1.graph import master_uri
 from tracking_bringup.ros1.session import Inputs, Session
 from tracking_interfaces.msg import Hazards
-from tracking_util.clock import OLDEST, seconds, stamp_at
+from tracking_util.clock import seconds, stamp_at
 from tracking_util.diagnostics import Report
 from tracking_util.images import TRANSPORTS, to_message
 from tracking_util.lifecycle import ManagedNode
@@ -25,6 +25,7 @@ from tracking_util.spinning import run
 SILENCE = 0.2  # s without the guard, or without the robot's odometry, after which zero is sent
 ZEROS = 5  # then it is quiet, which frees the mux
 TICK = 0.05  # s
+OLDEST = 1.0  # s; the most that clock.max_age can be, so the nodes decide
 
 
 @dataclass(frozen=True)

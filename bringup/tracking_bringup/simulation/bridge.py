@@ -14,7 +14,7 @@ from tracking_util.clock import stamp_at
 from tracking_util.images import to_message
 from tracking_util.qos import LATEST
 from turtlebot_tracking.nodes.conversions import heading, twist, velocity_of
-from turtlebot_tracking.ranging.pose import Pose, Velocity
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 
 class Bridge(Node):

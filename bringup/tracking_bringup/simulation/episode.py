@@ -23,10 +23,10 @@ from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
 from tracking_models.errors import InputError
 from tracking_util.boxes import box_of
-from turtlebot_tracking.nodes.conversions import free_space_of
-from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens, Tilt
-from turtlebot_tracking.ranging.pose import Pose, Velocity
-from turtlebot_tracking.safety.free_space import CLEAR
+from turtlebot_tracking.costmap.grid import MOVING
+from turtlebot_tracking.nodes.conversions import grid_of
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 from turtlebot_tracking.tracking.overlay import annotated
 from turtlebot_tracking.tracking.states import Status
 
@@ -58,8 +58,8 @@ class Episode:
 
     def obstacles(self) -> Array:
         """The places (n, 2) in the world that the guard holds to be blocked."""
-        space = free_space_of(self._operator.grid)
-        places = space.place(np.argwhere(space.cells > CLEAR)[:, ::-1])
+        grid = grid_of(self._operator.grid)
+        places = grid.places_of(grid.cells >= MOVING)
         return Pose(*self._frame.robot).to_world(self._kobuki.odometry.to_local(places))
 
     def _bring_up(self, manager: LifecycleManager) -> None:
@@ -131,11 +131,11 @@ class Episode:
     def _object_box(self, frame: Frame) -> Box:
         """The box that a user would draw."""
         at, camera, shape = self._placements()[0], CameraSettings(), frame.depth.shape
-        lens = Lens.nominal(camera, shape)
-        view = DepthView(frame.depth, lens, camera, Tilt(self._scenario.camera_tilt))
+        intrinsics = Intrinsics.nominal(camera, shape)
+        view = DepthView(frame.depth, intrinsics, camera, Tilt(self._scenario.camera_tilt))
         outline = Pose(*frame.robot).to_local(Pose(at.x, at.y, at.yaw).to_world(OBJECT.outline()))
         corners = np.array([(*place, z) for place in outline for z in (OBJECT.bottom, OBJECT.top)])
-        columns, rows = lens.pixels(*view.sight(corners)[:2], shape)
+        columns, rows = intrinsics.pixels(*view.sight(corners)[:2], shape)
         return Box.between(columns.min(), rows.min(), columns.max(), rows.max())
 
     def _moment(self, time: float, command: Velocity) -> Moment:

@@ -2,24 +2,17 @@
 
 import os
 import secrets
-import socket
+
+from tracking_bringup.claims import claim
 
 # Discovery ports of these domains lie above Linux's ephemeral range, and robots rarely use them.
 DOMAINS = range(215, 233)
-_held: list[socket.socket] = []
 
 
 def _claim_domain() -> int:
     """Held until this process ends, so that runs side by side do not hear each other."""
     for domain in DOMAINS:
-        if str(domain) != os.environ.get("ROS_DOMAIN_ID"):
-            claim = socket.socket(socket.AF_UNIX)
-            try:
-                claim.bind(f"\0tracking-ros-domain-{domain}")
-            except OSError:
-                claim.close()
-                continue
-            _held.append(claim)
+        if str(domain) != os.environ.get("ROS_DOMAIN_ID") and claim(f"ros-domain-{domain}"):
             return domain
     raise OSError(f"all {len(DOMAINS)} private ROS domains are in use by other runs")
 

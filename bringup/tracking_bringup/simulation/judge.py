@@ -11,7 +11,7 @@ from tracking_bringup.simulation import turtlebot
 from tracking_bringup.simulation.scenario import Scenario
 from tracking_bringup.simulation.walkers import BODY
 from tracking_models.arrays import Array
-from turtlebot_tracking.ranging.pose import Pose, Velocity
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 DISTANCE = 1.2  # m
 TOUCH = 0.003  # m

@@ -11,7 +11,7 @@ from tracking_bringup.simulation.turtlebot import FRAME_PERIOD, RADIUS
 from tracking_bringup.simulation.walkers import BODY
 from tracking_bringup.simulation.world import STEP
 from tracking_models.arrays import Array
-from turtlebot_tracking.ranging.pose import Pose, Velocity, wrapped
+from turtlebot_tracking.sensing.pose import Pose, Velocity, wrapped
 
 COMMAND_TIMEOUT = 0.6  # s
 TOP_SPEEDS = np.array([0.7, math.pi])

@@ -16,8 +16,8 @@ from tracking_bringup.simulation.isolation import isolate
 from tracking_bringup.simulation.scenario import Scenario, load
 from tracking_models.arrays import Array
 from tracking_models.boxes import Box
-from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens, Tilt
-from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+from turtlebot_tracking.sensing.pose import Pose
 
 PEOPLE = 4
 AWAY = Placement(0, 0, -20, 0, 0)
@@ -39,9 +39,9 @@ def _scatter(scenario: Scenario, robot: Pose, random: Generator) -> list[Placeme
 
 def _boxes(frame: Frame, placed: list[Placement]) -> list[Box]:
     """People are the points of the exact depth image that lie close to where they were put."""
-    lens = Lens.nominal(CameraSettings(), frame.depth.shape)
+    intrinsics = Intrinsics.nominal(CameraSettings(), frame.depth.shape)
     with np.errstate(invalid="ignore"):
-        points = DepthView(frame.depth, lens, CameraSettings(), Tilt()).points(
+        points = DepthView(frame.depth, intrinsics, CameraSettings(), Tilt()).points(
             slice(None), slice(None)
         )
         places: Array = Pose(*frame.robot).to_world(points[..., :2])

@@ -16,7 +16,7 @@ from tracking_bringup.simulation.scenario import Scenario, load
 from tracking_bringup.simulation.walkers import Walker
 from tracking_models.commands import at_least, exit_status
 from tracking_models.files import replacing
-from turtlebot_tracking.ranging.pose import Velocity
+from turtlebot_tracking.sensing.pose import Velocity
 
 MESH = "https://fuel.gazebosim.org/1.0/Mingfei/models/actor/tip/files/meshes/walk.dae"
 HEAD_START = 30.0  # s in which to select someone and send a goal

@@ -2,12 +2,15 @@
 
 import math
 
-RADIUS = 0.178
-HEIGHT = 0.42
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.sensing.camera import CameraSettings
+
+_BASE, _CAMERA = RobotModel(), CameraSettings()
+RADIUS, HEIGHT = _BASE.radius, _BASE.height
 WHEEL_SEPARATION = 0.23
 WHEEL_RADIUS = 0.035
-CAMERA = (-0.087, -0.0125, 0.297)  # from the floor under the base's centre
-FOCAL_LENGTH = 525.0  # px, at a width of 640
+CAMERA = (_CAMERA.x, _CAMERA.y, _CAMERA.height)  # from the floor under the base's centre
+FOCAL_LENGTH = _CAMERA.focal_length  # px, at a width of 640
 FIELD_OF_VIEW = 2 * math.atan(320 / FOCAL_LENGTH)
 FRAME_PERIOD = 0.1
 DRIVE = f"""

@@ -8,7 +8,7 @@ from tracking_bringup.simulation.gazebo import Placement
 from tracking_bringup.simulation.scenario import Route, Scenario
 from tracking_bringup.simulation.turtlebot import FRAME_PERIOD, RADIUS
 from tracking_models.arrays import Array
-from turtlebot_tracking.ranging.pose import Velocity, wrapped
+from turtlebot_tracking.sensing.pose import Velocity, wrapped
 
 BODY = 0.25  # m: the radius that counts as touching
 COURTESY = BODY + RADIUS + 0.25  # m at which they pass a robot that is standing or backing away

@@ -15,8 +15,8 @@ from tracking_interfaces.srv import SelectTarget
 from tracking_util.pixels import to_metres
 from tracking_util.qos import LATEST
 from turtlebot_tracking.nodes.conversions import twist
-from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens, Tilt
-from turtlebot_tracking.ranging.pose import Pose, Velocity
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 DISTANCE, REACH = 1.2, 2.4  # m; the original's 0.6 and 1.2, doubled to our following distance
 HALF_WIDTH, LOWEST, HIGHEST = 0.4, 0.15, 0.8  # m
@@ -46,7 +46,7 @@ class Centroid(Node):
 
     def _on_depth(self, message: Image) -> None:
         depth, camera = to_metres(message), CameraSettings()
-        view = DepthView(depth, Lens.nominal(camera, depth.shape), camera, Tilt())
+        view = DepthView(depth, Intrinsics.nominal(camera, depth.shape), camera, Tilt())
         ahead, left, up = view.points(slice(0, None, 4), slice(0, None, 4)).reshape(-1, 3).T
         inside = (ahead < REACH) & (np.abs(left) < HALF_WIDTH) & (up > LOWEST) & (up < HIGHEST)
         velocity, self._seen = Velocity(), Target(status=Target.SEARCHING)

@@ -14,11 +14,10 @@ from rclpy.action import ActionClient
 from rclpy.client import Client
 from sensor_msgs.msg import Image
 from std_msgs.msg import Empty
-from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, People, Target
-from tracking_interfaces.srv import Matte, SelectTarget
+from tracking_interfaces.srv import Disarm, Matte, SelectTarget
 from tracking_models.boxes import Box
 from tracking_models.crops import shrunk
 from tracking_models.errors import InputError
@@ -46,7 +45,7 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
         super().__init__("console", ConsoleSettings, **options)
         self._select = self.create_client(SelectTarget, "select_target")
         self._matte = self.create_client(Matte, "matte")
-        self._stop = self.create_client(Trigger, "stop")
+        self._disarm = self.create_client(Disarm, "disarm")
         self._follow = ActionClient(self, Follow, "follow")
         self._alive = self.create_publisher(Empty, "keep_alive", 1)
         self.watchers = 0
@@ -204,7 +203,7 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
             self.stop("the page that started it fell silent")
 
     def stop(self, reason: str = "Stop was pressed") -> None:
-        self._stop.call_async(Trigger.Request())
+        self._disarm.call_async(Disarm.Request(reason=reason))
         goal, self._leader, self._goal = self._goal, None, None
         self._situation = Situation(outcome=reason)
         if goal:

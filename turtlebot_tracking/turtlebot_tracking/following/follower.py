@@ -2,24 +2,31 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tracking_models.arrays import Array
 from tracking_util.settings import setting
-from turtlebot_tracking.following.courtesy import courteous_speed
+from tracking_util.stamps import ClockSettings
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Recovery
 from turtlebot_tracking.following.route import Route, plan
 from turtlebot_tracking.following.steering import pursue, ramped, turn_to
+from turtlebot_tracking.following.yielding import yielding_speed
 from turtlebot_tracking.following.zones import zone_velocity
-from turtlebot_tracking.ranging.pose import Pose, Velocity, wrapped
-from turtlebot_tracking.safety.free_space import BaseSettings, FreeSpace
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.safety.clearance import Allowance, Clearance
+from turtlebot_tracking.safety.motion import Underway
+from turtlebot_tracking.sensing.pose import Pose, Velocity, wrapped
 
 DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
-GENTLE_BRAKING = 0.6  # m/s²
+GENTLE_BRAKING = 0.75  # of the base's
+REACTION = 0.1  # s, on top of the base's latency
 COAST = 1.2  # s for which a hidden target is followed as if it kept going
 LATELY = 1.2  # s
 YIELD_FOR = 0.8  # s of waiting for a walker to pass; going round them would lose the target
@@ -30,7 +37,9 @@ LOOKS = (0.0, 0.9, -0.9, 2.0, -2.0)  # rad from the way that the target went
 
 @dataclass(frozen=True)
 class FollowerSettings:
-    controller: str = setting("smooth", "zones is the paper's", choices=("smooth", "zones"))
+    controller: str = setting(
+        "smooth", "zones is the tracking paper's controller", choices=("smooth", "zones")
+    )
     distance: float = setting(1.2, "Distance to keep when the goal gives none", "m", DISTANCES)
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
     patience: float = setting(
@@ -39,7 +48,8 @@ class FollowerSettings:
         "s",
         (0, 120),
     )
-    base: BaseSettings = field(default_factory=BaseSettings)
+    base: RobotModel = field(default_factory=RobotModel)
+    clock: ClockSettings = field(default_factory=ClockSettings)
 
 
 class Ending(Enum):
@@ -67,12 +77,18 @@ class Follower:
         self._recent: deque[Observation] = deque(maxlen=40)
         self._looks: list[float] | None = None
         self._stepped = self._progressed = self._informed = self.began = now
-        self._anchor = np.zeros(2)
+        self._anchor: Array | None = None
+        self._has_followed = False
+        self._recovery = Recovery(settings.base)
+        # Whether unknown floor may be entered is for the guard to say.
+        gentle = GENTLE_BRAKING * settings.base.braking
+        self._gentle = replace(settings.base, braking=gentle, cliff_sensors=True)
         self._held_up_at = np.full(2, math.inf)
         self._yielding_until = -math.inf
         self.velocity = Velocity()
         self.state = "waiting"
         self.range = math.nan
+        self.hindrance = ""  # what in the costmap holds it back
 
     def observe(self, observation: Observation) -> None:
         if not self._trail or math.dist(observation.place, self._trail[-1]) > 0.15:
@@ -88,33 +104,53 @@ class Follower:
         """Stop at once, because an input is missing."""
         self.velocity, self.state, self.range, self._stepped = Velocity(), "waiting", math.nan, now
 
-    def step(self, now: float, pose: Pose, space: FreeSpace) -> None:
+    def step(self, now: float, pose: Pose, grid: Grid) -> None:
         elapsed = min(max(now - self._stepped, 0), self._settings.timeout)
         self._stepped = self._informed = now
-        courteous = math.inf
+        yielding = math.inf
         if self._last:
             own = [seen.place for seen in self._sightings_before(self._last)]
-            courteous = courteous_speed(space, pose, np.array(own))
-        if courteous < 0.3:
+            yielding = yielding_speed(grid, pose, np.array(own), self._settings.base)
+        if yielding < 0.3:
             self._yielding_until = now + YIELD_FOR
-        base, wanted = self._settings.base, self._wanted(now, pose, space)
-        if math.dist(pose.place, self._anchor) > 0.15 or not self.range > self._distance + 0.4:
+        base, wanted = self._settings.base, self._wanted(now, pose, grid)
+        self._note_progress(now, pose)
+
+        if self._settings.controller != "zones":
+            wanted = (
+                self._recovery.velocity(now, pose, wanted, partial(self._can_drive, grid)) or wanted
+            )
+        allowed, self.hindrance = self._allowance(grid, pose, wanted)
+        if wanted.linear > 0.25 and allowed.linear < 0.05:
+            self._held_up_at = pose.place
+        allowed = Velocity(min(allowed.linear, yielding), allowed.angular)
+        self.velocity = ramped(self.velocity, allowed, elapsed, base)
+
+    def _allowance(self, grid: Grid, pose: Pose, wanted: Velocity) -> Allowance:
+        hold = self._gentle.latency + REACTION
+        clearance = Clearance(self._gentle, grid, pose, Underway(), MARGIN, hold)
+        return clearance.allowance(self._gentle.bounded(wanted))
+
+    def _can_drive(self, grid: Grid, pose: Pose, velocity: Velocity) -> bool:
+        return abs(self._allowance(grid, pose, velocity).velocity.linear) > 0.05
+
+    def _note_progress(self, now: float, pose: Pose) -> None:
+        """Backing away to look again, and coming back, is no progress."""
+        self._anchor = pose.place if self._anchor is None else self._anchor
+        ahead = pose.to_local(self._anchor)[0]
+        moved = math.dist(pose.place, self._anchor) > (0.15 if ahead < 0 else 2 * VIEWING_DISTANCE)
+        self._has_followed |= moved or self.range <= self._distance + 0.4
+        if moved or not self.range > self._distance + 0.4:
             self._anchor, self._progressed = pose.place, now
         elif now - self._progressed > 2:
             self.state = "blocked"
-        if wanted.linear:
-            limit = space.allowance(pose, wanted, base.radius, MARGIN, GENTLE_BRAKING).speed
-            if wanted.linear > 0.25 and limit < 0.05:
-                self._held_up_at = pose.place
-            wanted = Velocity(min(max(wanted.linear, -limit), limit, courteous), wanted.angular)
-        self.velocity = ramped(self.velocity, wanted, elapsed, base)
 
     def ending(self, now: float) -> tuple[Ending, str] | None:
         patience = max(self._settings.patience, 2 * self._settings.timeout)
         if 0 < self._limit <= now - self.began:
-            return Ending.NONE, f"followed for {self._limit:g} s"
+            return self._at_time_limit()
         if now - self._informed > patience:
-            return Ending.NO_INPUT, f"had no fresh input for {patience:g} s"
+            return Ending.NO_INPUT, f"had no usable input for {patience:g} s"
         if self.state == "waiting":
             return None
         if now - (self._last.time if self._last else self.began) > patience:
@@ -123,7 +159,18 @@ class Follower:
             return Ending.BLOCKED, f"found no safe way to the target in {patience:g} s"
         return None
 
-    def _wanted(self, now: float, pose: Pose, space: FreeSpace) -> Velocity:
+    def _at_time_limit(self) -> tuple[Ending, str]:
+        limit = f"{self._limit:g} s"
+        if self._has_followed:
+            at_end = f", and was {self.state} at the end" * (self.state != "following")
+            return Ending.NONE, f"followed for {limit}{at_end}"
+        if self.state == "waiting":
+            return Ending.NO_INPUT, f"did not move in {limit}, for lack of usable input"
+        if self.state == "searching":
+            return Ending.TARGET_LOST, f"did not find the target in {limit}"
+        return Ending.BLOCKED, f"did not get under way in {limit}"
+
+    def _wanted(self, now: float, pose: Pose, grid: Grid) -> Velocity:
         last = self._last
         unseen = now - last.time if last else math.inf
         in_view = last and unseen <= self._settings.timeout
@@ -139,8 +186,8 @@ class Follower:
             last = self._steadied(last)
         expected = last.place + last.velocity * min(unseen, COAST)
         if unseen <= COAST:
-            return self._towards(expected, last.velocity, self._distance, pose, space)
-        return self._search(last, expected, pose, space)
+            return self._towards(expected, last.velocity, self._distance, pose, grid)
+        return self._search(last, expected, pose, grid)
 
     def _sightings_before(self, last: Observation) -> list[Observation]:
         return [seen for seen in self._recent if last.time - seen.time < LATELY]
@@ -153,9 +200,7 @@ class Follower:
         place = np.median([seen.place for seen in recent], 0)
         return last._replace(place=place, velocity=np.zeros(2))
 
-    def _towards(
-        self, goal: Array, walking: Array, gap: float, pose: Pose, space: FreeSpace
-    ) -> Velocity:
+    def _towards(self, goal: Array, walking: Array, gap: float, pose: Pose, grid: Grid) -> Velocity:
         base = self._settings.base
         route = Route(goal, math.dist(pose.place, goal), direct=True)
         # Near enough to a target that is going nowhere, it is only a matter of facing it.
@@ -163,10 +208,15 @@ class Follower:
         if under_way and self._stepped >= self._yielding_until:
             trail = np.array(self._trail)
             wary = math.dist(pose.place, self._held_up_at) < WARY_WITHIN
-            route = plan(space, pose.place, goal, trail, base.radius + MARGIN, wary=wary)
+            planned = plan(grid, pose.place, goal, trail, base.half_width + MARGIN, wary=wary)
+            # Turning its back on the target loses them, so first it looks whether it has to.
+            turns_back = (planned.aim - pose.place) @ (goal - pose.place) < 0
+            unsure = turns_back and not self._recovery.has_looked(pose)
+            if not unsure or self._can_drive(grid, pose, Velocity(base.max_speed)):
+                route = planned
         return pursue(pose, route, walking, gap, base)
 
-    def _search(self, last: Observation, expected: Array, pose: Pose, space: FreeSpace) -> Velocity:
+    def _search(self, last: Observation, expected: Array, pose: Pose, grid: Grid) -> Velocity:
         """Go to where the target was last seen, look the way it went, then look round."""
         speed = np.hypot(*last.velocity)
         came_at_us = last.velocity @ (last.place - pose.place) < -0.1
@@ -181,7 +231,7 @@ class Follower:
                 and not (came_at_us or stuck)
                 and math.dist(pose.place, expected) > ARRIVED
             ):
-                return self._towards(expected, np.zeros(2), 0.0, pose, space)
+                return self._towards(expected, np.zeros(2), 0.0, pose, grid)
             beyond = last.place + (2.0 * last.velocity / speed if speed >= 0.12 else 0)
             heading = pose.yaw + pose.polar(beyond)[1]
             side = math.copysign(1, wrapped(heading - pose.yaw))

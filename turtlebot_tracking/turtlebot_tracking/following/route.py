@@ -8,7 +8,7 @@ import numpy as np
 from skimage.graph import route_through_array
 
 from tracking_models.arrays import Array
-from turtlebot_tracking.safety.free_space import BLOCKED, GLIMPSED, UNKNOWN, FreeSpace
+from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, UNKNOWN, Grid
 
 DETOUR = 1.3  # m round the robot and the goal in which a way is looked for
 HORIZON = 3.5  # m
@@ -21,6 +21,7 @@ class Route(NamedTuple):
     aim: Array  # the farthest place on the way that can be driven to in a straight line
     length: float
     direct: bool
+    free: float = math.inf  # m that can be driven, if there is no way through
 
 
 def _along(start: Array, end: Array, grid: Array) -> Array:
@@ -30,21 +31,21 @@ def _along(start: Array, end: Array, grid: Array) -> Array:
 
 
 def plan(
-    space: FreeSpace, start: Array, goal: Array, trail: Array, width: float, *, wary: bool = False
+    grid: Grid, start: Array, goal: Array, trail: Array, width: float, *, wary: bool = False
 ) -> Route:
     """`trail` (n, 2) is where the target walked; `width` is the least room round the centre.
 
-    Unless `wary`, what was glimpsed where the target walked is taken to have been the target.
+    Unless `wary`, what moved where the target walked is taken to have been the target.
     """
     distance = math.dist(start, goal)
     end = start + (goal - start) * min(1.0, HORIZON / max(distance, 1e-6))
-    near = space.window(np.minimum(start, end) - DETOUR, np.maximum(start, end) + DETOUR)
+    near = grid.window(np.minimum(start, end) - DETOUR, np.maximum(start, end) + DETOUR)
     first, last, cell = near.index(start), near.index(end), near.resolution
     walked = np.zeros(near.cells.shape, np.uint8)
     footsteps = near.index(np.vstack([trail, goal])).astype(np.int32)
     cv2.polylines(walked, [footsteps], False, 1, round(TRAIL_WIDTH / cell))
     excused = (walked > 0) & (not wary)
-    passable = ((near.cells < GLIMPSED) | (near.cells < BLOCKED) & excused).astype(np.uint8)
+    passable = ((near.cells < MOVING) | (near.cells < BLOCKED) & excused).astype(np.uint8)
     cv2.circle(passable, near.index(goal).tolist(), round(OWN_SPACE / cell), 1, -1)
     room = np.minimum(cv2.distanceTransform(passable, cv2.DIST_L2, 5) * cell, width + COMFORT)
     cv2.circle(walked, first.tolist(), round(0.8 / cell), 1, -1)  # the camera's blind zone
@@ -71,7 +72,9 @@ def plan(
         if (line < np.maximum(narrowest[index] - 0.02, planned - 0.08)).any():
             break
         aim = index
+    closed = narrowest < min(width, narrowest[0]) - cell
+    free = math.dist(start, near.place(way[closed.argmax()])) if closed.any() else math.inf
     if aim == len(way) - 1:
-        return Route(goal, distance, direct=True)
+        return Route(goal, distance, True, free)
     place = near.place(way[aim])
-    return Route(place, math.dist(start, place) + math.dist(place, goal), direct=False)
+    return Route(place, math.dist(start, place) + math.dist(place, goal), False, free)

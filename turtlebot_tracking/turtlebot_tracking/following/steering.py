@@ -5,27 +5,27 @@ import math
 import numpy as np
 
 from tracking_models.arrays import Array
+from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.route import Route
-from turtlebot_tracking.ranging.pose import Pose, Velocity
-from turtlebot_tracking.safety.free_space import BaseSettings, stoppable
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.safety.clearance import stoppable
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 CLOSING = 1.1  # 1/s: speed for each metre beyond the set distance
 TURNING = 2.2  # 1/s: turn rate for each radian off
 SLACK = 0.06  # m of distance that is not worth moving for
 TOO_NEAR = 0.15  # m inside the set distance, from where the robot backs away
-BRAKING = 1.0  # m/s², within the 1.5 of Kobuki's stock smoother
+FIRM_BRAKING = 1.25  # times `base.braking`, so that the ramp never holds the base back
 SMOOTHING = 0.15  # s
 
 
-def turn_to(bearing: float, base: BaseSettings) -> float:
+def turn_to(bearing: float, base: RobotModel) -> float:
     """A turn rate from which the base can still stop on that bearing."""
     rate = min(TURNING * abs(bearing), stoppable(abs(bearing), base.turn_acceleration))
     return math.copysign(rate, bearing)
 
 
-def pursue(
-    pose: Pose, route: Route, walking: Array, distance: float, base: BaseSettings
-) -> Velocity:
+def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: RobotModel) -> Velocity:
     """Keep `distance` along the route behind something that moves at `walking` m/s."""
     reach, bearing = pose.polar(route.aim)
     ahead, left = Pose(yaw=pose.yaw + bearing).to_local(walking)
@@ -35,7 +35,8 @@ def pursue(
     speed = ahead if route.direct else 0.7 * np.hypot(*walking)
     speed += CLOSING * (beyond - np.clip(beyond, -SLACK, SLACK))
     if speed > 0:
-        speed = min(speed, base.max_speed) * max(0.0, 1 - (bearing / 0.8) ** 2)
+        in_sight = stoppable(route.free - VIEWING_DISTANCE, base.braking / 2)
+        speed = min(speed, base.max_speed, in_sight) * max(0.0, 1 - (bearing / 0.8) ** 2)
     elif beyond > -TOO_NEAR:
         speed = 0.0
     sweep = 0.8 * left / max(reach, 0.6) if route.direct else 0.0
@@ -45,12 +46,14 @@ def pursue(
     return Velocity(float(speed), turn_to(bearing, base) + float(sweep))
 
 
-def ramped(last: Velocity, wanted: Velocity, elapsed: float, base: BaseSettings) -> Velocity:
+def ramped(last: Velocity, wanted: Velocity, elapsed: float, base: RobotModel) -> Velocity:
     """A step towards `wanted`, within the base's limits."""
     wanted = base.bounded(wanted)
     share = 1 - math.exp(-elapsed / SMOOTHING)
     change = (wanted.linear - last.linear) * share
-    most = (BRAKING if change * last.linear < 0 else base.acceleration) * elapsed
+    most = (
+        FIRM_BRAKING * base.braking if change * last.linear < 0 else base.acceleration
+    ) * elapsed
     linear = last.linear + min(max(change, -most), most)
     most = base.turn_acceleration * elapsed
     angular = last.angular + min(max(wanted.angular - last.angular, -most), most)

@@ -8,10 +8,10 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 from tracking_models.errors import InputError
-from tracking_util.pixels import DEPTH, ImageError, encoding_of, to_bgr, to_metres
+from tracking_util.pixels import DEPTH, encoding_of, to_bgr, to_metres
 from turtlebot_tracking.io.footage import USUAL_RATE
-from turtlebot_tracking.ranging.camera import CameraSettings, Lens
-from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics
+from turtlebot_tracking.sensing.pose import Pose
 from turtlebot_tracking.tracking.frames import Frame, Framer
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
@@ -72,8 +72,8 @@ class Bag:
 
     def frames(self, start: int) -> Iterator[Frame]:
         """Timed by when messages were recorded, since some drivers do not stamp them."""
-        framer, index = Framer(CameraSettings()), 0
-        lenses: dict[str | None, Lens | None] = {}
+        framer, index = Framer(), 0
+        calibrations: dict[str | None, Intrinsics | None] = {}
         colour_info, depth_info = self._info_for(self._colour), self._info_for(self._depth)
         topics = [self._colour, self._depth, self._odometry, colour_info, depth_info]
         for topic, time, message in self._messages(topics):
@@ -82,15 +82,16 @@ class Bag:
                     if index >= start:
                         if self._odometry is None:
                             framer.odometry.add(time, Pose())
-                        yield framer.frame(time, to_bgr(message), lenses.get(colour_info))
+                        yield framer.frame(time, to_bgr(message), calibrations.get(colour_info))
                     index += 1
                 elif topic == self._depth:
                     if index >= start:
-                        framer.add_depth(time, to_metres(message), lenses.get(depth_info))
+                        intrinsics = calibrations.get(depth_info)
+                        framer.add_depth(time, to_metres(message), intrinsics, CameraSettings())
                 elif topic == self._odometry:
                     framer.odometry.add(time, Pose.of(message.pose.pose))
                 else:
                     k = message.K if hasattr(message, "K") else message.k
-                    lenses[topic] = Lens.calibrated(k, message.width, message.height)
-            except ImageError as error:
+                    calibrations[topic] = Intrinsics.calibrated(k, message.width, message.height)
+            except ValueError as error:
                 raise InputError(f"{self._path}, {topic}: {error}") from None

@@ -16,17 +16,27 @@ from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, Target
+from tracking_interfaces.srv import Disarm
 from tracking_util.diagnostics import Report
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.spinning import run
-from turtlebot_tracking.following.follower import DISTANCES, Follower, FollowerSettings, Observation
-from turtlebot_tracking.nodes.conversions import free_space_of, twist
-from turtlebot_tracking.nodes.senses import OdometryStream
-from turtlebot_tracking.ranging.pose import Odometry, Velocity
-from turtlebot_tracking.safety.free_space import FreeSpace
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.follower import (
+    DISTANCES,
+    Ending,
+    Follower,
+    FollowerSettings,
+    Observation,
+)
+from turtlebot_tracking.nodes.conversions import grid_of, twist
+from turtlebot_tracking.nodes.sender_watch import SenderWatch
+from turtlebot_tracking.nodes.streams import OdometryStream
+from turtlebot_tracking.sensing.odometry import Odometry
+from turtlebot_tracking.sensing.pose import Velocity
 
 TICK = 0.05  # s
 FEEDBACK_PERIOD = 0.19  # s
+STALL = 1.5  # s between two ticks; the guard is about to disarm, or has
 GUARD_SILENCE = 2.5  # s; it reports once a second
 Result: TypeAlias = Follow.Result
 
@@ -35,6 +45,7 @@ Result: TypeAlias = Follow.Result
 class Goal:
     handle: ServerGoalHandle
     follower: Follower
+    sender: SenderWatch | None
     selection: int | None = None
     armed: bool = False
     fed_back_at: float = -math.inf
@@ -48,7 +59,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._outcome = "there is no goal"
         self._requests = self.create_publisher(Twist, "cmd_vel_requested", 1)
         self._arm = self.create_client(Trigger, "arm")
-        self._stop = self.create_client(Trigger, "stop")
+        self._disarm = self.create_client(Disarm, "disarm")
         # Every goal is accepted, because only a result can say what is wrong with it.
         self._server = ActionServer(
             self,
@@ -61,9 +72,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
 
     def connect(self) -> None:
         self._odometry = Odometry()
-        self._space: FreeSpace | None = None
-        self._target_at = self._space_at = self._guard_at = self._alive_at = -math.inf
-        OdometryStream(self, self._odometry.add)
+        self._grid: Grid | None = None
+        self._target_at = self._grid_at = self._guard_at = self._alive_at = -math.inf
+        self._guard_reason, self._ticked_at = "", self.now()
+        self._poses = OdometryStream(self, self._odometry.add)
         self.listen(OccupancyGrid, "free_space", self._on_free_space)
         self.listen(GuardState, "guard/state", self._on_guard, 10)
         self.listen(Target, "target", self._on_target)
@@ -76,8 +88,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def report(self) -> Report:
         if self._goal is None:
             return Report(self._outcome)
-        silent, follower = self._silent(), self._goal.follower
-        message = f"waiting: no fresh {' or '.join(silent)}" if silent else follower.state
+        missing, follower = self._missing_input(), self._goal.follower
+        message = f"waiting: {missing}" if missing else follower.state
         return Report(message, message == "following", {"range [m]": f"{follower.range:.2f}"})
 
     async def _execute(self, handle: ServerGoalHandle) -> Result:
@@ -110,13 +122,14 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._end(Result.REPLACED, "a newer goal took over", disarm=False)
         distance = handle.request.distance or self.settings.distance
         follower = Follower(self.settings, self.now(), distance, handle.request.time_limit)
-        self._goal = goal = Goal(handle, follower, armed=armed)
+        sender = None if handle.request.keep_alive else SenderWatch(self, "follow", self.now())
+        self._goal = goal = Goal(handle, follower, sender, armed=armed)
 
         def on_answer(answer: Future) -> None:
             if self._goal is goal and not answer.result().success:
                 self._end(Result.DISARMED, f"the guard refused: {answer.result().message}")
             elif self._goal is None and self.active:  # it ended while the guard was arming
-                self._stop.call_async(Trigger.Request())
+                self._release_guard()
 
         if not armed:
             self._arm.call_async(Trigger.Request()).add_done_callback(on_answer)
@@ -126,15 +139,26 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         goal, self._goal = self._goal, None
         if goal:
             self._requests.publish(twist(Velocity()))
-            if disarm:
-                self._stop.call_async(Trigger.Request())
             self._outcome = message
+            if disarm:
+                self._release_guard()
+            if goal.sender:
+                goal.sender.close()
             self.get_logger().info(f"goal ended: {message}")
             goal.result.set_result(Result(error_code=code, message=message))
             self.executor.wake()
 
+    def _release_guard(self) -> None:
+        self._disarm.call_async(Disarm.Request(reason=f"the goal ended: {self._outcome}"))
+
+    def _end_if_stalled(self) -> None:
+        """Otherwise the others would get the blame for the silence."""
+        if (stall := self.now() - self._ticked_at) > STALL:
+            self._end(Result.NO_INPUT, f"the follower itself was stalled for {stall:.1f} s")
+
     def _on_guard(self, state: GuardState) -> None:
-        self._guard_at = self.now()
+        self._end_if_stalled()
+        self._guard_at, self._guard_reason = self.now(), state.reason * state.armed
         if self._goal and state.armed:
             self._goal.armed = True
         elif self._goal and self._goal.armed:
@@ -144,9 +168,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._alive_at = self.now()
 
     def _on_free_space(self, grid: OccupancyGrid) -> None:
-        self._space, self._space_at = free_space_of(grid), self.now()
+        self._grid, self._grid_at = grid_of(grid), self.now()
 
     def _on_target(self, target: Target) -> None:
+        self._end_if_stalled()
         self._target_at, goal = self.now(), self._goal
         # The first message may have been on its way since before the target was selected.
         if goal is None or (
@@ -167,33 +192,42 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._drive(goal, steer=True)
 
     def _tick(self) -> None:
+        self._end_if_stalled()
+        self._ticked_at = self.now()
         if self._goal:
             self._drive(self._goal, steer=False)
 
-    def _silent(self) -> list[str]:
-        heard = {
-            "target": self._target_at,
-            "odometry": self._odometry.time,
-            "free space": self._space_at,
-        }
-        now = self.now()
-        return [name for name, time in heard.items() if abs(now - time) > self.settings.timeout]
+    def _missing_input(self) -> str:
+        """The cause, as far as it is known: there is no costmap while the guard lacks a sensor."""
+        causes = [
+            (self._poses.arrived, self._poses.problem or "no fresh odometry"),
+            (self._grid_at, self._guard_reason or "no fresh costmap from the guard"),
+            (self._target_at, "no fresh target from the tracker"),
+        ]
+        now, timeout = self.now(), self.settings.timeout
+        return next((cause for time, cause in causes if abs(now - time) > timeout), "")
 
     def _drive(self, goal: Goal, *, steer: bool) -> None:
-        now, follower, silent = self.now(), goal.follower, self._silent()
-        if silent or not goal.armed or self._space is None:
+        now, follower, missing = self.now(), goal.follower, self._missing_input()
+        if missing or not goal.armed or self._grid is None:
             follower.wait(now)
         elif steer:
-            follower.step(now, self._odometry.pose, self._space)
+            follower.step(now, self._odometry.pose, self._grid)
         if goal.handle.is_cancel_requested:
             self._end(Result.CANCELLED, "cancelled")
         elif 0 < goal.handle.request.keep_alive < now - max(self._alive_at, follower.began):
             self._end(Result.ABANDONED, "whoever sent the goal fell silent")
+        elif goal.sender and goal.sender.has_gone(now):
+            self._end(Result.ABANDONED, "the command that sent the goal has gone")
         elif now - max(self._guard_at, follower.began) > GUARD_SILENCE:
             self._end(Result.DISARMED, "the guard fell silent")
         elif ending := follower.ending(now):
-            detail = f": {', '.join(silent)}" if silent and ending[0].name == "NO_INPUT" else ""
-            self._end(getattr(Result, ending[0].name), ending[1] + detail)
+            causes = {
+                Ending.NO_INPUT: missing,
+                Ending.BLOCKED: self._guard_reason or follower.hindrance,
+            }
+            words = filter(None, (ending[1], causes.get(ending[0])))
+            self._end(getattr(Result, ending[0].name), ": ".join(words))
         elif steer or follower.state == "waiting":
             self._requests.publish(twist(follower.velocity))
             if now - goal.fed_back_at >= FEEDBACK_PERIOD:

@@ -8,19 +8,20 @@ from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-from tracking_interfaces.msg import GuardState, Hazards
-from tracking_models.arrays import Depth
+from tracking_interfaces.msg import GuardState, Heartbeat
+from tracking_interfaces.srv import Disarm
+from tracking_util.clock import stamp_at
 from tracking_util.diagnostics import Report, Throughput
-from tracking_util.lifecycle import ManagedNode
-from tracking_util.qos import EVERY
+from tracking_util.lifecycle import HEARTBEAT_PERIOD, ManagedNode
 from tracking_util.spinning import run
+from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.nodes.conversions import grid_message, twist, velocity_of
-from turtlebot_tracking.nodes.senses import CameraStream, OdometryStream
-from turtlebot_tracking.ranging.pose import Velocity
+from turtlebot_tracking.nodes.guard_inputs import GuardInputs
 from turtlebot_tracking.safety.guard import Guard, GuardSettings
+from turtlebot_tracking.sensing.pose import Velocity
 
 TICK = 0.05  # s; with the default time-out, silence stops the robot within 0.3 s
-DEPTH_PERIOD = 0.085  # s; a 30 Hz camera is mapped at 10 Hz
+TWIN = "another guard is running in this namespace; stop one, or give each robot its own"
 
 
 class GuardNode(ManagedNode[GuardSettings]):
@@ -30,6 +31,8 @@ class GuardNode(ManagedNode[GuardSettings]):
         self._state = self.create_publisher(GuardState, "guard/state", 10)
         self.create_service(Trigger, "arm", self._on_arm)
         self.create_service(Trigger, "stop", self._on_stop)
+        self.create_service(Disarm, "disarm", self._on_disarm)
+        self.create_service(Trigger, "clear_costmap", self._on_clear)
 
     def load(self) -> None:
         kind = TwistStamped if self.settings.stamped else Twist
@@ -41,10 +44,10 @@ class GuardNode(ManagedNode[GuardSettings]):
     def connect(self) -> None:
         self._guard, self._throughput = Guard(self.settings), Throughput()
         self._announced = GuardState()
-        self._announced_at = self._commanded_at = -math.inf
-        self._odometry = OdometryStream(self, self._guard.hear_odometry)
-        self._depth = CameraStream(self, "depth", self._on_depth, DEPTH_PERIOD)
-        self.listen(Hazards, "hazards", self._on_hazards, EVERY)
+        self._announced_at = self._commanded_at = self._twin_at = -math.inf
+        self._published: Grid | None = None
+        self._inputs = GuardInputs(self, self._guard, self._on_input)
+        self.listen(Heartbeat, "heartbeat", self._on_heartbeat, 20)
         self.listen(Twist, "cmd_vel_requested", self._on_request)
         self.listen(TwistStamped, "cmd_vel_requested/stamped", lambda m: self._on_request(m.twist))
         self.every(TICK, self._tick)
@@ -56,41 +59,57 @@ class GuardNode(ManagedNode[GuardSettings]):
         self._announce()
 
     def report(self) -> Report:
-        problem = self._depth.problem or self._odometry.problem
-        values = {"armed": str(self._guard.armed), **self._throughput.values(self.now())}
-        healthy = not problem and not (self._guard.armed and self._guard.reason)
-        return Report(problem or self._guard.reason or "passing velocity on", healthy, values)
+        guard, now = self._guard, self.now()
+        problem = self._twin() or guard.sensor_problem(now) or self._inputs.depth.warning
+        values = {"armed": str(guard.armed), **self._throughput.values(now)}
+        healthy = not problem and not (guard.armed and guard.reason)
+        return Report(problem or guard.reason or "passing velocity on", healthy, values)
+
+    def _twin(self) -> str:
+        return TWIN if abs(self.now() - self._twin_at) < 2.5 * HEARTBEAT_PERIOD else ""
+
+    def _on_heartbeat(self, beat: Heartbeat) -> None:
+        if beat.node == self.get_name() and beat.instance != self.instance:
+            self._twin_at = self.now()
+            self._disarm(TWIN)
 
     def _on_arm(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         if not self.active:
             return Trigger.Response(success=False, message=self.inactive_reason)
-        refusal = self._guard.arm()
+        refusal = self._twin() or self._guard.arm(self.now())
         self._announce()
-        return Trigger.Response(success=refusal is None, message=refusal or "armed")
+        return Trigger.Response(success=not refusal, message=refusal or "armed")
 
     def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        if self.active:
-            self._guard.disarm("stop was called")
-            self._command()
+        self._disarm("stop was called")
         return Trigger.Response(success=True, message="stopped")
 
-    def _on_depth(self, time: float, depth: Depth, source: Header) -> None:
-        self._guard.hear_depth(time, depth, self._depth.lens)
-        if self._guard.free_space:
-            header = Header(stamp=source.stamp, frame_id=self._odometry.frame)
-            self._free_space.publish(grid_message(self._guard.free_space, header))
-        self._throughput.record(self.now(), self.now() - time)
+    def _on_disarm(self, request: Disarm.Request, response: Disarm.Response) -> Disarm.Response:
+        self._disarm(request.reason or "disarm was called")
+        return response
 
-    def _on_hazards(self, message: Hazards) -> None:
-        sensors = {
-            "bumper": message.bumper,
-            "cliff": message.cliff,
-            "wheel drop": message.wheel_drop,
-        }
-        triggered = [name for name, state in sensors.items() if state]
-        self._guard.hear_hazards(self.now(), triggered)
-        if triggered:
+    def _disarm(self, reason: str) -> None:
+        if self.active:
+            self._guard.disarm(reason)
             self._command()
+
+    def _on_clear(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        if not self.active:
+            return Trigger.Response(success=False, message=self.inactive_reason)
+        self._guard.clear_costmap()
+        self._command()
+        return Trigger.Response(success=True, message="every obstacle and drop is forgotten")
+
+    def _on_input(self) -> None:
+        guard = self._guard
+        if self._announced.armed and not guard.armed:
+            self._command()
+        if guard.grid and guard.grid is not self._published:
+            self._published, age = guard.grid, self.now() - guard.mapped_at
+            stamp = stamp_at(self.get_clock().now().nanoseconds * 1e-9 - age)
+            header = Header(stamp=stamp, frame_id=self._inputs.odometry.frame)
+            self._free_space.publish(grid_message(guard.grid, header))
+            self._throughput.record(self.now(), age)
 
     def _on_request(self, message: Twist) -> None:
         self._guard.hear_request(self.now(), velocity_of(message))

@@ -1,5 +1,7 @@
 """The tracker node: colour, depth and odometry in, `target` out."""
 
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -16,19 +18,22 @@ from tracking_util.diagnostics import Report, Throughput
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run
+from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.nodes.lookout import Lookout
-from turtlebot_tracking.nodes.senses import CameraStream, OdometryStream
+from turtlebot_tracking.nodes.mountings import Mountings
+from turtlebot_tracking.nodes.streams import CameraStream, OdometryStream
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
-from turtlebot_tracking.ranging.camera import CameraSettings
+from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.alone import Alone
-from turtlebot_tracking.tracking.frames import Frame, Framer
+from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Frame, Framer
 from turtlebot_tracking.tracking.long_term import LongTerm
 from turtlebot_tracking.tracking.models import load_surveyor, load_tracker
 from turtlebot_tracking.tracking.states import Estimate, Status
 from turtlebot_tracking.tracking.survey import Errand
 
 FRESH = 1.0  # s for which an image can be selected in
+DEPTH_SILENCE = 0.25  # s, after which colour is tracked without depth
 Request: TypeAlias = SelectTarget.Request
 
 
@@ -46,7 +51,9 @@ class TrackerSettings:
         "s",
         (0, 2),
     )
+    tf_frame: str = setting("", TF_FRAME)
     camera: CameraSettings = field(default_factory=CameraSettings)
+    clock: ClockSettings = field(default_factory=ClockSettings)
 
 
 class TrackerNode(ManagedNode[TrackerSettings]):
@@ -69,7 +76,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def connect(self) -> None:
         self._errand = Errand(self.settings.detector_delay or None)
         self._lookout = Lookout(self, self._surveyor)
-        self._framer = Framer(self.settings.camera)
+        self._framer, self._mountings = Framer(), Mountings(self)
+        self._unpaired: deque[tuple[float, Array, Header]] = deque(maxlen=KEPT_DEPTH)
         self._tracker: LongTerm | Alone | None = None
         self._frame: Frame | None = None
         self._estimate, self._throughput = Estimate(Status.NO_TARGET), Throughput()
@@ -88,16 +96,32 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             problem = problem or "no colour images are arriving"
         elif not self._frame.surroundings:
             problem = problem or "no depth or no odometry to go with the colour images"
+        problem = problem or self._colour.warning or self._depth.warning
         values = {"provider": self._goturn.provider, **self._throughput.values(self.now())}
         return Report(problem or self._estimate.status.word, not problem, values)
 
-    def _on_depth(self, time: float, depth: Depth, _: Header) -> None:
-        self._framer.add_depth(time, depth, self._depth.lens)
+    def _on_depth(self, time: float, depth: Depth, header: Header) -> None:
+        camera = self._mountings.camera(self.settings.camera, header.frame_id)
+        self._framer.add_depth(time, depth, self._depth.intrinsics, camera)
+        self._track_newest(self._framer.has_depth_for)
 
     def _on_colour(self, time: float, image: Array, header: Header) -> None:
+        self._unpaired.append((time, image, header))
+        # Depth is larger than colour, so on a slow link it comes later, and is worth waiting for.
+        coming = abs(self.now() - self._depth.arrived) < DEPTH_SILENCE
+        self._track_newest(self._framer.has_depth_for if coming else lambda _: True)
+
+    def _track_newest(self, is_ready: Callable[[float], bool]) -> None:
+        newest = None
+        while self._unpaired and is_ready(self._unpaired[0][0]):
+            newest = self._unpaired.popleft()
+        if newest:
+            self._track(*newest)
+
+    def _track(self, time: float, image: Array, header: Header) -> None:
         if self._frame and self._frame.image.shape != image.shape:
             self._tracker = None  # its box means nothing at another resolution
-        self._frame = frame = self._framer.frame(time, image, self._colour.lens)
+        self._frame = frame = self._framer.frame(time, image, self._colour.intrinsics)
         self._estimate = (
             self._tracker.update(frame) if self._tracker else Estimate(Status.NO_TARGET)
         )

@@ -1,120 +1,222 @@
 """The last word on velocity."""
 
 import math
-from dataclasses import dataclass, field
+from collections import deque
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from tracking_models.arrays import Depth
 from tracking_util.settings import setting
-from turtlebot_tracking.ranging.camera import CameraSettings, Lens
-from turtlebot_tracking.ranging.floor import Floor
-from turtlebot_tracking.ranging.pose import Odometry, Pose, Velocity
-from turtlebot_tracking.safety.free_space import BaseSettings, FreeSpace
-from turtlebot_tracking.safety.ground import Ground
+from tracking_util.stamps import ClockSettings
+from turtlebot_tracking.costmap.costmap import Costmap
+from turtlebot_tracking.costmap.depth_source import DepthSource
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.scan_source import ScanSettings, ScanSource
+from turtlebot_tracking.costmap.source import ObstacleSource
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.safety.clearance import Allowance, Clearance
+from turtlebot_tracking.safety.motion import CommandedMotion
+from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
+from turtlebot_tracking.sensing.odometry import Odometry
+from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 ZEROS_FOR = 0.5  # s; after that the guard is quiet, which frees a velocity mux
+HOLD = 0.1  # s until the next command, at the most
+FIRST_LEASE = 30.0  # s; someone who arms by hand needs time to start their controller
 STILL = Velocity()
+REQUEST, ODOMETRY, HAZARDS = "velocity request", "odometry", "hazard state"
+DEPTH, SCAN = "depth", "scan"
 
 
 @dataclass(frozen=True)
 class GuardSettings:
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
+    lease: float = setting(2.0, "Silence of velocity requests that disarms it", "s", (0.5, 30))
     margin: float = setting(0.06, "Gap to keep between the base and obstacles", "m", (0.03, 0.5))
     require_hazards: bool = setting(True, "Whether the base reports on the hazards topic")
     stamped: bool = setting(False, "Publish `cmd_vel` as TwistStamped")
-    base: BaseSettings = field(default_factory=BaseSettings)
+    tf_frame: str = setting("", TF_FRAME)
+    base: RobotModel = field(default_factory=RobotModel)
     camera: CameraSettings = field(default_factory=CameraSettings)
+    scan: ScanSettings = field(default_factory=ScanSettings)
+    clock: ClockSettings = field(default_factory=ClockSettings)
+
+    @property
+    def robot(self) -> RobotModel:
+        """Hazard sensors that nobody listens to protect nothing."""
+        heard = self.require_hazards
+        bumper, cliff_sensors = heard and self.base.bumper, heard and self.base.cliff_sensors
+        return replace(self.base, bumper=bumper, cliff_sensors=cliff_sensors)
+
+    def sources(self) -> dict[str, ObstacleSource[Any]]:
+        sources: dict[str, ObstacleSource[Any]] = {DEPTH: DepthSource(self.robot, self.timeout)}
+        if self.scan.enabled:
+            sources[SCAN] = ScanSource(self.robot, self.scan.timeout)
+        return sources
+
+
+@dataclass
+class _Input:
+    """Silence counts from when a usable message arrived, and age from when it was measured."""
+
+    timeout: float
+    arrived: float = -math.inf
+    measured: float = -math.inf
+    problem: str = ""  # why the latest message was not usable
+    obstruction: str = ""
+    waiting: deque[tuple[float, Any]] = field(default_factory=lambda: deque(maxlen=12))
+
+    def accept(self, now: float, measured: float) -> None:
+        self.arrived, self.measured, self.problem = now, measured, ""
+
+    def is_silent(self, now: float) -> bool:
+        return not abs(now - self.arrived) <= self.timeout
 
 
 class Guard:
     """Times are seconds on any clock that the caller keeps to."""
 
     def __init__(self, settings: GuardSettings) -> None:
-        self._settings = settings
-        self._floor = Floor(settings.camera)
-        self._odometry = Odometry()
-        self._ground = Ground(settings.base.radius)
-        self._heard = dict.fromkeys(["velocity request", "depth", "odometry"], -math.inf)
-        if settings.require_hazards:
-            self._heard["hazard state"] = -math.inf
+        self._settings, self._robot, self._sources = settings, settings.robot, settings.sources()
+        self._odometry, self._motion = Odometry(), CommandedMotion(self._robot)
+        names = [REQUEST, ODOMETRY, *[HAZARDS] * settings.require_hazards]
+        self._inputs = {name: _Input(settings.timeout) for name in names}
+        self._inputs |= {name: _Input(source.timeout) for name, source in self._sources.items()}
         self._hazards: list[str] = []
         self._request = self._sent = STILL
-        self._sent_at = self._needed_at = -math.inf
-        self.free_space: FreeSpace | None = None
+        self._needed_at = self._lease_ends = -math.inf
+        self._costmap: Costmap | None = None
+        self.grid: Grid | None = None
+        self.mapped_at = -math.inf  # when the latest reading in `grid` was measured
         self.armed = False
         self.reason = "there is no goal"
 
-    def arm(self) -> str | None:
+    def arm(self, now: float) -> str | None:
         """Returns why not, if it refuses."""
         if self._hazards:
             return f"the {' and '.join(self._hazards)} sensor is triggered"
         if not self.armed:
             self.armed, self.reason = True, ""
-            self._heard["velocity request"] = -math.inf
+            self._inputs[REQUEST].arrived = -math.inf
+            self._motion.forget_odometry()
+        self._lease_ends = now + FIRST_LEASE
         return None
 
     def disarm(self, reason: str) -> None:
         if self.armed:
             self.armed, self.reason = False, reason
 
-    def hear_hazards(self, time: float, triggered: list[str]) -> None:
-        self._heard["hazard state"], self._hazards = time, triggered
-        if not self._settings.require_hazards:
-            del self._heard["hazard state"]
+    def clear_costmap(self) -> None:
+        """Forget everything. The robot waits for each source to look again."""
+        self._costmap = self.grid = None
+        for name in self._sources:
+            self._inputs[name].arrived = -math.inf
+            self._inputs[name].waiting.clear()
+
+    def hear_hazards(self, now: float, triggered: list[str]) -> None:
+        self._hazards = triggered
+        if HAZARDS in self._inputs:
+            self._inputs[HAZARDS].accept(now, now)
         if triggered:
             self.disarm(f"the {' and '.join(triggered)} sensor was triggered")
 
-    def hear_request(self, time: float, request: Velocity) -> None:
-        self._heard["velocity request"] = time
+    def hear_request(self, now: float, request: Velocity) -> None:
+        self._check_lease(now)
+        self._inputs[REQUEST].accept(now, now)
         self._request = request if all(map(math.isfinite, request)) else STILL
+        self._lease_ends = now + self._settings.lease
 
-    def hear_odometry(self, time: float, pose: Pose) -> None:
-        if max(abs(pose.x), abs(pose.y)) < 1e6 and self._odometry.add(time, pose):
-            self._ground, self.free_space = Ground(self._settings.base.radius), None
+    def hear_problem(self, name: str, problem: str) -> None:
+        """A message of that input came, but could not be passed on."""
+        self._inputs[name].problem = problem
+
+    def hear_odometry(self, now: float, measured: float, pose: Pose) -> None:
+        try:
+            jumped = self._odometry.add(measured, pose)
+        except ValueError as error:
+            return self.hear_problem(ODOMETRY, str(error))
+        self._inputs[ODOMETRY].accept(now, measured)
+        if jumped:
+            self.clear_costmap()
             self.disarm("odometry jumped")
-        self._heard["odometry"] = self._odometry.time
+        if self._motion.hear_odometry(measured, pose):
+            self.disarm(
+                "odometry stayed still while the wheels were driven: either it has stopped, or "
+                "the base does not obey cmd_vel"
+            )
+        return self._map(now)
 
-    def hear_depth(self, time: float, depth: Depth, lens: Lens | None = None) -> None:
-        view = self._floor.view(depth, lens)
-        if self._floor.tilt is not None and (pose := self._odometry.at(time)):
-            self._ground.update(time, view, pose)
-            self.free_space = self._ground.free_space(time)
-        self._heard["depth"] = time
+    def hear_reading(self, source: str, now: float, measured: float, reading: object) -> None:
+        self._inputs[source].waiting.append((measured, reading))
+        self._map(now)
+
+    def _map(self, now: float) -> None:
+        """Each reading waits until odometry says where it was taken."""
+        for name, source in self._sources.items():
+            state, due = self._inputs[name], None
+            while state.waiting and state.waiting[0][0] <= self._odometry.time + 1e-3:
+                due = state.waiting.popleft()
+            if due is None or (pose := self._odometry.at(due[0])) is None:
+                continue
+            try:
+                observation = source.observe(due[1], pose)
+            except ValueError as error:
+                state.problem = state.obstruction = str(error)
+                continue
+            self._costmap = self._costmap or Costmap(self._robot, pose)
+            self._costmap.update(name, due[0], observation)
+            self.grid, self.mapped_at = self._costmap.grid(due[0]), due[0]
+            state.accept(now, due[0])
+            state.obstruction = observation.obstruction
+
+    def problems(self, now: float) -> list[str]:
+        """Why inputs that do arrive cannot be used."""
+        return [i.problem for i in self._inputs.values() if i.problem and i.is_silent(now)]
+
+    def obstruction(self) -> str:
+        """Why the robot must not go forward, wherever the costmap has room."""
+        return next((i.obstruction for i in self._inputs.values() if i.obstruction), "")
+
+    def sensor_problem(self, now: float) -> str:
+        """What would keep the robot still, whatever was asked of it; empty if nothing."""
+        silent = {n: i for n, i in self._inputs.items() if n != REQUEST and i.is_silent(now)}
+        # Readings that wait for odometry are not to blame.
+        missing = [
+            n for n, i in silent.items() if not (i.problem or (ODOMETRY in silent and i.waiting))
+        ]
+        return "; ".join(self.problems(now) + [f"no fresh {' or '.join(missing)}"] * bool(missing))
 
     def command(self, now: float) -> Velocity | None:
         """What to send to the base now, or None to stay quiet."""
-        silent = [
-            name
-            for name, time in self._heard.items()
-            if not abs(now - time) <= self._settings.timeout
-        ]
-        allowed = STILL
-        if self.armed and silent:
-            self.reason = f"no fresh {' or '.join(silent)}"
-        elif self.armed:
-            allowed, self.reason = self._limited(now)
-        if (self.armed and "velocity request" not in silent) or self._sent != STILL:
+        self._check_lease(now)
+        allowed, requested = STILL, not self._inputs[REQUEST].is_silent(now)
+        if self.armed:
+            self.reason = self.sensor_problem(now) or ("" if requested else f"no fresh {REQUEST}")
+            if not self.reason and self.grid:
+                allowed, self.reason = self._limited(now, self.grid)
+        if (self.armed and requested) or self._sent != STILL:
             self._needed_at = now
-        self._sent, self._sent_at = allowed, now
+        self._sent = allowed
+        self._motion.send(now, allowed)
         return allowed if abs(now - self._needed_at) <= ZEROS_FOR else None
 
-    def _limited(self, now: float) -> tuple[Velocity, str]:
-        base = self._settings.base
-        if self.free_space is None:
-            return STILL, "the depth image shows no floor"
-        linear, angular = base.bounded(self._request)
-        gained = base.acceleration * min(max(now - self._sent_at, 0), self._settings.timeout)
-        ramp = min(self._sent.linear, 0) - gained, max(self._sent.linear, 0) + gained
-        linear, reason = min(max(linear, ramp[0]), ramp[1]), ""
-        if linear > 0 and self._ground.blinded:
-            return Velocity(
-                0.0, angular
-            ), "there is no depth straight ahead: something may be close"
-        for _ in range(2):  # slowing at the same turn rate tightens the arc, so check that too
-            velocity = Velocity(linear, angular)
-            limit = self.free_space.allowance(
-                self._odometry.pose, velocity, base.radius, self._settings.margin
-            )
-            if abs(linear) <= limit.speed:
-                break
-            linear, reason = math.copysign(limit.speed, linear), limit.reason
-        return Velocity(linear, angular), reason
+    def _check_lease(self, now: float) -> None:
+        if not 0 <= self._lease_ends - now <= FIRST_LEASE + 1:
+            self.disarm("whoever armed it stopped sending velocity requests")
+
+    def _limited(self, now: float, grid: Grid) -> Allowance:
+        robot, sensors = self._robot, [self._inputs[name] for name in self._sources]
+        underway = self._motion.underway(self._odometry.time, now)
+        linear, angular = robot.bounded(self._request)
+        elapsed, last = self._motion.last(now)
+        gained = robot.acceleration * min(elapsed, HOLD)
+        linear = min(max(linear, min(last.linear, 0) - gained), max(last.linear, 0) + gained)
+        if linear * underway.velocity.linear < 0:  # it stops before it changes direction
+            linear = 0.0
+        obstruction = self.obstruction() if linear > 0 else ""
+        # What has moved since the oldest reading shows only that much later.
+        hold = HOLD + max(0.0, *(now - sensor.measured for sensor in sensors))
+        clearance = Clearance(
+            robot, grid, self._odometry.pose, underway, self._settings.margin, hold
+        )
+        velocity, reason = clearance.allowance(Velocity(0.0 if obstruction else linear, angular))
+        return Allowance(velocity, obstruction or reason)

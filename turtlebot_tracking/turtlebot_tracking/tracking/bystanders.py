@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from tracking_models.arrays import Array
-from turtlebot_tracking.ranging.motion import Motion
+from turtlebot_tracking.sensing.motion import Motion
 from turtlebot_tracking.tracking.frames import Person
 from turtlebot_tracking.tracking.gallery import Gallery
 

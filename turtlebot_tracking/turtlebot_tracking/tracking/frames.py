@@ -1,16 +1,19 @@
 """One moment of the camera, and the people found in it."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 from tracking_models.arrays import Array, Depth, Image
 from tracking_models.boxes import Box
-from turtlebot_tracking.ranging.camera import CameraSettings, DepthView, Lens
-from turtlebot_tracking.ranging.floor import Floor
-from turtlebot_tracking.ranging.pose import Odometry
-from turtlebot_tracking.ranging.surroundings import Fix, Surroundings
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
+from turtlebot_tracking.sensing.floor import Floor
+from turtlebot_tracking.sensing.odometry import Odometry
+from turtlebot_tracking.sensing.ranging import Fix, Surroundings
 
 REFIT = 0.5  # s between two fits of the floor
+KEPT_DEPTH = 16  # images, for colour that comes later
+POSE_SLACK = 0.35  # s by which odometry may come later
 PAIRING = 0.15  # s; a Kinect cannot synchronise colour and depth
 
 
@@ -31,25 +34,36 @@ class Frame:
 
 
 class Framer:
-    """Joins each colour image with the latest depth image, and the pose at which that was taken."""
+    """Joins a colour image with the depth image nearest in time, and with that one's pose."""
 
-    def __init__(self, camera: CameraSettings) -> None:
-        self._camera, self._floor = camera, Floor(camera)
-        self._view: DepthView | None = None
-        self._view_at = self._fitted_at = -math.inf
+    def __init__(self) -> None:
+        self._floor, self._fitted_at = Floor(), -math.inf
+        self._views: deque[tuple[float, DepthView]] = deque(maxlen=KEPT_DEPTH)
         self.odometry = Odometry()
 
-    def add_depth(self, time: float, depth: Depth, lens: Lens | None) -> None:
+    def add_depth(
+        self, time: float, depth: Depth, intrinsics: Intrinsics | None, camera: CameraSettings
+    ) -> None:
         if refit := abs(time - self._fitted_at) > REFIT:
             self._fitted_at = time
-        self._view, self._view_at = self._floor.view(depth, lens, refit=refit), time
+        self._views.append((time, self._floor.view(depth, intrinsics, camera, refit=refit)))
 
-    def frame(self, time: float, image: Image, lens: Lens | None) -> Frame:
-        pose = self.odometry.at(self._view_at)
-        if not (self._view and pose and abs(time - self._view_at) <= PAIRING):
+    def has_depth_for(self, time: float) -> bool:
+        return bool(self._views) and time - self._views[-1][0] <= PAIRING
+
+    def frame(self, time: float, image: Image, intrinsics: Intrinsics | None) -> Frame:
+        while len(self._views) > 1 and abs(self._views[1][0] - time) <= abs(
+            self._views[0][0] - time
+        ):
+            self._views.popleft()
+        if not self._views:
             return Frame(time, image)
-        lens = lens or Lens.nominal(self._camera, image.shape)
-        return Frame(time, image, Surroundings(self._view, pose, lens, image.shape))
+        taken, view = self._views[0]
+        pose = self.odometry.at(taken, slack=POSE_SLACK)
+        if pose is None or abs(time - taken) > PAIRING:
+            return Frame(time, image)
+        intrinsics = intrinsics or Intrinsics.nominal(view.camera, image.shape)
+        return Frame(time, image, Surroundings(view, pose, intrinsics, image.shape))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ import numpy as np
 
 from tracking_models.arrays import Array
 from tracking_models.boxes import Box
-from turtlebot_tracking.ranging.motion import Motion
-from turtlebot_tracking.ranging.surroundings import Fix
+from turtlebot_tracking.sensing.motion import Motion
+from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.short_term import sane
 from turtlebot_tracking.tracking.states import Estimate, Status

@@ -10,8 +10,8 @@ import numpy as np
 
 from tracking_models.arrays import Array
 from tracking_models.boxes import Box
-from turtlebot_tracking.ranging.camera import DepthView, Lens
-from turtlebot_tracking.ranging.pose import Pose
+from turtlebot_tracking.sensing.camera import DepthView, Intrinsics
+from turtlebot_tracking.sensing.pose import Pose
 
 ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
@@ -33,7 +33,7 @@ class Surroundings:
 
     view: DepthView
     pose: Pose
-    lens: Lens
+    intrinsics: Intrinsics
     shape: tuple[int, ...]
 
     @cached_property
@@ -42,12 +42,14 @@ class Surroundings:
         return replace(self.view, camera=replace(self.view.camera, depth_left=0.0))
 
     def _points_in(self, box: Box) -> Array:
-        sides, ends = self.lens.slopes(
+        sides, ends = self.intrinsics.slopes(
             np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape
         )
         parallax = self.view.camera.depth_left / NEAREST_READING
         widened = sides + np.sort([0, parallax])
-        (left, right), (top, bottom) = self.view.lens.pixels(widened, ends, self.view.depth.shape)
+        (left, right), (top, bottom) = self.view.intrinsics.pixels(
+            widened, ends, self.view.depth.shape
+        )
         spans = Box.between(left, top, right, bottom).slices(self.view.depth.shape)
         rows, columns = (slice(s.start, s.stop, 1 + (s.stop - s.start) // 40) for s in spans)
         points = self.view.points(rows, columns).reshape(-1, 3)
@@ -59,7 +61,7 @@ class Surroundings:
     def _foot(self, box: Box) -> Array | None:
         """Where the ray through the box's bottom edge meets the floor, in the base's frame."""
         ray = self.view.rays(
-            *self.lens.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape)
+            *self.intrinsics.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape)
         )
         return (
             (self._colour.origin - ray * self.view.origin[2] / ray[2])[:2]
@@ -107,16 +109,16 @@ class Surroundings:
         right, down, depth = self._colour.sight(ends)
         if depth.min() < 0.25:
             return None
-        columns, (top, bottom) = self.lens.pixels(right, down, self.shape)
-        wide = width / depth[1] * self.lens.fx * self.shape[1]
+        columns, (top, bottom) = self.intrinsics.pixels(right, down, self.shape)
+        wide = width / depth[1] * self.intrinsics.fx * self.shape[1]
         return Box(float(columns[1] - wide / 2), float(top), float(wide), float(bottom - top))
 
     def thing_at(self, x: float, y: float) -> Box | None:
         """The box of what stands out in depth at a pixel; None for floor, walls or no depth."""
         step = max(1, self.view.depth.shape[1] // 160)
         points = self.view.points(slice(0, None, step), slice(0, None, step))
-        slopes = self.lens.slopes(np.array(x), np.array(y), self.shape)
-        column, row = map(int, self.view.lens.pixels(*slopes, points.shape))
+        slopes = self.intrinsics.slopes(np.array(x), np.array(y), self.shape)
+        column, row = map(int, self.view.intrinsics.pixels(*slopes, points.shape))
         if not (0 <= row < len(points) and 0 <= column < points.shape[1]):
             return None
         apart = np.linalg.norm(points[..., :2] - points[row, column, :2], axis=-1)
@@ -125,7 +127,7 @@ class Surroundings:
         thing = parts == parts[row, column]
         if not close[row, column] or apart[thing].max() > 0.7:
             return None
-        columns, rows = self.lens.pixels(*self._colour.sight(points[thing])[:2], self.shape)
+        columns, rows = self.intrinsics.pixels(*self._colour.sight(points[thing])[:2], self.shape)
         edges = columns.min(), rows.min(), columns.max(), rows.max()
         return Box.between(*map(float, edges)).clipped(self.shape)
 

@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tracking_models.arrays import Array, Depth
+from tracking_models.errors import InputError
 from tracking_util.settings import setting
+
+TF_FRAME = "The base's frame on the floor, to take the sensors' places from TF; empty for no TF"
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,13 @@ class CameraSettings:
     )
     depth_width: float = setting(57.0, "Horizontal field of view with depth", "deg", (20, 120))
     depth_height: float = setting(43.0, "Vertical field of view with depth", "deg", (20, 120))
+    depth_near: float = setting(0.5, "Nearest distance that it measures", "m", (0.1, 1))
+    depth_far: float = setting(4.0, "Distance up to which it surely measures", "m", (3, 10))
     compressed: bool = setting(False, "Take images from `compressed` and `compressedDepth` topics")
 
 
-class Lens(NamedTuple):
-    """Pinhole intrinsics as shares of the image's width and height, so any resolution fits."""
+class Intrinsics(NamedTuple):
+    """A pinhole model in shares of the image's width and height, so any resolution fits."""
 
     fx: float
     fy: float
@@ -36,15 +41,30 @@ class Lens(NamedTuple):
     cy: float = 0.5
 
     @classmethod
-    def nominal(cls, settings: CameraSettings, shape: tuple[int, ...]) -> "Lens":
+    def nominal(cls, settings: CameraSettings, shape: tuple[int, ...]) -> "Intrinsics":
         fx = settings.focal_length / 640
         return cls(fx, fx * shape[1] / shape[0])
 
     @classmethod
-    def calibrated(cls, k: Array, width: int, height: int) -> "Lens | None":
-        """From camera_info; None for the zeros of an uncalibrated camera."""
-        if not (np.isfinite(k).all() and min(k[0], k[4], width, height) > 0):
+    def calibrated(
+        cls, k: Array, width: int, height: int, shape: tuple[int, ...] = ()
+    ) -> "Intrinsics | None":
+        """From camera_info, for images of `shape`; None for the zeros of an uncalibrated camera."""
+        if not np.any(k):
             return None
+        if not np.isfinite(k).all():
+            raise InputError("camera_info has NaN or infinity in its matrix K")
+        if np.allclose(k, np.eye(3).ravel()):
+            raise InputError("camera_info has the identity for its matrix K")
+        if not (0.1 * width < min(k[0], k[4]) and 0 < k[2] < width and 0 < k[5] < height):
+            raise InputError(
+                f"camera_info has a focal length of {k[0]:g} and a centre of {k[2]:g},{k[5]:g}, "
+                f"which cannot belong to its {width}x{height} image"
+            )
+        if shape and not math.isclose(width / height, shape[1] / shape[0], rel_tol=0.02):
+            raise InputError(
+                f"camera_info is for {width}x{height}, but the image is {shape[1]}x{shape[0]}"
+            )
         return cls(k[0] / width, k[4] / height, (k[2] + 0.5) / width, (k[5] + 0.5) / height)
 
     def slopes(self, columns: Array, rows: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
@@ -65,7 +85,7 @@ class DepthView:
     """A depth image in the base's frame: x ahead, y left, z up from the floor."""
 
     depth: Depth
-    lens: Lens
+    intrinsics: Intrinsics
     camera: CameraSettings
     tilt: Tilt
 
@@ -93,18 +113,26 @@ class DepthView:
         height, width = self.depth.shape
         across = np.arange(width, dtype=np.float32)[None, columns] + 0.5
         along = np.arange(height, dtype=np.float32)[rows, None] + 0.5
-        rays = self.rays(*self.lens.slopes(across, along, self.depth.shape))
-        return self.origin + rays * self.depth[rows, columns, None]
+        right, down = self.intrinsics.slopes(across, along, self.depth.shape)
+        depth = self.depth[rows, columns]
+        # One plane after another is several times quicker than points side by side.
+        planes = [
+            start + (right * axis[0] + (down * axis[1] + axis[2])) * depth
+            for start, axis in zip(self.origin, self.axes.T, strict=True)
+        ]
+        return np.moveaxis(np.stack(planes), 0, -1)
 
     def sight(self, points: Array) -> tuple[Array, Array, Array]:
-        """The slopes, right and down, at which points (..., 3) appear, and their depth."""
-        right, down, depth = np.moveaxis((points - self.origin) @ self.axes.T, -1, 0)
+        """The slopes, right and down, at which points (n, 3) appear, and their depth."""
+        right, down, depth = self.axes @ points.T - (self.axes @ self.origin)[:, None]
         ahead = np.maximum(depth, 1e-3)
         return right / ahead, down / ahead, depth
 
-    def covers(self, right: Array, down: Array) -> Array:
-        """Whether these slopes are safely inside both the image and the field with depth."""
-        camera, (columns, rows) = self.camera, self.lens.pixels(right, down, (1, 1))
-        wide, tall = np.tan(np.radians([camera.depth_width, camera.depth_height]) / 2) - 0.01
-        in_image = (np.abs(columns - 0.5) < 0.49) & (np.abs(rows - 0.5) < 0.49)
-        return in_image & (np.abs(right) < wide) & (np.abs(down) < tall)
+    @cached_property
+    def field(self) -> tuple[float, float, float, float]:
+        """The least and greatest slopes with depth: left, right, top and bottom."""
+        ends = np.array([0.0, 1.0])
+        across, along = self.intrinsics.slopes(ends, ends, (1, 1))
+        wide, tall = np.tan(np.radians([self.camera.depth_width, self.camera.depth_height]) / 2)
+        (left, right), (top, bottom) = across.clip(-wide, wide), along.clip(-tall, tall)
+        return float(left), float(right), float(top), float(bottom)

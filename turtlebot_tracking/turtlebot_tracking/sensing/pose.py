@@ -1,7 +1,6 @@
 """The base's pose and velocity on the floor."""
 
 import math
-from collections import deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,32 +48,6 @@ class Pose(NamedTuple):
         ahead, left = self.to_local(point)
         return math.hypot(ahead, left), math.atan2(left, ahead)
 
-
-class Odometry:
-    """Recent poses, so that an image is placed where the robot was when it was taken."""
-
-    NEAREST = 0.25  # s between an image and a pose that can stand for it
-    JUMP = 0.5  # m or rad between two messages; more means that odometry was reset
-
-    def __init__(self) -> None:
-        self._poses: deque[tuple[float, Pose]] = deque(maxlen=100)
-        self.time = -math.inf
-        self.pose = Pose()
-
-    def add(self, time: float, pose: Pose) -> bool:
-        """Returns whether it jumped, after which places remembered in this frame are wrong."""
-        if not all(map(math.isfinite, pose)):
-            return False
-        moved = math.dist(pose[:2], self.pose[:2]), abs(wrapped(pose.yaw - self.pose.yaw))
-        jumped = bool(self._poses) and max(moved) > self.JUMP
-        if jumped or time < self.time:
-            self._poses.clear()
-        self._poses.append((time, pose))
-        self.time, self.pose = time, pose
-        return jumped
-
-    def at(self, time: float) -> Pose | None:
-        if not self._poses:
-            return None
-        gap, pose = min((abs(when - time), pose) for when, pose in self._poses)
-        return pose if gap <= self.NEAREST else None
+    def is_near(self, other: "Pose") -> bool:
+        """Whether a sensor could give the same reading at both."""
+        return math.dist(self[:2], other[:2]) < 0.02 and abs(wrapped(self.yaw - other.yaw)) < 0.02

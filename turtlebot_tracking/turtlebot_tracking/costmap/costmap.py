@@ -1,0 +1,44 @@
+"""The floor and every source's obstacles, remembered in the odometry frame."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from turtlebot_tracking.costmap.floor_layer import CELLS, FloorLayer
+from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, MOVING, UNCHECKED, Grid
+from turtlebot_tracking.costmap.obstacle_layer import SETTLING, ObstacleLayer
+from turtlebot_tracking.costmap.source import Observation
+from turtlebot_tracking.robot_model import CREEP, RobotModel
+from turtlebot_tracking.sensing.pose import Pose
+
+CLEAR_FOR = 10.0  # s for which floor that was seen is taken to be still empty
+
+
+class Costmap:
+    def __init__(self, robot: RobotModel, pose: Pose) -> None:
+        self._robot, self._floor = robot, FloorLayer(robot, pose)
+        # One for each source, since a camera sees through what a laser hits, and the other way.
+        self._obstacles: dict[str, ObstacleLayer] = defaultdict(ObstacleLayer)
+        self._clear_for = CLEAR_FOR
+
+    def update(self, source: str, time: float, observation: Observation) -> None:
+        self._obstacles[source].update(time, observation)
+        if floor := observation.floor:
+            self._floor.update(time, observation.pose, floor)
+            # A robot that creeps through its blind zone must arrive while the floor is trusted.
+            self._clear_for = max(CLEAR_FOR, 1.5 * floor.blind_zone / CREEP)
+
+    def grid(self, now: float) -> Grid:
+        grid = self._floor.grid(now - self._clear_for)
+        for layer in self._obstacles.values():
+            indices = grid.index(layer.places)
+            # What was on the move, and cannot be seen again, has most likely gone on. A bumper
+            # makes it safe to find out at a creep.
+            lapsed = np.where(self._robot.bumper, UNCHECKED, BLOCKED)
+            values = np.where(now - layer.last_hits > SETTLING, lapsed, MOVING)
+            values = np.where(layer.moving, values, BLOCKED).astype(np.int8)
+            inside = ((indices >= 0) & (indices < CELLS)).all(1)
+            (columns, rows), values = indices[inside].T, values[inside]
+            counts = (values != UNCHECKED) | (grid.cells[rows, columns] == CLEAR)
+            np.maximum.at(grid.cells, (rows[counts], columns[counts]), values[counts])
+        return grid

@@ -1,0 +1,44 @@
+"""The costmap as a grid of cells, which is what the guard and the follower read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tracking_models.arrays import Array
+
+RESOLUTION = 0.04  # m
+
+# The values of a nav_msgs/OccupancyGrid.
+UNKNOWN = -1  # there may be no floor
+CLEAR = 0
+UNCHECKED = 20  # there is floor, but nobody has seen lately that it is empty
+MOVING = 90  # something has just appeared where there was free space
+BLOCKED = 100  # an obstacle or a drop
+
+
+@dataclass(frozen=True)
+class Grid:
+    cells: Array  # int8; rows go along y and columns along x of the odometry frame
+    corner: Array  # of cell (0, 0)
+    resolution: float = RESOLUTION
+
+    def index(self, places: Array) -> Array:
+        """Column and row."""
+        return np.floor((places - self.corner) / self.resolution).astype(int)
+
+    def place(self, indices: Array) -> Array:
+        return self.corner + (indices + 0.5) * self.resolution
+
+    def places_of(self, chosen: Array) -> Array:
+        """The centres (n, 2) of the cells that are true in `chosen`."""
+        return self.place(np.argwhere(chosen)[:, ::-1])
+
+    def window(self, low: Array, high: Array) -> "Grid":
+        """The part between two corners, unknown where it is beyond this grid."""
+        first, last = self.index(low), self.index(high) + 1
+        cells = np.full((last - first)[::-1], UNKNOWN, np.int8)
+        start, end = (ends.clip(0, self.cells.shape[::-1]) for ends in (first, last))
+        if (start < end).all():
+            (left, top), (right, bottom) = start - first, end - first
+            cells[top:bottom, left:right] = self.cells[start[1] : end[1], start[0] : end[0]]
+        return Grid(cells, self.corner + first * self.resolution, self.resolution)

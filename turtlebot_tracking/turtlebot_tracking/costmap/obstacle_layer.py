@@ -1,0 +1,84 @@
+"""The obstacles that one source has seen, as voxels. Only a ray through a voxel clears it."""
+
+from collections import deque
+
+import numpy as np
+
+from tracking_models.arrays import Array
+from turtlebot_tracking.costmap.grid import RESOLUTION
+from turtlebot_tracking.costmap.source import Observation, Ray
+from turtlebot_tracking.sensing.pose import Pose
+
+SIZE = np.array([RESOLUTION, RESOLUTION, 2 * RESOLUTION])
+KEY_WEIGHTS = np.array([1 << 36, 1 << 8, 1])
+RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
+MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
+SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
+VOXEL = np.dtype(
+    [
+        ("key", "i8"),
+        ("point", "f8", 3),  # its latest return, in the odometry frame
+        ("first_hit", "f8"),
+        ("last_hit", "f8"),
+        ("support", "i1"),  # hits less misses, up to MOST_MISSES
+        ("appeared", "?"),  # a ray passed through it shortly before its first hit
+    ]
+)
+
+
+def _local(pose: Pose, points: Array) -> Array:
+    return np.column_stack([pose.to_local(points[:, :2]), points[:, 2]])
+
+
+class ObstacleLayer:
+    def __init__(self) -> None:
+        self._voxels = np.zeros(0, VOXEL)
+        self._history: deque[tuple[float, Observation]] = deque()
+
+    @property
+    def places(self) -> Array:
+        return self._voxels["point"][:, :2]
+
+    @property
+    def last_hits(self) -> Array:
+        return self._voxels["last_hit"]
+
+    @property
+    def moving(self) -> Array:
+        """Whether each voxel came into free space and was seen there only briefly."""
+        voxels = self._voxels
+        return voxels["appeared"] & (voxels["last_hit"] - voxels["first_hit"] < SETTLING)
+
+    def update(self, time: float, observation: Observation) -> None:
+        pose, voxels = observation.pose, self._voxels
+        points = np.column_stack([pose.to_world(observation.hits[:, :2]), observation.hits[:, 2]])
+        keys, first = np.unique(
+            np.floor(points / SIZE).astype(int) @ KEY_WEIGHTS, return_index=True
+        )
+        _, again, known = np.intersect1d(voxels["key"], keys, True, return_indices=True)
+        local = _local(pose, voxels["point"])
+        rays = observation.rays(local)
+        rays[again] = Ray.NOTHING
+        voxels["support"] -= rays == Ray.NO_RETURN
+        voxels["support"][again] = np.minimum(voxels["support"][again] + 1, MOST_MISSES)
+        voxels["point"][again], voxels["last_hit"][again] = points[first[known]], time
+        kept = (rays != Ray.PASSES) & (voxels["support"] > 0) & (np.hypot(*local.T[:2]) < RANGE)
+        new = np.zeros(len(keys) - len(known), VOXEL)
+        new["key"], new["point"] = np.delete(keys, known), points[np.delete(first, known)]
+        new["first_hit"], new["last_hit"], new["support"] = time, time, 1
+        new["appeared"] = self._was_free(new["point"])
+        self._voxels = np.concatenate([voxels[kept], new], dtype=VOXEL)
+        self._history.append((time, observation))
+        while abs(time - self._history[0][0]) > SETTLING:
+            self._history.popleft()
+
+    def _was_free(self, points: Array) -> Array:
+        """With the cells on both sides, so that a pole which odometry has shifted is not new."""
+        free = np.zeros(len(points), bool)
+        for index in {0, len(self._history) // 2} if self._history and len(points) else ():
+            earlier = self._history[index][1]
+            spread = _local(earlier.pose, points)[:, None] + np.outer(
+                [-1, 0, 1], [0, RESOLUTION, 0]
+            )
+            free |= earlier.rays(spread.reshape(-1, 3)).reshape(-1, 3).all(1)
+        return free

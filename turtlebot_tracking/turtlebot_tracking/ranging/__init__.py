@@ -1,1 +1,0 @@
-"""From depth images to places on the floor. Imports no ROS."""

@@ -1,0 +1,1 @@
+"""The camera model, the floor fit, odometry and ranging. Imports no ROS."""

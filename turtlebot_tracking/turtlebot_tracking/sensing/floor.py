@@ -1,0 +1,76 @@
+"""Finding the floor in depth images, so that nobody has to measure the camera's tilt."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tracking_models.arrays import Depth
+from tracking_models.errors import InputError
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+
+STEEPEST = math.radians(45)
+PITCH_BIN = math.radians(0.75)
+SMALLEST = (24, 32)
+REACH = 3.5  # m; farther, depth is too coarse to tell the floor from a low obstacle
+HEIGHT_ERROR = 0.03  # m by which the user's measurement may be off
+
+
+class FloorFit(NamedTuple):
+    tilt: Tilt
+    height: float  # of the camera
+
+
+def fit_floor(level: DepthView) -> FloorFit | None:
+    """The plane on which most points lie at about the camera's known height, if enough agree."""
+    rows, columns = level.depth.shape
+    sample = slice(0, None, max(1, rows // 80)), slice(0, None, max(1, columns // 24))
+    points, height = level.points(*sample).reshape(-1, 3) - level.origin, level.camera.height
+    reach = np.hypot(points[:, 0], points[:, 2])
+    usable = (reach > 1.05 * height) & (reach < math.hypot(REACH, height))
+    points, reach = points[usable].astype(float), reach[usable]
+    pitches = np.arcsin(height / reach) + np.arctan2(points[:, 2], points[:, 0])
+    bins = np.floor((pitches + STEEPEST) / PITCH_BIN).astype(int)
+    votes = np.convolve(np.bincount(bins[bins >= 0], minlength=3), [1, 1, 1], "same")
+    best = (votes.argmax() + 0.5) * PITCH_BIN - STEEPEST
+    floor = np.abs(pitches - best) < math.radians(1.5)
+    for tolerance in (0.02, 0.012, 0.012):
+        if (count := np.count_nonzero(floor)) < 40:
+            return None
+        total, moments = floor @ points, (points.T * floor) @ points
+        # A wall gives points that agree too, but all along one line.
+        if np.linalg.eigvalsh(moments - np.outer(total, total) / count)[1] < 0.1**2 * count:
+            return None
+        up = np.linalg.solve(moments + 1e-9 * np.eye(3), -height * total)
+        floor = np.abs(points @ up + height) < tolerance
+    scale = float(np.linalg.norm(up))
+    tilt = Tilt(math.asin(-up[0] / scale), math.atan2(up[1], up[2]))
+    is_floor = abs(height / scale - height) < HEIGHT_ERROR and max(map(abs, tilt)) < STEEPEST
+    return FloorFit(tilt, height / scale) if is_floor else None
+
+
+class Floor:
+    """Keeps the last fit while the floor is out of sight."""
+
+    def __init__(self) -> None:
+        self.fit: FloorFit | None = None
+
+    def view(
+        self,
+        depth: Depth,
+        intrinsics: Intrinsics | None,
+        camera: CameraSettings,
+        *,
+        refit: bool = True,
+    ) -> DepthView:
+        if depth.shape[0] < SMALLEST[0] or depth.shape[1] < SMALLEST[1]:
+            raise InputError(f"a depth image of {depth.shape[1]}x{depth.shape[0]} is too small")
+        level = DepthView(
+            depth, intrinsics or Intrinsics.nominal(camera, depth.shape), camera, Tilt()
+        )
+        if refit or self.fit is None:
+            self.fit = fit_floor(level) or self.fit
+        if self.fit is None:
+            return level
+        return replace(level, camera=replace(camera, height=self.fit.height), tilt=self.fit.tilt)
