@@ -41,6 +41,7 @@ class HeartbeatMonitor:
         self._log, self._names, self._timeout = node.get_logger(), names, timeout
         self._restarted = restarted
         self._watched: dict[str, _Watched] = {}
+        self._doomed: list[psutil.Process] = []  # to be killed at the next tick
         node.create_subscription(Heartbeat, "heartbeat", self._on_heartbeat, 50)
         node.create_timer(TICK, self._tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
@@ -55,16 +56,23 @@ class HeartbeatMonitor:
 
     def _tick(self) -> None:
         """Silence is counted in ticks, so that a pause of the whole machine is nobody's fault."""
+        doomed, self._doomed = self._doomed, []
+        for process in doomed:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         for name, watched in self._watched.items():
             watched.silent_ticks += not watched.beat.configuring
             if self._timeout and watched.silent_ticks == round(self._timeout / TICK) + 1:
-                self._end(name, watched.process)
+                self._condemn(name, watched.process)
 
-    def _end(self, name: str, process: psutil.Process | None) -> None:
+    def _condemn(self, name: str, process: psutil.Process | None) -> None:
         silence = f"{name} has sent no heartbeat for {self._timeout:g} s"
         if process is None:
             self._log.error(f"{silence}, and was not started by this launch; restart it")
             return
         with suppress(psutil.NoSuchProcess):  # then it has died, and is being started again
-            process.kill()
+            # Peers replace the shared-memory port of a process that is frozen whole. Unless it
+            # runs for a moment and joins the new one, they go on writing past its successor.
+            process.resume()
+            self._doomed.append(process)
             self._log.error(f"{silence}, so its process is killed and will be started again")

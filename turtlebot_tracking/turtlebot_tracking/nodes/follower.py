@@ -221,6 +221,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._end(Result.ABANDONED, "the command that sent the goal has gone")
         elif now - max(self._guard_at, follower.began) > GUARD_SILENCE:
             self._end(Result.DISARMED, "the guard fell silent")
+        elif not goal.armed and now - follower.began > GUARD_SILENCE:
+            self._end(Result.DISARMED, "the guard did not answer the call to arm it")
         elif ending := follower.ending(now):
             causes = {
                 Ending.NO_INPUT: missing,
