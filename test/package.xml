@@ -13,6 +13,7 @@
   <exec_depend>tracking_models</exec_depend>
   <exec_depend>turtlebot_tracking</exec_depend>
 
+  <exec_depend>python3-scipy</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

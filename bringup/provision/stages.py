@@ -16,6 +16,7 @@ from provision import layout
 
 HERE = Path(__file__).parent
 REQUIREMENTS = HERE / "requirements"
+PEER_PACKAGES = REQUIREMENTS / "peers.txt"
 RATTLER = "py-rattler==0.30.0"
 PYTHON_SPECS = ("python=3.11.17", "pip=26.2.1", "cmake=3.31.8", "make=4.4.1")
 GAZEBO_SPECS = (
@@ -29,8 +30,6 @@ GAZEBO_SPECS = (
     "sqlite>=3.45",  # an older build overwrites libsqlite3 and breaks Gazebo's plug-ins
 )
 WALKER_SPEC = "gazebo=11.15.1"
-# A reference for tests and benchmarks: it has a Caffe reader, TrackerGOTURN, CSRT and KCF.
-OPENCV_4 = "opencv-contrib-python-headless==4.14.0.94"
 NVIDIA_DRIVER = Path("/dev/nvidiactl")
 
 
@@ -105,7 +104,7 @@ def _use_gpu() -> None:
 
 
 def _install_peers() -> None:
-    _pip("install", "--upgrade", "--no-deps", "--target", layout.PEERS, OPENCV_4)
+    _pip("install", "--upgrade", "--no-deps", "--target", layout.PEERS, "-r", PEER_PACKAGES)
 
 
 def _pip_stage(name: str, description: str, *needs: Stage) -> Stage:
@@ -157,7 +156,13 @@ VISION = _pip_stage("vision", "OpenCV and ONNX Runtime", PYTHON)
 ROS = _pip_stage("ros", "ROS 2 Jazzy and colcon", VISION)
 CHECKS = _pip_stage("checks", "ruff, mypy and Hypothesis", VISION)
 TORCH = _pip_stage("torch", "PyTorch", VISION)
-PEERS = Stage("peers", "OpenCV 4, to compare with", _install_peers, lambda: [OPENCV_4], (VISION,))
+PEERS = Stage(
+    "peers",
+    "other trackers, to compare with",
+    _install_peers,
+    lambda: [PEER_PACKAGES.read_text()],
+    (VISION,),
+)
 BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))
 GAZEBO = Stage(
     "gazebo", "Gazebo (3 GB)", _install_gazebo, lambda: [GAZEBO_SPECS, WALKER_SPEC], (PYTHON,)

@@ -10,7 +10,8 @@ from tracking_bringup.ros1.node import BridgeSettings
 from tracking_models import catalogue
 from tracking_models.errors import InputError
 from tracking_models.session import Compute
-from turtlebot_tracking.tracking.models import load_surveyor, load_tracker
+from turtlebot_tracking.tracking.models import load_finder, load_tracker
+from turtlebot_tracking.tracking.settings import PeopleSettings
 
 CALLER = "/ros2_doctor"
 
@@ -27,7 +28,7 @@ def check_models(values: Values) -> Iterator[Finding]:
     compute = Compute(device=values["tracker"].get("device", "auto"))
     try:
         provider = load_tracker(values["tracker"].get("model", "compact"), compute).provider
-        load_surveyor(compute)
+        load_finder(PeopleSettings(), compute)
         yield Finding(f"the tracker's models load, on {provider}")
     except InputError as error:
         yield Finding(str(error), "correct the tracker's model and device, or install it again")

@@ -63,7 +63,13 @@ def test_resuming_gives_the_same_weights(tmp_path, monkeypatch):
             next(budget)
             return [random.random((4, 3), np.float32)]
 
-        options = {"steps": 12, "rate": 0.1, "seed": 0, "checkpoint": tmp_path / name}
+        options = {
+            "steps": 12,
+            "rate": 0.1,
+            "backbone_share": 1,
+            "seed": 0,
+            "checkpoint": tmp_path / name,
+        }
         loop.fit(network, lambda x: network(x).square().mean(), batch, **options)
         return network.weight
 

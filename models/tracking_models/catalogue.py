@@ -84,6 +84,12 @@ MOBILENET = HubFile(
     "46d2c063b18125884c48937afa4c49e18128869e52e8db96df48bf0a4d7ff697",
     "Apache-2.0",
 )
+MOBILENET_V4 = HubFile(
+    "timm/mobilenetv4_conv_small.e2400_r224_in1k",
+    "331fb803779522b685cf942e15f914fb6741c1eb",
+    "7a7102ec18f62bbfb555b6fe829bbb5af749516b84174926c29ffdfdfc03aec4",
+    "Apache-2.0",
+)
 POSE = WheelFile(
     "mediapipe==0.10.21",
     "mediapipe/modules/pose_landmark/pose_landmark_full.tflite",

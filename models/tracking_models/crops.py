@@ -36,6 +36,15 @@ def crop(
     return patch if density == 1 else cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
 
 
+def resized(image: Array, size: tuple[int, int]) -> Array:
+    """As `crop` resamples a whole image, but several times quicker."""
+    if max(image.shape[1] / size[0], image.shape[0] / size[1]) <= 1.5:
+        return cv2.resize(image, size)
+    return cv2.resize(
+        cv2.resize(image, (2 * size[0], 2 * size[1])), size, interpolation=cv2.INTER_AREA
+    )
+
+
 def shrunk(image: Array, scale: float) -> Array:
     """Never enlarged, and never to nothing."""
     size = [max(1, round(side * min(scale, 1))) for side in image.shape[1::-1]]

@@ -1,4 +1,4 @@
-"""Descriptions of how people look, which can be compared when only part of them shows."""
+"""Embeddings of how people look, which can be compared when only part of them shows."""
 
 from pathlib import Path
 
@@ -10,16 +10,14 @@ from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import crop
 from tracking_models.session import ONE_THREAD, Compute, Session
 
-SIZE = (48, 96)
 
+def similarity(a: Array, b: Array) -> Array:
+    """Cosine similarity (n, m) over the parts that show in both of two sets of embeddings.
 
-def likeness(a: Array, b: Array) -> Array:
-    """Cosine similarity (n, m) over the parts that show in both of two sets of descriptions.
-
-    A description is (parts, features); a part's length is how much of it shows.
+    An embedding is (parts, features); a part's length is how much of it shows.
     """
-    shared = np.linalg.norm(a, axis=-1) @ np.linalg.norm(b, axis=-1).T
-    return np.einsum("npf,mpf->nm", a, b) / (shared + 0.01)
+    shared = np.sqrt((a * a).sum(2)) @ np.sqrt((b * b).sum(2)).T
+    return a.reshape(len(a), -1) @ b.reshape(len(b), -1).T / (shared + 0.01)
 
 
 class Embedder:
@@ -27,7 +25,11 @@ class Embedder:
         self, path: Path = WEIGHTS / "person_embedding.onnx", compute: Compute = ONE_THREAD
     ) -> None:
         self._session = Session(path, compute)
+        _, height, width, _ = self._session.inputs["crops"]
+        self._size = width or 0, height or 0
 
-    def describe(self, image: Image, boxes: list[Box]) -> Array:
+    def embed(self, image: Image, boxes: list[Box]) -> Array:
         """(boxes, parts, features); the parts are above and below the waist."""
-        return self._session.run({"crops": np.stack([crop(image, box, SIZE) for box in boxes])})[0]
+        return self._session.run(
+            {"crops": np.stack([crop(image, box, self._size) for box in boxes])}
+        )[0]

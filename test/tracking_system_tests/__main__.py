@@ -9,9 +9,12 @@ from tracking_system_tests.benchmarks import (
     amount,
     cost,
     detector,
+    embedder,
+    everyone,
     matting,
     rooms,
     scenarios,
+    settings,
     tables,
     tracking,
 )
@@ -19,7 +22,10 @@ from tracking_system_tests.benchmarks.bench import Bench, MissingInput
 
 PARTS = {
     "tracking": tracking.report,
+    "settings": settings.report,
     "detector": detector.report,
+    "embedder": embedder.report,
+    "everyone": everyone.report,
     "amount": amount.report,
     "matting": matting.report,
     "tables": tables.report,
@@ -36,11 +42,10 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), metavar="DIR")
     parser.add_argument("--output", type=Path, default=Path("output/bench"), metavar="DIR")
     parser.add_argument(
-        "--peers", type=Path, metavar="DIR", help="NanoTrack's and FastestDet's files"
+        "--peers", type=Path, metavar="DIR", help="NanoTrack's and YOLOX-nano's files"
     )
-    parser.add_argument(
-        "--photos", type=Path, nargs="+", default=[], help="labelled people, for detector"
-    )
+    parser.add_argument("--mot", type=Path, metavar="DIR", help="MOTChallenge's sequences")
+    parser.add_argument("--market", type=Path, metavar="DIR", help="Market-1501")
     parser.add_argument(
         "--training", type=Path, nargs="+", default=[], help="labelled data, for amount"
     )
@@ -49,6 +54,15 @@ def main() -> None:
     )
     parser.add_argument("--jobs", type=at_least(1), default=1, help="scenarios or rooms at a time")
     parser.add_argument("--minutes", type=float, default=10.0, help="for which cost runs")
+    parser.add_argument("--seeds", type=at_least(1), default=5, help="for each scenario")
+    parser.add_argument(
+        "--trackers",
+        nargs="+",
+        default=[],
+        choices=tracking.NAMES,
+        metavar="NAME",
+        help="rows of tracking",
+    )
     options = vars(parser.parse_args())
     chosen = options.pop("part")
     for name in [chosen] if chosen else PARTS:

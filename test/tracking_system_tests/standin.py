@@ -96,7 +96,8 @@ class StandIn(Node):
         if self.blind:
             depth[:] = 0
         offset, (height, width) = habits.clock_offset, depth.shape
-        header = Header(stamp=stamp_at(0 if offset is None else time.time() + offset))
+        stamp = stamp_at(0 if offset is None else time.time() + offset)
+        header = Header(stamp=stamp, frame_id="camera_optical")
         k = self.room.intrinsics if habits.calibrated else np.eye(3).ravel()
         for kind in ("depth", "color"):
             info = CameraInfo(header=header, width=width, height=height, k=k)
@@ -107,7 +108,7 @@ class StandIn(Node):
         self._send("color", self._encoded(colour, header))
         self.frames_at.append(time.monotonic())
         if habits.laser:
-            self._send("scan", self._scan(header))
+            self._send("scan", self._scan(Header(stamp=stamp, frame_id="laser")))
 
     def _scan(self, header: Header) -> LaserScan:
         """Far walls, and a ring of glass that the camera does not see."""

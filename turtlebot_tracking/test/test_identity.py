@@ -9,7 +9,11 @@ import pytest
 from tracking_models.boxes import Box
 from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
 from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.long_term import LongTerm
+from turtlebot_tracking.tracking.models import load_finder, load_tracker
+from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.states import Status
+from turtlebot_tracking.tracking.worker import Worker
 
 
 @pytest.fixture(scope="module")
@@ -67,3 +71,24 @@ def test_a_stranger_who_walks_in_front_does_not_take_the_box(compose, target):
     estimates = track(clip)
     assert all(e.box is None or e.box.overlap(clip[0][1][0]) > 0.1 for e in estimates)
     assert estimates[-1].box.overlap(clip[0][1][0]) > 0.6
+
+
+def test_a_person_whom_no_detection_supports_is_soon_not_tracked(compose):
+    image, (box,) = compose((0, 320, 260))
+    finder = load_finder(PeopleSettings())
+    tracker = LongTerm(load_tracker("compact"), finder, Worker(0.0), Frame(0, image), box)
+    finder.detector.detect = lambda _: []
+    statuses = [tracker.update(Frame(index / 15, image)).status for index in range(1, 40)]
+    assert statuses[0] == Status.TRACKING
+    assert Status.TRACKING not in statuses[18:]
+
+
+def test_a_new_selection_learns_nothing_from_the_last_ones_pending_detections(compose):
+    image, boxes = compose((0, 150, 260), (1, 480, 260))
+    parts = load_tracker("compact"), load_finder(PeopleSettings()), Worker(0.1)
+    LongTerm(*parts, Frame(0, image), boxes[0]).update(Frame(0.1, image))
+    assert parts[2].busy
+    tracker = LongTerm(*parts, Frame(0.1, image), boxes[1])
+    assert not parts[2].busy
+    for index in range(2, 12):
+        assert tracker.update(Frame(index / 10, image)).box.overlap(boxes[1]) > 0.6

@@ -67,11 +67,11 @@ def test_a_wall_alone_is_not_taken_for_the_floor(render):
 
 
 def test_motion_learns_a_walkers_velocity():
-    motion, random = Motion(0, np.zeros(2)), np.random.default_rng(0)
+    motion, random = Motion(0, np.zeros(2), 0.1, 0.25), np.random.default_rng(0)
     for time in np.arange(0.1, 3, 0.1):
-        motion.update(time, np.array([0.5 * time, 0]) + random.normal(0, 0.02, 2))
+        motion.update(time, np.array([0.5 * time, 0]) + random.normal(0, 0.02, 2), 0.1)
     assert motion.velocity == pytest.approx((0.5, 0), abs=0.1)
-    assert motion.surprise(3, np.array([1.5, 0])) < 1 < motion.surprise(3, np.array([3, 0]))
+    assert (motion.likelihood(3, np.array([[1.5, 0], [3, 0]]), 0.1) > 0).tolist() == [True, False]
 
 
 def test_depth_from_beside_the_colour_camera_is_matched_to_the_box(render):

@@ -60,14 +60,18 @@ def read_voc(folder: Path, files: list[Path]) -> Iterator[Track]:
 
 
 def read_yolo(folder: Path) -> Iterator[Track]:
-    """`labels/NAME.txt` beside `images/`: class, then centre and size as shares of the picture."""
+    """`labels/NAME.txt` beside `images/`: class, then centre and size as shares of the picture.
+
+    A sixth number is the confidence of the model that made the label.
+    """
     for stem, picture in _pictures_for(folder).items():
         labels = folder / f"{stem}.txt"
         with PIL.Image.open(picture) as opened:
             size = opened.size
         for row in numbers_by_line(labels) if labels.exists() else []:
-            if len(row) == 5:
-                box = Box.around(*row[1:])
+            if len(row) in (5, 6):
+                box = Box.around(*row[1:5])
             else:  # an outline
                 box = Box.between(min(row[1::2]), min(row[2::2]), max(row[1::2]), max(row[2::2]))
-            yield Track(stem, [Sighting(picture, box.scaled(*size))])
+            confidence = row[5] if len(row) == 6 else 1.0
+            yield Track(stem, [Sighting(picture, box.scaled(*size), confidence=confidence)])

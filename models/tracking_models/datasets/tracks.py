@@ -15,6 +15,7 @@ class Sighting:
     mask: Path | None = None
     mask_value: int = 255
     corners: tuple[float, ...] = ()  # x and y in turn, where the label is a polygon
+    confidence: float = 1.0  # below 1 where a model made the label
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Image
-from tracking_models.boxes import Box
+from tracking_models.arrays import Array, Image
 from tracking_models.catalogue import WEIGHTS
-from tracking_models.crops import crop
+from tracking_models.crops import resized
 from tracking_models.detection.base import Detection, distinct, grid_size
 from tracking_models.session import ONE_THREAD, Compute, Session
 
 STRIDE = 8
+SAME_PERSON = 0.55  # intersection over union
+PIXELS = 352 * 256  # to which every image is resized
 
 
 class FastDetector:
@@ -21,7 +22,7 @@ class FastDetector:
         path: Path = WEIGHTS / "person_detector.onnx",
         compute: Compute = ONE_THREAD,
         *,
-        pixels: int = 384 * 288,
+        pixels: int = PIXELS,
         least: float = 0.3,
     ) -> None:
         self._session = Session(path, compute)
@@ -30,14 +31,22 @@ class FastDetector:
     def detect(self, image: Image) -> list[Detection]:
         height, width = image.shape[:2]
         size = grid_size(image.shape, self._pixels)
-        resized = crop(image, Box(0, 0, width, height), size)
-        (scores,), (sides,) = self._session.run({"image": resized[None]})
-        rows, columns = np.nonzero(scores >= cv2.dilate(scores, np.ones((3, 3), np.uint8)))
-        left, top, right, bottom = sides[:, rows, columns]
-        cx, cy = (
-            (columns + 0.5) * STRIDE + (right - left) / 2,
-            (rows + 0.5) * STRIDE + (bottom - top) / 2,
-        )
-        boxes = np.column_stack([cx, cy, left + right, top + bottom])
+        (scores,), (sides,) = self._session.run({"image": resized(image, size)[None]})
+        rows, columns = np.nonzero(scores > self._least)
+        cells = (np.array([columns, rows]) + 0.5) * STRIDE
+        corners = np.vstack([cells - sides[:2, rows, columns], cells + sides[2:, rows, columns]])
+        corners, scores = _voted(corners, scores[rows, columns])
+        boxes = np.vstack([(corners[:2] + corners[2:]) / 2, corners[2:] - corners[:2]]).T
         boxes *= np.tile([width / size[0], height / size[1]], 2)
-        return distinct(boxes, scores[rows, columns], image.shape, least=self._least, overlap=0.5)
+        return distinct(boxes, scores, image.shape, least=self._least, overlap=SAME_PERSON)
+
+
+def _voted(corners: Array, scores: Array) -> tuple[Array, Array]:
+    """Each best box of corners (4, n), averaged with those that agree, which steadies it."""
+    sizes = corners[2:] - corners[:2]
+    kept = list(cv2.dnn.NMSBoxes(np.vstack([corners[:2], sizes]).T, scores, 0, SAME_PERSON))
+    best, areas = corners[:, kept, None], sizes.prod(0)
+    shared = np.minimum(best[2:], corners[2:, None]) - np.maximum(best[:2], corners[:2, None])
+    shared = shared.clip(0).prod(0)
+    votes = scores**2 * (shared / (areas[kept, None] + areas - shared) > SAME_PERSON)
+    return corners @ votes.T / votes.sum(1), scores[kept]

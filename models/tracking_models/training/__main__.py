@@ -43,6 +43,7 @@ def train(words: list[str]) -> None:
     if not 0 < args.share <= 1:
         raise InputError(f"--share must be above 0 and at most 1, not {args.share:g}")
     torch.set_num_threads(args.threads)
+    torch.set_flush_denormal(True)  # tiny gradients would slow a CPU by a quarter
     cv2.setNumThreads(1)
     torch.manual_seed(args.seed)
     recipe = RECIPES[args.network]
@@ -66,6 +67,7 @@ def train(words: list[str]) -> None:
         batches,
         steps=args.steps or steps,
         rate=rate,
+        backbone_share=recipe.backbone_share,
         seed=args.seed,
         checkpoint=checkpoint,
     )

@@ -1,6 +1,7 @@
-"""Training pictures for the detector: photos, legs, people pasted into rooms, and empty rooms."""
+"""Training pictures for the detector: photos, legs, pasted groups of people, and empty rooms."""
 
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -11,56 +12,45 @@ from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
 from tracking_models.crops import crop
 from tracking_models.datasets.tracks import Sighting
-from tracking_models.detection.fast import STRIDE
 from tracking_models.pictures import read_frame
 from tracking_models.training.augment import degraded, relit, swayed
-from tracking_models.training.scenes import cut_out, paste, pick
+from tracking_models.training.scenes import backdrop, cut_out, paste, pick
 
 # Width, height and pictures in a batch. Small ones are cheap; large ones show near people.
-BATCHES = [(192, 192, 24), (320, 256, 11)]
-IGNORED = -1.0
+BATCHES = [(192, 160, 24), (224, 224, 14), (288, 288, 9)]
+SURE = 0.85  # a label of less confidence is neither asked for nor punished
+UNSURE = 0.5
+MOST_PEOPLE = 64
 Size = tuple[int, int]
+Label = tuple[Box, float]  # with its confidence
+
+_photo = lru_cache(maxsize=8000)(read_frame)
 
 
-def _targets(boxes: list[Box], size: Size) -> tuple[Array, Array]:
-    """Each cell's closeness to a person's centre, and its distances to that person's sides."""
-    y, x = (np.indices((size[1] // STRIDE, size[0] // STRIDE), np.float32) + 0.5) * STRIDE
-    heat, sides, unsure = (
-        np.zeros_like(x),
-        np.ones((4, *x.shape), np.float32),
-        np.zeros(x.shape, bool),
-    )
-    for whole in boxes:
+def _targets(labels: list[Label], size: Size) -> Array:
+    """Corners and confidence, padded with zeros. Slivers and specks become unsure."""
+    rows = []
+    for whole, confidence in labels:
         box = whole.intersection(Box(0, 0, *size))
-        if not box.area:
-            continue
-        inside = np.stack([x - box.x, y - box.y, box.right - x, box.bottom - y])
-        if box.h < 14 or box.w < 0.3 * whole.w or box.h < 0.15 * whole.h:
-            unsure |= inside.min(0) > -STRIDE / 2
-            continue
-        across, along = np.clip([box.w / 7, box.h / 8], 4.5, 14)
-        bump = np.exp(
-            -(((x - box.centre[0]) / across) ** 2 + ((y - box.centre[1]) / along) ** 2) / 2
-        )
-        bump /= bump.max()
-        own = (bump > heat) & (bump > 0.05)
-        heat[own], sides[:, own] = bump[own], inside[:, own]
-    heat[unsure & (heat == 0)] = IGNORED
-    return heat, sides
+        sliver = box.h < 14 or box.w < 0.3 * whole.w or box.h < 0.15 * whole.h
+        if box.area:
+            rows.append([box.x, box.y, box.right, box.bottom, UNSURE if sliver else confidence])
+    rows = rows[:MOST_PEOPLE]
+    return np.array(rows + [[0] * 5] * (MOST_PEOPLE - len(rows)), np.float32)
 
 
 class Crowds:
     def __init__(
         self, sets: list[list[Sighting]], cutouts: list[Sighting], empty: list[Path]
     ) -> None:
-        """A set is drawn from in proportion to the square root of its number of pictures."""
+        """A set is drawn from in proportion to the square root of its number of people."""
         self._sets = []
         for sightings in sets:
-            boxes = defaultdict(list)
+            labels = defaultdict(list)
             for sighting in sightings:
-                boxes[sighting.image].append(sighting.box)
-            self._sets.append(list(boxes.items()))
-        shares = np.sqrt([len(pictures) for pictures in self._sets])
+                labels[sighting.image].append((sighting.box, sighting.confidence))
+            self._sets.append(list(labels.items()))
+        shares = np.sqrt([len(sightings) for sightings in sets])
         self._shares = shares / shares.sum()
         self._cutouts, self._empty = cutouts, empty
 
@@ -70,61 +60,73 @@ class Crowds:
         size = width, height
         for _ in range(count):
             chance = random.random()
-            image, boxes = self._photo(size, random) if chance < 0.8 else self._room(size, random)
-            if 0.72 < chance < 0.9:
-                boxes = self._with_walkers(image, boxes, random)
+            image, labels = self._view(size, random) if chance < 0.88 else self._room(size, random)
+            if 0.72 < chance < 0.94:
+                labels = self._with_group(image, labels, random)
             if random.random() < 0.5:
                 image = cv2.flip(image, 1)
-                boxes = [Box(width - box.right, box.y, box.w, box.h) for box in boxes]
-            if random.random() < 0.15:
+                labels = [(Box(width - b.right, b.y, b.w, b.h), score) for b, score in labels]
+            if random.random() < 0.1:
                 image = np.ascontiguousarray(image[..., random.permutation(3)])
-            image = relit(degraded(image, random) if random.random() < 0.4 else image, random, 1.3)
-            samples.append((image, *_targets(boxes, size)))
+            if random.random() < 0.2:  # as when the robot turns
+                image = cv2.blur(image, (int(random.integers(3, 12)), 1))
+            elif random.random() < 0.2:
+                image = degraded(image, random)
+            samples.append((relit(image, random, 1.3), _targets(labels, size)))
         return list(map(np.stack, zip(*samples, strict=True)))
 
-    def _photo(self, size: Size, random: Generator) -> tuple[Image, list[Box]]:
-        path, boxes = pick(self._sets[random.choice(len(self._sets), p=self._shares)], random)
-        image, subject = read_frame(path), pick(boxes, random)
-        legs = subject.h > max(1.7 * subject.w, 80) and random.random() < 0.3
-        share = random.uniform(0.7, 2.1) if legs else 0.12 * 10 ** random.random() ** 0.75
+    def _view(self, size: Size, random: Generator) -> tuple[Image, list[Label]]:
+        """Part of a photo round one person, often cut off as a low camera sees people."""
+        path, labels = pick(self._sets[random.choice(len(self._sets), p=self._shares)], random)
+        weights = np.array([box.h**0.5 * (1 if score > SURE else 0.01) for box, score in labels])
+        weights += 1e-6
+        image, subject = _photo(path), labels[random.choice(len(labels), p=weights / weights.sum())]
+        box = subject[0]
+        legs = box.h > max(1.7 * box.w, 70) and random.random() < 0.35
+        share = random.uniform(0.5, 1.9) if legs else 0.16 * 6.5 ** random.random() ** 0.8
         # A small subject is not blown up into a blur.
-        side = np.clip(subject.h / share, size[1] / 2.5, 2.5 * max(image.shape))
+        side = np.clip(box.h / share, size[1] / 2.5, 1.5 * max(image.shape))
         # Some sets come squeezed into squares; this widens them again on average.
-        squeeze = random.normal(-0.12 if image.shape[0] == image.shape[1] else 0, 0.13)
+        squeeze = random.normal(-0.12 if image.shape[0] == image.shape[1] else 0, 0.12)
         w = side * size[0] / size[1] * np.exp(squeeze)
-        x = subject.centre[0] - w * random.uniform(0.1, 0.9)
-        y = subject.centre[1] - side * random.uniform(0.25, 0.75)
+        x = box.centre[0] - w * random.uniform(0.1, 0.9)
+        y = box.centre[1] - side * random.uniform(0.25, 0.75)
         x, y = (
             np.clip(start, min(0, whole - part), max(0, whole - part))
             for start, part, whole in ((x, w, image.shape[1]), (y, side, image.shape[0]))
         )
-        region = Box(x, subject.y + subject.h * random.uniform(0.2, 0.65) if legs else y, w, side)
+        region = Box(x, box.y + box.h * random.uniform(0.15, 0.65) if legs else y, w, side)
         scale = size[0] / region.w, size[1] / region.h
         return crop(image, region, size, padding=int(random.integers(160))), [
-            b.moved(-region.x, -region.y).scaled(*scale) for b in boxes
+            (b.moved(-region.x, -region.y).scaled(*scale), score) for b, score in labels
         ]
 
-    def _room(self, size: Size, random: Generator) -> tuple[Image, list[Box]]:
-        image = read_frame(pick(self._empty, random))
-        side = min(image.shape[:2]) * random.uniform(0.4, 1)
-        x, y = random.random(2) * (np.array(image.shape[1::-1]) - side)
+    def _room(self, size: Size, random: Generator) -> tuple[Image, list[Label]]:
+        image = backdrop(pick(self._empty, random))
+        side = len(image) * random.uniform(0.4, 1)
+        x, y = random.random(2) * (len(image) - side)
         return crop(image, Box(x, y, side, side), size), []
 
-    def _with_walkers(self, image: Image, boxes: list[Box], random: Generator) -> list[Box]:
-        """Standing at several distances from a low camera, farthest first."""
+    def _with_group(self, image: Image, labels: list[Label], random: Generator) -> list[Label]:
+        """People who stand close together before a low camera, farthest first."""
         rows, columns = image.shape[:2]
-        horizon, centre = random.uniform(0.35, 0.6) * rows, random.uniform(0, columns)
-        for height in np.sort(0.22 * rows * 12 ** random.random(random.integers(1, 4))):
+        horizon, centre = random.uniform(0.1, 0.6) * rows, random.uniform(0.1, 0.9) * columns
+        above = random.uniform(0.2, 0.85)  # the share of a person over the horizon
+        height = 0.25 * rows * 6 ** random.random()
+        for _ in range(random.integers(1, 5)):
+            height *= random.uniform(1, 1.25)
             cutout = swayed(cut_out(pick(self._cutouts, random)), random)
-            width = height * cutout.shape[1] / cutout.shape[0]
-            place = Box.around(centre + random.normal(0, 50), horizon - 0.3 * height, width, height)
-            opacity = paste(image, cutout, place)
-            boxes = [box for box in boxes if _uncovered(box, opacity)] + [
-                Box.of_mask(opacity > 0.5)
-            ]
-        return boxes
+            width = height * cutout.shape[1] / cutout.shape[0] * random.uniform(0.9, 1.25)
+            x = centre + random.uniform(-0.45, 0.45) * height
+            opacity = paste(
+                image, cutout, Box(x - width / 2, horizon - above * height, width, height)
+            )
+            labels = [(box, min(score, _trust(box, opacity))) for box, score in labels]
+            labels.append((Box.of_mask(opacity > 0.5), 1.0))
+        return labels
 
 
-def _uncovered(box: Box, opacity: Array) -> bool:
+def _trust(box: Box, opacity: Array) -> float:
+    """Someone who is now mostly covered is no longer asked for."""
     cover = opacity[box.slices(opacity.shape)]
-    return bool(cover.size and cover.mean() < 0.65)
+    return UNSURE if cover.size and cover.mean() > 0.55 else 1.0

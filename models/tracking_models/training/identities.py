@@ -1,4 +1,4 @@
-"""Training crops for the identity network: several partial views of each of many people."""
+"""Training crops for the embedder: several partial, occluded and relit views of many people."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -9,16 +9,17 @@ from numpy.random import Generator
 
 from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
-from tracking_models.crops import crop
 from tracking_models.datasets.tracks import Sighting
-from tracking_models.embedding import SIZE
 from tracking_models.errors import InputError
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_models.training.augment import degraded, relit, swayed
 from tracking_models.training.scenes import backdrop, cut_out, paste, pick
 
-PEOPLE, VIEWS = 32, 4
-CANVAS = (128, 160)
+SIZE = (64, 128)
+REAL, RENDERED, VIEWS = 18, 2, 4  # people of each kind in a batch, and crops of each person
+MOST_PEOPLE = 4096
+WAIST = 0.48  # of a body's height, from the top
+WHOLE = Box(0, 0, *SIZE)
 
 
 def _dyed(cutout: Array, random: Generator) -> Array:
@@ -42,47 +43,68 @@ class Identities:
         """`crops` are laid out as Market-1501 is: a file's name starts with its person's number."""
         people = defaultdict(list)
         for path in (path for folder in crops for path in pictures_in(folder)):
-            people[path.parent, path.name.split("_")[0]].append(read_frame(path))
+            image = cv2.resize(read_frame(path), SIZE, interpolation=cv2.INTER_AREA)
+            people[path.parent, path.name.split("_")[0]].append(image)
         self._people = [views for views in people.values() if len(views) >= VIEWS]
-        if len(self._people) < PEOPLE:
-            raise InputError(f"this network needs {VIEWS} crops of each of {PEOPLE} people or more")
+        if not REAL <= len(self._people) <= MOST_PEOPLE:
+            raise InputError(
+                f"this network needs {VIEWS} crops of each of {REAL} to {MOST_PEOPLE} people, "
+                f"but there are {len(self._people)} such people"
+            )
+        views = np.minimum([len(views) for views in self._people], 25)
+        self._chances = views / views.sum()
         self._cutouts, self._backgrounds = cutouts, backgrounds
 
     def batch(self, random: Generator) -> list[Array]:
-        wholes = []
-        for index in random.choice(len(self._people), PEOPLE * 5 // 8, replace=False):
-            order = random.permutation(3) if random.random() < 0.25 else [0, 1, 2]
-            views = self._people[index]
-            for view in random.choice(len(views), VIEWS, replace=False):
-                wholes.append((np.ascontiguousarray(views[view][..., order]), Box(4, 2, 56, 124)))
-        while len(wholes) < PEOPLE * VIEWS:
+        real = random.choice(len(self._people), REAL, replace=False, p=self._chances)
+        wholes = [
+            self._people[person][view].copy()
+            for person in real
+            for view in random.choice(len(self._people[person]), VIEWS, replace=False)
+        ]
+        for _ in range(RENDERED):
             cutout = cut_out(pick(self._cutouts, random))
-            cutout = _dyed(cutout, random) if random.random() < 0.5 else cutout
+            cutout = _dyed(cutout, random) if random.random() < 0.7 else cutout
             wholes += [self._placed(cutout, random) for _ in range(VIEWS)]
-        crops, shown = zip(*(_partial(*whole, random) for whole in wholes), strict=True)
-        return [np.stack(crops), np.arange(PEOPLE).repeat(VIEWS), np.array(shown, np.float32)]
+        crops, shown, waist = zip(*(self._view(whole, random) for whole in wholes), strict=True)
+        people = np.append(real, MOST_PEOPLE + np.arange(RENDERED)).repeat(VIEWS)
+        return [np.stack(crops), people, np.array(shown, np.float32), np.array(waist, np.float32)]
 
-    def _placed(self, cutout: Array, random: Generator) -> tuple[Image, Box]:
-        region = Box(*random.uniform(0, 190, 2), *np.array(CANVAS) * random.uniform(0.5, 1.2))
-        image = crop(backdrop(pick(self._backgrounds, random)), region, CANVAS)
-        place = Box.around(64, 80, 110, 150)
-        if random.random() < 0.3:
-            other = swayed(cut_out(pick(self._cutouts, random)), random)
-            paste(image, other, place.moved(random.choice([-1, 1]) * random.uniform(25, 50), 0))
-        return image, Box.of_mask(paste(image, swayed(cutout, random), place) > 0.5)
+    def _scenery(self, size: tuple[int, int], random: Generator) -> Image:
+        x, y = random.integers(0, 384 - 128, 2)
+        return backdrop(pick(self._backgrounds, random))[y : y + size[1], x : x + size[0]].copy()
 
+    def _placed(self, cutout: Array, random: Generator) -> Image:
+        image = self._scenery(SIZE, random)
+        paste(image, swayed(cutout, random), Box.around(*WHOLE.centre, 88, 124))
+        return image
 
-def _partial(image: Image, body: Box, random: Generator) -> tuple[Image, tuple[float, float]]:
-    """A crop of the whole body, the legs or the top, and the shares of each half that it shows."""
-    chance, top, bottom = random.random(), 0.0, 1.0
-    if chance < 0.4:
-        top = random.uniform(0.05, 0.65)
-    elif chance < 0.55:
-        bottom = random.uniform(0.4, 0.9)
-    box = Box(body.x, body.y + top * body.h, body.w, (bottom - top) * body.h)
-    size = np.exp(random.normal(0, (0.12, 0.03))) * box[2:]
-    box = Box.around(*(box.centre + random.normal(0, (0.06, 0.02)) * size), *size)
-    patch = crop(image, box.clipped(image.shape), SIZE)
-    patch = relit(degraded(patch, random) if random.random() < 0.3 else patch, random, 0.9)
-    shown = max(0.0, min(bottom, 0.5) - top) * 2, max(0.0, bottom - max(top, 0.5)) * 2
-    return (cv2.flip(patch, 1) if random.random() < 0.5 else patch), shown
+    def _view(self, image: Image, random: Generator) -> tuple[Image, tuple[float, float], float]:
+        """The whole body, the legs or the top; how much of each half shows; and the waist's row."""
+        if random.random() < 0.2:
+            side = random.choice([-1, 1]) * random.uniform(22, 40)
+            other = WHOLE.grown(random.uniform(0.95, 1.3)).moved(side, random.uniform(0, 20))
+            paste(image, cut_out(pick(self._cutouts, random)), other)
+        if random.random() < 0.25:
+            w, h = random.integers((12, 12), (44, 48))
+            x, y = random.integers((SIZE[0] - w, SIZE[1] - h))
+            image[y : y + h, x : x + w] = self._scenery((w, h), random)
+        chance, top, bottom = random.random(), 0.0, 1.0
+        if chance < 0.36:
+            top = random.uniform(0.2, 0.6)
+        elif chance < 0.44:
+            bottom = random.uniform(0.45, 0.85)
+        # A detector's box is tighter than the training sets', the more so round legs.
+        width = random.uniform(0.72 - 0.2 * top, 1.05) * random.choice([-1, 1])
+        centre = (0.5 + random.normal(0, 0.05)) * SIZE[0]
+        first, last = random.normal((top, bottom), 0.025)
+        view = [[width, 0, centre - width * SIZE[0] / 2], [0, last - first, first * SIZE[1]]]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        image = cv2.warpAffine(image, np.array(view), SIZE, None, flags, cv2.BORDER_REPLICATE)
+        if random.random() < 0.15:
+            image = cv2.blur(image, (int(random.integers(4, 16)), 1))
+        elif random.random() < 0.2:
+            image = degraded(image, random)
+        upper, lower = max(0, min(bottom, WAIST) - top), max(0, bottom - max(top, WAIST))
+        shown = upper / WAIST, lower / (1 - WAIST)
+        return relit(image, random, 0.7), shown, (WAIST - top) / (bottom - top)

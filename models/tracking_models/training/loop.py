@@ -15,7 +15,6 @@ from tracking_models.errors import InputError
 from tracking_models.files import replacing
 
 CHECKPOINT_EVERY = 200
-BACKBONE_RATE = 0.06  # ImageNet's features need only a nudge
 
 
 def _schedule(step: int, steps: int) -> float:
@@ -30,12 +29,14 @@ def fit(
     *,
     steps: int,
     rate: float,
+    backbone_share: float,
     seed: int,
     checkpoint: Path,
 ) -> None:
     """Train with AdamW, on a GPU if there is one, carrying on from `checkpoint` if it exists.
 
-    A step's batch depends only on the seed and the step, so resuming changes nothing.
+    The pretrained backbone learns at `backbone_share` of the rate. A step's batch depends only
+    on the seed and the step, so resuming changes nothing.
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -57,7 +58,7 @@ def fit(
     average = None
     progress = tqdm(range(done, steps), f"training on {device}", steps, initial=done, mininterval=1)
     for step in progress:
-        for group, share in zip(optimiser.param_groups, (1, BACKBONE_RATE), strict=True):
+        for group, share in zip(optimiser.param_groups, (1, backbone_share), strict=True):
             group["lr"] = rate * share * _schedule(step, steps)
         arrays = batch(np.random.default_rng([seed, step]))
         torch.manual_seed(seed + step)

@@ -34,6 +34,7 @@ class Recipe(NamedTuple):
     weights: str  # the shipped file's name
     steps: int  # from ImageNet's weights
     rate: float
+    backbone_share: float = 0.06  # of the rate; in a short run ImageNet's features need a nudge
 
 
 def _sightings(folder: Path) -> list[Sighting]:
@@ -81,7 +82,7 @@ def _mattes(args: argparse.Namespace) -> Batches:
 RECIPES = {
     "compact": Recipe(CompactGoturn, partial(_pairs, classic=False), "compact_goturn", 5000, 4e-3),
     "classic": Recipe(ClassicGoturn, partial(_pairs, classic=True), "classic_goturn", 5000, 2e-3),
-    "detector": Recipe(PersonDetector, _crowds, "person_detector", 13000, 4e-3),
-    "identity": Recipe(Identity, _identities, "person_embedding", 1200, 4e-3),
+    "detector": Recipe(PersonDetector, _crowds, "person_detector", 18000, 3e-3, 0.35),
+    "identity": Recipe(Identity, _identities, "person_embedding", 12000, 3e-3, 0.5),
     "detail": Recipe(Detail, _mattes, "matting_detail", 3600, 5e-3),
 }

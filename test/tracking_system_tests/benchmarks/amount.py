@@ -16,7 +16,8 @@ STEPS = 500
 def report(bench: Bench) -> None:
     if not bench.training:
         raise MissingInput("give folders of labelled videos and stills with --training")
-    targets, accuracy = sorted(bench.folder("tracking").glob("*/*.csv")), []
+    groups = [bench.folder(f"tracking/{name}") for name in ("crowds", "objects", "people")]
+    targets, accuracy = [path for group in groups for path in sorted(group.glob("*.csv"))], []
     for share in SHARES:
         weights = bench.place("amount", bench.training, share).with_suffix(".onnx")
         if not weights.exists():

@@ -13,6 +13,7 @@ from typing import Any
 import matting_service
 import tracking_bringup
 import tracking_models
+import tracking_util
 import turtlebot_tracking
 from tracking_models.files import replacing
 
@@ -24,7 +25,13 @@ class MissingInput(Exception):
 @cache
 def _fingerprint() -> str:
     digest = hashlib.sha256()
-    for package in (matting_service, tracking_bringup, tracking_models, turtlebot_tracking):
+    for package in (
+        matting_service,
+        tracking_bringup,
+        tracking_models,
+        tracking_util,
+        turtlebot_tracking,
+    ):
         for path in sorted(Path(package.__path__[0]).rglob("*")):
             if path.suffix in (".py", ".onnx"):
                 digest.update(path.read_bytes())
@@ -36,11 +43,14 @@ class Bench:
     data: Path
     output: Path
     peers: Path | None
-    photos: list[Path]
+    mot: Path | None
+    market: Path | None
     training: list[Path]
     width: int
     jobs: int
     minutes: float
+    trackers: list[str]
+    seeds: int
 
     def folder(self, name: str) -> Path:
         if not (self.data / name).is_dir():

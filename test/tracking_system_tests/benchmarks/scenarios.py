@@ -14,7 +14,7 @@ from tqdm import tqdm
 from tracking_bringup.simulation import command
 from tracking_system_tests.benchmarks.bench import Bench, table
 
-SEEDS = range(1001, 1006)
+FIRST_SEED = 1001
 Report = dict[str, Any]
 
 
@@ -54,7 +54,8 @@ def _tally(reports: list[Report]) -> list[object]:
 
 
 def report(bench: Bench) -> None:
-    rows, runs = [], _runs(bench, "ours", SEEDS)
+    seeds = range(FIRST_SEED, FIRST_SEED + bench.seeds)
+    rows, runs = [], _runs(bench, "ours", seeds)
     for name, reports in runs.items():
         means = (
             np.mean([r[key] for r in reports]) for key in ("distance_error_m", "in_view_share")
@@ -68,13 +69,14 @@ def report(bench: Bench) -> None:
         "in view",
         "least clearance [m]",
     ]
-    table(f"Seeds {SEEDS[0]} to {SEEDS[-1]}", ["", *columns], rows)
+    table(f"Seeds {seeds[0]} to {seeds[-1]}", ["", *columns], rows)
     for failed in (r for r in runs["all"] if not r["success"]):
         print(f"{failed['scenario']}, seed {failed['seed']}: {'; '.join(failed['failures'])}")
 
 
 def report_baselines(bench: Bench) -> None:
-    systems = {name: _runs(bench, name, SEEDS[:2]) for name in ("ours", "paper", "centroid")}
+    seeds = range(FIRST_SEED, FIRST_SEED + min(bench.seeds, 2))
+    systems = {name: _runs(bench, name, seeds) for name in ("ours", "paper", "centroid")}
     rows = [
         [name, *("{} ({})".format(*_tally(runs[name])) for runs in systems.values())]
         for name in systems["ours"]

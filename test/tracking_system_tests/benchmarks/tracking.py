@@ -1,4 +1,4 @@
-"""Our trackers beside NanoTrack, CSRT and KCF."""
+"""Our trackers beside ByteTrack, NanoTrack, CSRT and KCF."""
 
 import csv
 import subprocess
@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from tracking_models.boxes import Box
 from tracking_system_tests.benchmarks import peer_tracker
 from tracking_system_tests.benchmarks.bench import Bench, table, with_opencv_4
+from tracking_system_tests.benchmarks.peers import YOLOX, byte_track, follow_id, yolox_detections
+from tracking_system_tests.benchmarks.targets import Target, box_of
+from turtlebot_tracking.io.footage import Video
 
 OURS = {
     "default": "",
@@ -18,29 +20,21 @@ OURS = {
     "classic alone": "--short-term --tracker classic",
 }
 PEERS = ("NanoTrack", "CSRT", "KCF")
-
-
-def _box(row: dict[str, str]) -> Box:
-    return Box(*(float(row[key] or 0) for key in "xywh"))
+NAMES = (*OURS, *PEERS, "ByteTrack")
 
 
 def score(labels: Path, tracker: str, peers: Path | None = None) -> list[float]:
     """AUC, share on the wrong thing, and ms. `tracker` is a peer, or options for `track`."""
-    with labels.open() as file:
-        first, *truth = csv.DictReader(file)
-    video, start, end = (
-        labels.with_suffix("").with_suffix(".mp4"),
-        first["frame"],
-        truth[-1]["frame"],
-    )
-    words: list[object] = [peer_tracker.__file__, tracker, peers, video, _box(first), start, end]
+    target = Target.read(labels)
+    video, first, start, end = target.video, target.boxes[0], target.frames[0], target.frames[-1]
+    words: list[object] = [peer_tracker.__file__, tracker, peers, video, first, start, end]
     if tracker not in PEERS:
         words = [
             "-m",
             "turtlebot_tracking",
             video,
             "--box",
-            _box(first),
+            first,
             "--start",
             start,
             "--end",
@@ -55,16 +49,20 @@ def score(labels: Path, tracker: str, peers: Path | None = None) -> list[float]:
     )
     if done.returncode:
         raise OSError(f"tracking {video} failed: {done.stderr[-300:]}")
-    run = {row["frame"]: row for row in csv.DictReader(done.stdout.splitlines())}
-    boxes = [_box(run[row["frame"]]) for row in truth]
-    overlaps = np.array([box.overlap(_box(row)) for box, row in zip(boxes, truth, strict=True)])
-    seen = np.array([row["visibility"] for row in truth])
-    wrong = (overlaps < 0.1) & [box.area > 0 for box in boxes]
-    return [
-        float((overlaps[seen == "visible", None] > np.linspace(0, 1, 21)).mean()),
-        float(wrong[seen != "leaving"].mean()),
-        float(np.mean([float(row["ms"]) for row in run.values()])),
-    ]
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    run = {int(row["frame"]): box_of(row) for row in rows}
+    return [*target.score(run), float(np.mean([float(row["ms"]) for row in rows]))]
+
+
+def score_byte_track(bench: Bench, labels: Path, yolox: Path) -> list[float]:
+    """The time is the detector's alone, which is most of it."""
+    target = Target.read(labels)
+    detections, ms = bench.once(yolox_detections, target.video, yolox)
+    frames = byte_track(
+        detections[target.frames[0] : target.frames[-1] + 1], Video(target.video).rate
+    )
+    boxes = follow_id(list(frames), target.boxes[0])
+    return [*target.score(dict(zip(target.frames, boxes, strict=True))), ms]
 
 
 def report(bench: Bench) -> None:
@@ -72,12 +70,17 @@ def report(bench: Bench) -> None:
     trackers = OURS | {name: name for name in PEERS}
     if not bench.peer("nanotrack_head_sim.onnx"):
         del trackers["NanoTrack"]
+    trackers = {name: trackers[name] for name in trackers if name in (bench.trackers or trackers)}
     # Every tracker in turn on each target, so that a change in the machine's load hits all alike.
     scores = {
         (name, labels): bench.once(score, labels, tracker, bench.peers)
         for labels in tqdm([path for paths in groups.values() for path in paths], leave=False)
         for name, tracker in trackers.items()
     }
+    if "ByteTrack" in (bench.trackers or ["ByteTrack"]) and (yolox := bench.peer(YOLOX)):
+        trackers["ByteTrack"] = ""
+        for labels in (path for paths in groups.values() for path in paths):
+            scores["ByteTrack", labels] = score_byte_track(bench, labels, yolox)
     rows = []
     for name in trackers:
         means = np.array(

@@ -9,11 +9,12 @@ from tracking_models.errors import InputError
 from tracking_models.session import DEVICES, Compute
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.alone import Alone
-from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.long_term import LongTerm
-from turtlebot_tracking.tracking.models import load_surveyor, load_tracker
+from turtlebot_tracking.tracking.models import load_finder, load_tracker
+from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.states import Estimate
-from turtlebot_tracking.tracking.survey import Errand
+from turtlebot_tracking.tracking.worker import Worker
 
 
 def add_tracker_options(parser: argparse.ArgumentParser) -> None:
@@ -30,11 +31,11 @@ class TrackerChoice:
         self._short_term = args.short_term
         compute = Compute(args.threads, args.device)
         self._goturn = load_tracker(args.tracker, compute, k1=args.k1, k2=args.k2)
-        self._surveyor = load_surveyor(compute)
+        self._finder = load_finder(PeopleSettings(), compute)
 
     def most_prominent(self, frame: Frame) -> Box | None:
         try:
-            return selection.nearest(frame, self._surveyor.survey(frame).people).box
+            return selection.nearest(frame, self._finder.sure_of(self._finder.find(frame))).box
         except InputError:
             return None
 
@@ -44,5 +45,5 @@ class TrackerChoice:
         """The function to give each later frame to."""
         if self._short_term:
             return Alone(self._goturn, frame, box).update
-        parts = self._goturn, self._surveyor, Errand(delay=0.0)
+        parts = self._goturn, self._finder, Worker[Detections](delay=0.0)
         return LongTerm(*parts, frame, box, is_person=is_person).update

@@ -80,7 +80,7 @@ def _same(a: Depth, b: Depth) -> bool:
 
 def _looks_alike(view: DepthView, before: Pose, now: Pose) -> bool:
     """Whether the scene gives the same image from both poses, as an exact, empty floor does."""
-    step = max(1, view.depth.shape[1] // 80)
+    step = math.ceil(math.sqrt(view.depth.size / 8000))
     points = view.points(slice(0, None, step), slice(0, None, step)).reshape(-1, 3)
     points = points[points[:, 0] < REACH]
     if not len(points):

@@ -19,18 +19,19 @@ from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run
 from tracking_util.stamps import ClockSettings
-from turtlebot_tracking.nodes.lookout import Lookout
 from turtlebot_tracking.nodes.mountings import Mountings
+from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
 from turtlebot_tracking.nodes.streams import CameraStream, OdometryStream
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.alone import Alone
-from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Frame, Framer
+from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Detections, Frame, Framer
 from turtlebot_tracking.tracking.long_term import LongTerm
-from turtlebot_tracking.tracking.models import load_surveyor, load_tracker
+from turtlebot_tracking.tracking.models import load_finder, load_tracker
+from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.states import Estimate, Status
-from turtlebot_tracking.tracking.survey import Errand
+from turtlebot_tracking.tracking.worker import Worker
 
 FRESH = 1.0  # s for which an image can be selected in
 DEPTH_SILENCE = 0.25  # s, after which colour is tracked without depth
@@ -52,6 +53,7 @@ class TrackerSettings:
         (0, 2),
     )
     tf_frame: str = setting("", TF_FRAME)
+    people: PeopleSettings = field(default_factory=PeopleSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
     clock: ClockSettings = field(default_factory=ClockSettings)
 
@@ -68,14 +70,14 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         settings = self.settings
         compute = Compute(settings.threads, settings.device)
         self._goturn = load_tracker(settings.model, compute, k1=settings.k1, k2=settings.k2)
-        self._surveyor = load_surveyor(compute)
+        self._finder = load_finder(settings.people, compute)
 
     def unload(self) -> None:
-        del self._goturn, self._surveyor
+        del self._goturn, self._finder
 
     def connect(self) -> None:
-        self._errand = Errand(self.settings.detector_delay or None)
-        self._lookout = Lookout(self, self._surveyor)
+        self._worker = Worker[Detections](self.settings.detector_delay or None)
+        self._people = PeoplePublisher(self, self._finder)
         self._framer, self._mountings = Framer(), Mountings(self)
         self._unpaired: deque[tuple[float, Array, Header]] = deque(maxlen=KEPT_DEPTH)
         self._tracker: LongTerm | Alone | None = None
@@ -86,8 +88,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._colour = CameraStream(self, "color", self._on_colour)
 
     def halt(self) -> None:
-        self._errand.close()
-        self._lookout.close()
+        self._worker.close()
+        self._people.close()
         self._tracker = self._frame = None
 
     def report(self) -> Report:
@@ -126,7 +128,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             self._tracker.update(frame) if self._tracker else Estimate(Status.NO_TARGET)
         )
         self._outputs.publish(frame, self._estimate, self._selection, header, self._poses.frame)
-        self._lookout.look(frame, header)
+        self._people.look(frame, header)
         self._throughput.record(self.now(), self.now() - time)
 
     def _on_select(self, request: Request, _: SelectTarget.Response) -> SelectTarget.Response:
@@ -143,7 +145,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         except InputError as error:
             return SelectTarget.Response(success=False, message=str(error))
         if self.settings.long_term:
-            parts = self._goturn, self._surveyor, self._errand
+            parts = self._goturn, self._finder, self._worker
             self._tracker = LongTerm(*parts, frame, box, is_person=is_person)
         else:
             self._tracker = Alone(self._goturn, frame, box)
@@ -160,13 +162,13 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             )
         if mode == Request.BOX or (mode != Request.PIXEL and any(box)):
             return box.checked(frame.image.shape), False
-        people = self._surveyor.survey(frame).people
+        found = self._finder.find(frame)
         if mode != Request.PIXEL and not (x or y):
-            return selection.nearest(frame, people).box, True
+            return selection.nearest(frame, self._finder.sure_of(found)).box, True
         height, width = frame.image.shape[:2]
         if not Box(0, 0, width, height).contains(x, y):
             raise InputError(f"pixel {x:g},{y:g} is outside the {width}x{height} image")
-        if person := selection.at_pixel(people, x, y):
+        if person := selection.at_pixel(found.people, x, y):
             return person.box, True
         if thing := frame.surroundings and frame.surroundings.thing_at(x, y):
             return thing.checked(frame.image.shape), False

@@ -1,4 +1,4 @@
-"""A constant-velocity Kalman filter for something that moves on the floor."""
+"""A constant-velocity Kalman filter for a place on the floor, or in the image."""
 
 import math
 
@@ -6,16 +6,24 @@ import numpy as np
 
 from tracking_models.arrays import Array
 
-AGILITY = 0.25  # m²/s³: how readily walkers change their velocity
-EXACT, ROUGH = 0.09, 0.6  # m: a fix's error, mostly the swing of the legs
 COAST = 1.5  # s for which an unseen walker is taken to keep going
+WALKING = 0.8  # m/s: the spread of velocities, before any is known
+TAILS = 4.0  # degrees of freedom of the errors' t-distribution
+ANYWHERE = 12.0  # m² in which a new person may turn up
+
+
+def log_odds(squared_errors: Array, dimensions: int) -> Array:
+    """A t-distribution's log density, less its value at the centre."""
+    return -(TAILS + dimensions) / 2 * np.log1p(squared_errors / TAILS)
 
 
 class Motion:
-    def __init__(self, time: float, place: Array) -> None:
-        self.time = time
-        self._state = np.array([place, (0.0, 0.0)])
-        self._covariance = np.diag([EXACT**2, 0.3])  # the same on both axes
+    """Uncertainty is in metres, and the same on both axes. `scale` is units of place to a metre."""
+
+    def __init__(self, time: float, place: Array, noise: float, agility: float) -> None:
+        self.time, self.scale, self._agility = time, 1.0, agility
+        self._state = np.array([place, (0.0, 0.0)], float)
+        self._covariance = noise**2, 0.0, WALKING**2  # of place, of both, and of velocity
 
     @property
     def place(self) -> Array:
@@ -28,19 +36,33 @@ class Motion:
     def expected(self, time: float) -> Array:
         return self.place + self.velocity * min(time - self.time, COAST)
 
-    def surprise(self, time: float, place: Array, exact: bool = True) -> float:
-        """Distance from the expected place, over the most that a walker could have strayed."""
-        gap = abs(time - self.time)
-        unsure = 2 * math.sqrt(self._covariance[0, 0])
-        reach = 0.25 + unsure + 0.7 * gap + (0.0 if exact else 2.5 * ROUGH)
-        return math.dist(place, self.expected(time)) / reach
+    def shift(self, offset: Array) -> None:
+        self._state[0] += offset
 
-    def update(self, time: float, place: Array, exact: bool = True) -> None:
-        gap = min(max(time - self.time, 0.0), COAST)
-        step = np.array([[1, gap], [0, 1]])
-        wander = AGILITY * np.array([[gap**3 / 3, gap**2 / 2], [gap**2 / 2, gap]])
-        state, covariance = step @ self._state, step @ self._covariance @ step.T + wander
-        gain = covariance[0] / (covariance[0, 0] + (EXACT if exact else ROUGH) ** 2)
-        self._state = state + np.outer(gain, place - state[0])
-        self._covariance = covariance - np.outer(gain, covariance[0])
+    def _predicted(self, time: float) -> tuple[float, float, float]:
+        (place, both, velocity), gap = self._covariance, max(time - self.time, 0.0)
+        wander = self._agility * gap
+        return (
+            place + gap * (2 * both + gap * (velocity + wander / 3)),
+            both + gap * (velocity + wander / 2),
+            velocity + wander,
+        )
+
+    def likelihood(self, time: float, places: Array, noise: float) -> Array:
+        """The log odds that each of `places` (n, 2) is this walker's, not a new person's."""
+        variance = self._predicted(time)[0] + noise**2
+        errors = np.square((places - self.expected(time)) / self.scale).sum(-1) / variance
+        return log_odds(errors, 2) + math.log(max(ANYWHERE / (math.tau * variance), 1))
+
+    def update(self, time: float, place: Array, noise: float) -> None:
+        (along, both, velocity), expected = self._predicted(time), self.expected(time)
+        total, error = along + noise**2, place - expected
+        self._state = np.array(
+            [expected + along / total * error, self.velocity + both / total * error]
+        )
+        self._covariance = (
+            along * noise**2 / total,
+            both * noise**2 / total,
+            velocity - both**2 / total,
+        )
         self.time = time

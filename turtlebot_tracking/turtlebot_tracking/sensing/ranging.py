@@ -18,13 +18,17 @@ BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
 IN_FRONT = 0.25  # m
 SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
-NEAREST_READING = 0.5  # m
-DEPTH_REACH = 3.7  # m; beyond it a Kinect may give no reading
+BODY_SHARE = 0.25  # of their box, that a person surely fills
+ROUGH = 0.6  # m: the error of a place that is judged from the feet
 
 
 class Fix(NamedTuple):
     place: Array  # in the odometry frame
     exact: bool = True  # measured by depth, not judged from where the feet meet the floor
+    share: float = 1.0  # how much of the box shows it, against what a person's body fills
+
+    def error(self, noise: float) -> float:
+        return noise if self.exact else ROUGH
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Surroundings:
         sides, ends = self.intrinsics.slopes(
             np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape
         )
-        parallax = self.view.camera.depth_left / NEAREST_READING
+        parallax = self.view.camera.depth_left / self.view.camera.depth_near
         widened = sides + np.sort([0, parallax])
         (left, right), (top, bottom) = self.view.intrinsics.pixels(
             widened, ends, self.view.depth.shape
@@ -72,9 +76,19 @@ class Surroundings:
     def locate(
         self, box: Box, expected: Array | None = None, *, standing: bool = False
     ) -> Fix | None:
-        """The nearest thing in the box, or the one nearest to `expected`.
+        """The nearest thing in the box, or the one nearest to `expected`."""
+        fixes = self._fixes(box, expected, standing=standing)
+        if expected is None:
+            return fixes[0] if fixes else None
+        return min(fixes, key=lambda fix: math.dist(fix.place, expected), default=None)
 
-        Never a median over the box: between a person's legs that is the wall behind them.
+    def layers(self, box: Box) -> list[Fix]:
+        """Where the person in a box may be: the nearest large layer first."""
+        return sorted(self._fixes(box, None, standing=True), key=lambda fix: -fix.share)
+
+    def _fixes(self, box: Box, expected: Array | None, *, standing: bool) -> list[Fix]:
+        """Never a median over the box: between a person's legs that is the wall behind them.
+
         Something `standing` reaches the floor, so what is well in front of its feet is not it.
         """
         points, foot = self._points_in(box), self._foot(box)
@@ -90,12 +104,17 @@ class Surroundings:
             if behind.sum() < 0.7 * solid.sum():
                 layers += _layers(points[behind], ranges[behind], fewest)
         unread = np.isnan(ranges).mean() if len(points) else 1.0
-        fixes = [Fix(self.pose.to_world(layer)) for layer in layers]
-        if foot is not None and DEPTH_REACH < math.hypot(*foot) < 12 and unread > 0.4:
+        fixes = [
+            Fix(self.pose.to_world(centre), share=min(count / (BODY_SHARE * len(points)), 1.0))
+            for centre, count in layers
+        ]
+        if (
+            foot is not None
+            and 0.925 * self.view.camera.depth_far < math.hypot(*foot) < 12
+            and unread > 0.4
+        ):
             fixes.append(Fix(self.pose.to_world(foot), exact=False))
-        if expected is None:
-            return fixes[0] if fixes else None
-        return min(fixes, key=lambda fix: math.dist(fix.place, expected), default=None)
+        return fixes
 
     def cover(self, box: Box, place: Array) -> float:
         """The share of the box taken by things that stand well in front of `place`."""
@@ -132,12 +151,12 @@ class Surroundings:
         return Box.between(*map(float, edges)).clipped(self.shape)
 
 
-def _layers(points: Array, ranges: Array, fewest: float) -> list[Array]:
-    """The centres of up to three things one behind the other, nearest first."""
+def _layers(points: Array, ranges: Array, fewest: float) -> list[tuple[Array, int]]:
+    """The centres and sizes of up to three things one behind the other, nearest first."""
     order = np.argsort(ranges)
     points, ranges = points[order], ranges[order]
     within = np.searchsorted(ranges, ranges + BODY_DEPTH / 2) - np.arange(len(ranges))
-    layers: list[Array] = []
+    layers: list[tuple[Array, int]] = []
     start = 0
     while len(layers) < 3 and (dense := np.flatnonzero(within[start:] >= fewest)).size:
         start += int(dense[0])
@@ -145,6 +164,7 @@ def _layers(points: Array, ranges: Array, fewest: float) -> list[Array]:
         # Feet swing to and fro with each step, and hips hardly do.
         heights = points[start:end, 2] - points[start:end, 2].min() + 0.05
         surface = np.average(points[start:end, :2], 0, heights**3)
-        layers.append(surface * (1 + SURFACE_TO_CENTRE / max(math.hypot(*surface), 0.1)))
+        centre = surface * (1 + SURFACE_TO_CENTRE / max(math.hypot(*surface), 0.1))
+        layers.append((centre, end - start))
         start = end
     return layers

@@ -23,15 +23,6 @@ class Frame:
     image: Image
     surroundings: Surroundings | None = None
 
-    def locate(
-        self, box: Box, expected: Array | None = None, *, standing: bool = False
-    ) -> Fix | None:
-        return (
-            self.surroundings.locate(box, expected, standing=standing)
-            if self.surroundings
-            else None
-        )
-
 
 class Framer:
     """Joins a colour image with the depth image nearest in time, and with that one's pose."""
@@ -70,5 +61,12 @@ class Framer:
 class Person:
     box: Box
     score: float
-    looks: Array  # the identity network's description
-    fix: Fix | None
+    embedding: Array
+    fixes: list[Fix]  # the layers of depth in the box, the most likely first
+
+
+@dataclass(frozen=True)
+class Detections:
+    frame: Frame
+    people: list[Person]
+    shift: Array  # px by which the camera's motion has moved the picture since the last detections

@@ -1,27 +1,38 @@
-"""The ways in which one person or object has looked."""
+"""The ways in which somebody has looked."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from tracking_models.arrays import Array
-from tracking_models.embedding import likeness
+from tracking_models.embedding import similarity
 
-NOVEL = 0.95  # likeness below which a view is worth keeping
+BEST_FEW = 3
 
 
 class Gallery:
     def __init__(self, first: Array, size: int) -> None:
-        self._views, self._size = first[None], size
+        self.views, self._size = first[None], size
 
-    def likeness(self, looks: Array) -> float:
-        """The mean of the best few matches, so that one stray view cannot vouch for a stranger."""
-        return float(np.sort(likeness(looks[None], self._views)[0])[-3:].mean())
+    def add(self, embedding: Array) -> None:
+        """When it is full, the older of the two most similar views goes, but never the first."""
+        views = np.vstack([self.views, embedding[None]])
+        if len(views) > self._size:
+            flat = views.reshape(len(views), -1)
+            products = flat @ flat.T
+            distances = products.diagonal()[:, None] + products.diagonal() - 2 * products
+            distances[np.tril_indices(len(views))] = np.inf
+            views = np.delete(views, 1 + distances[1:].min(1).argmin(), 0)
+        self.views = views
 
-    def add(self, looks: Array) -> None:
-        if len(self._views) >= 3 and self.likeness(looks) > NOVEL:
-            return
-        self._views = np.concatenate([self._views, looks[None]])
-        if len(self._views) > self._size:
-            # The most redundant view goes, but never the first: that one the user chose.
-            flat = self._views.reshape(len(self._views), -1)
-            gaps = np.linalg.norm(flat[1:, None] - flat, axis=2)
-            self._views = np.delete(self._views, 1 + np.sort(gaps, 1)[:, 1].argmin(), 0)
+
+def similarities(galleries: Sequence[Gallery], embeddings: Array) -> Array:
+    """(galleries, embeddings): the mean of the best few views, so that no stray one can vouch."""
+    if not galleries:
+        return np.zeros((0, len(embeddings)))
+    each = similarity(np.vstack([gallery.views for gallery in galleries]), embeddings)
+    sizes = np.array([len(gallery.views) for gallery in galleries])
+    padded = np.full((len(sizes), sizes.max(), len(embeddings)), -np.inf, np.float32)
+    padded[np.arange(sizes.max()) < sizes[:, None]] = each
+    best = np.sort(padded, 1)[:, -BEST_FEW:]
+    return best.mean(1, where=best > -np.inf)

@@ -9,8 +9,9 @@ from tracking_models.errors import InputError
 from tracking_models.session import ONE_THREAD, Compute, Session
 from turtlebot_tracking.tracking.classic import ClassicGoturn
 from turtlebot_tracking.tracking.compact import CompactGoturn
+from turtlebot_tracking.tracking.people_finder import PeopleFinder
+from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import ShortTermTracker
-from turtlebot_tracking.tracking.survey import Surveyor
 
 SHIPPED = ("compact", "classic")
 
@@ -36,6 +37,6 @@ def load_tracker(
     return CompactGoturn(session)
 
 
-def load_surveyor(compute: Compute = ONE_THREAD) -> Surveyor:
-    close_up = FastDetector(compute=compute, pixels=288 * 224)
-    return Surveyor(FastDetector(compute=compute), close_up, Embedder(compute=compute))
+def load_finder(settings: PeopleSettings, compute: Compute = ONE_THREAD) -> PeopleFinder:
+    detector = FastDetector(compute=compute, least=settings.least_score)
+    return PeopleFinder(detector, Embedder(compute=compute), settings)

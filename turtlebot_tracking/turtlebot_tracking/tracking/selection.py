@@ -5,21 +5,18 @@ import math
 from tracking_models.errors import InputError
 from turtlebot_tracking.tracking.frames import Frame, Person
 
-SURE = 0.4  # a detection's score
-
 
 def nearest(frame: Frame, people: list[Person]) -> Person:
     """By range where there is depth; otherwise the most prominent."""
 
     def remoteness(person: Person) -> tuple[float, float]:
-        ranged = (
-            frame.surroundings and person.fix and frame.surroundings.pose.polar(person.fix.place)
-        )
-        return ranged[0] if ranged else math.inf, -person.score * math.sqrt(person.box.area)
+        around = frame.surroundings
+        reach = around.pose.polar(person.fixes[0].place)[0] if around and person.fixes else math.inf
+        return reach, -person.score * math.sqrt(person.box.area)
 
-    if sure := [person for person in people if person.score >= SURE]:
-        return min(sure, key=remoteness)
-    raise InputError("no person is in view; select by box instead")
+    if not people:
+        raise InputError("no person is in view; select by box instead")
+    return min(people, key=remoteness)
 
 
 def at_pixel(people: list[Person], x: float, y: float) -> Person | None:

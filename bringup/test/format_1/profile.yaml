@@ -1,0 +1,11 @@
+description: A generic base with a RealSense D435, started with align_depth.enable:=true.
+topics:
+  camera/color/image_raw: camera/camera/color/image_raw
+  camera/color/camera_info: camera/camera/color/camera_info
+  camera/depth/image_raw: camera/camera/aligned_depth_to_color/image_raw
+  camera/depth/camera_info: camera/camera/aligned_depth_to_color/camera_info
+parameters:
+  require_hazards: false
+  camera.focal_length: 615
+  camera.depth_width: 69
+  camera.depth_height: 42

@@ -1,0 +1,41 @@
+"""Files as users stored them with release 0.1.0. These samples never change."""
+
+import hashlib
+from pathlib import Path
+
+from tracking_bringup.description import Arguments, parameter_values
+from tracking_bringup.profiles import load_profile, settings_from
+from tracking_bringup.simulation.scenario import load
+from tracking_models.catalogue import WEIGHTS
+from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.safety.guard import GuardSettings
+from turtlebot_tracking.tracking.models import load_tracker
+
+SAMPLES = Path(__file__).with_name("format_1")
+
+
+def test_a_profile_and_a_parameter_file():
+    profile = load_profile(str(SAMPLES / "profile.yaml"))
+    values = parameter_values(Arguments(params_file=str(SAMPLES / "parameters.yaml")), profile)
+    guard = settings_from(GuardSettings, values["guard"])
+    assert profile.topic("camera/color/image_raw") == "camera/camera/color/image_raw"
+    assert (guard.base.radius, guard.camera.height, guard.camera.focal_length) == (0.25, 0.5, 615)
+    assert not guard.robot.cliff_sensors
+    assert settings_from(TrackerSettings, values["tracker"]).k1 == 2.5
+
+
+def test_a_scenario():
+    scenario = load(SAMPLES / "scenario.yaml", 0)
+    assert (len(scenario.routes[0].waypoints), len(scenario.light), len(scenario.faults)) == (
+        5,
+        5,
+        3,
+    )
+
+
+def test_trained_trackers():
+    """The shipped files are the samples. Whoever retrains one must first copy it to here."""
+    for kind, digest in {"compact": "68ea65dfbc5002a8", "classic": "d224a43703a9e14a"}.items():
+        path = WEIGHTS / f"{kind}_goturn.onnx"
+        assert hashlib.sha256(path.read_bytes()).hexdigest().startswith(digest)
+        assert type(load_tracker(str(path))).__name__ == f"{kind.title()}Goturn"

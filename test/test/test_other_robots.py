@@ -1,0 +1,58 @@
+"""Parts that need packages of a full ROS 2 install, or of a robot's own."""
+
+import math
+
+import pytest
+from geometry_msgs.msg import Quaternion, TransformStamped
+from rclpy.node import Node
+from scipy.spatial.transform import Rotation
+
+from tracking_bringup.profiles import load_profile
+from tracking_interfaces.srv import SelectTarget
+from tracking_system_tests.harness import running, until
+from tracking_system_tests.standin import Habits
+
+
+def transform(frame, place, angles):
+    moved = TransformStamped(child_frame_id=frame)
+    moved.header.frame_id, translation = "base_link", moved.transform.translation
+    translation.x, translation.y, translation.z = place
+    x, y, z, w = Rotation.from_euler("xyz", angles).as_quat()
+    moved.transform.rotation = Quaternion(x=x, y=y, z=z, w=w)
+    return moved
+
+
+def test_the_sensors_places_may_come_from_tf(rig, tmp_path):
+    tf2_ros = pytest.importorskip("tf2_ros", reason="needs tf2_ros, which a full ROS 2 install has")
+    wrong = "{tf_frame: base_link, camera.height: 0.8, scan.enabled: true}"
+    (tmp_path / "own.yaml").write_text(f"/**: {{ros__parameters: {wrong}}}")
+    options, publisher = ("--composed", "--params", tmp_path / "own.yaml"), Node("state_publisher")
+    with rig(*options, habits=Habits(laser=True), namespace="framed") as system, running(publisher):
+        system.user.insist(SelectTarget, "select_target")
+        result = until(system.user.follow(time_limit=2.0), "the result")
+        assert "TF has no static transform from 'base_link' to 'camera_optical'" in result.message
+        broadcaster = tf2_ros.StaticTransformBroadcaster(publisher)
+        broadcaster.sendTransform(
+            [
+                transform("camera_optical", (-0.087, 0.0, 0.297), (-math.pi / 2, 0, -math.pi / 2)),
+                transform("laser", (0.0, 0.0, 0.2), (0, 0, math.pi / 2)),
+            ]
+        )
+        assert not system.set_off()()
+
+
+def test_the_turtlebot4_profile_follows_and_stops_at_its_bumper(rig, tmp_path):
+    messages = pytest.importorskip("irobot_create_msgs.msg", reason="needs irobot_create_msgs")
+    # The stand-in's camera is a TurtleBot 2's.
+    (tmp_path / "own.yaml").write_text("/**: {ros__parameters: {camera.height: 0.297}}")
+    topics = {**load_profile("turtlebot4").topics, "hazards": "unheard"}
+    base, found = Node("create3", namespace="four"), messages.HazardDetectionVector()
+    hazards = base.create_publisher(messages.HazardDetectionVector, "hazard_detection", 1)
+    base.create_timer(0.05, lambda: hazards.publish(found))
+    habits = Habits(size=(384, 216), laser=True, stamped_velocity=True, topics=topics)
+    options = "--composed", "--profile", "turtlebot4", "--params", tmp_path / "own.yaml"
+    with running(base), rig(*options, habits=habits, namespace="four") as system:
+        result = system.set_off()
+        found.detections = [messages.HazardDetection(type=messages.HazardDetection.BUMP)]
+        assert "bumper" in until(result, "the result").message
+        assert system.halts_and_stays()

@@ -1,0 +1,94 @@
+"""Association and identity on made-up detections, with no network."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tracking_models.boxes import Box
+from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.frames import Detections, Frame, Person
+from turtlebot_tracking.tracking.gallery import Gallery, similarities
+from turtlebot_tracking.tracking.identity import Identity
+from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.tracks import Tracks
+
+RED, BLUE, GREEN = (np.tile(colour, (2, 1)) for colour in np.eye(3, dtype=np.float32))
+SETTINGS = PeopleSettings()
+
+
+def person(x, clothes, place=None):
+    return Person(Box(x, 100, 60, 170), 0.8, clothes, [Fix(np.array(place))] if place else [])
+
+
+class Scene:
+    """The first person of the first frame is the target."""
+
+    def __init__(self, *people):
+        self.tracks, self.time = Tracks(SETTINGS), 0.0
+        matches = self.tracks.update(self._found(people, 0))
+        self.identity = Identity(self.tracks, matches[0].track, SETTINGS)
+        self.identity.learn(matches[0], matches)
+
+    def _found(self, people, shift):
+        return Detections(Frame(self.time, None), list(people), np.array([shift, 0.0]))
+
+    def see(self, *people, shift=0):
+        """Which of them is reported as the target, if any."""
+        self.time += 0.1
+        found = self._found(people, shift)
+        own = self.identity.update(found, self.tracks.update(found))
+        return own and next(n for n, one in enumerate(people) if one is own.track.person)
+
+
+@given(st.lists(st.booleans(), min_size=30, max_size=30), st.sampled_from([RED, BLUE]))
+def test_people_who_cross_keep_their_ids_in_any_order_of_detections(swaps, other):
+    scene = Scene(person(100, RED), person(410, other))
+    for step, swap in enumerate(swaps, 1):
+        people = [person(100 + 10 * step, RED), person(410 - 10 * step, other)]
+        reported = scene.see(*people[:: -1 if swap else 1])
+    assert reported == swap
+    assert [track.id for track in scene.tracks.live] == [1, 2]
+
+
+def test_the_cameras_turn_does_not_hand_the_track_to_a_look_alike():
+    scene = Scene(person(100, RED), person(250, RED))
+    scene.see(person(100, RED), person(250, RED))
+    assert scene.see(person(100, RED), person(-50, RED), shift=-150) == 1
+
+
+def test_depth_tells_look_alikes_apart_where_the_image_cannot():
+    scene = Scene(person(100, RED, (2, 0)), person(110, RED, (3.2, 0)))
+    assert scene.see(person(100, RED, (3.2, 0)), person(110, RED, (2, 0))) == 1
+
+
+def test_a_stranger_who_steps_into_the_targets_place_is_never_reported():
+    scene = Scene(person(200, RED), person(400, BLUE))
+    for x in range(390, 200, -10):
+        scene.see(person(200, RED), person(x, BLUE))
+    assert [scene.see(person(200, BLUE)) for _ in range(60)] == [None] * 60
+
+
+def test_the_target_is_adopted_elsewhere_after_an_absence_and_keeps_their_id():
+    scene = Scene(person(100, RED), person(400, BLUE))
+    assert [scene.see(person(400, BLUE), person(100, GREEN)) for _ in range(50)] == [None] * 50
+    reported = [scene.see(person(400, BLUE), person(550, RED)) for _ in range(5)]
+    assert (reported[0], reported[-1], scene.identity.target.id) == (None, 1, 1)
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_when_two_explanations_are_close_there_is_no_target(known):
+    scene = Scene(person(100, RED), *[person(400, RED)] * known)
+    for _ in range(50):
+        scene.see()
+    candidates = [person(300, RED)] if known else [person(300, RED), person(500, RED)]
+    assert [scene.see(*candidates) for _ in range(50)] == [None] * 50
+
+
+def test_a_full_gallery_keeps_its_first_view_and_its_rare_ones():
+    gallery = Gallery(RED, 4)
+    for view in [BLUE, *[GREEN] * 20]:
+        gallery.add(view)
+    assert np.array_equal(gallery.views, [RED, BLUE, GREEN, GREEN])
+    found = similarities([gallery, Gallery(BLUE, 4)], np.stack([GREEN, BLUE]))
+    assert found == pytest.approx(np.array([[2 / 3, 1 / 3], [0, 1]]), abs=0.01)

@@ -1,0 +1,30 @@
+"""How far the picture has shifted because the camera moved."""
+
+import cv2
+import numpy as np
+
+from tracking_models.arrays import Array, Image
+from tracking_models.crops import resized
+from tracking_models.detection.base import grid_size
+from turtlebot_tracking.sensing.pose import wrapped
+from turtlebot_tracking.tracking.frames import Frame
+
+PIXELS = 160 * 120
+GRID = 8  # points along each side
+
+
+def _grey(image: Image) -> Array:
+    return cv2.cvtColor(resized(image, grid_size(image.shape, PIXELS)), cv2.COLOR_BGR2GRAY)
+
+
+def image_shift(before: Frame, after: Frame) -> Array:
+    """In pixels: from odometry where there is some, and otherwise the median optical flow."""
+    if before.surroundings and after.surroundings:
+        turn = wrapped(after.surroundings.pose.yaw - before.surroundings.pose.yaw)
+        return np.array([turn * after.surroundings.intrinsics.fx * after.image.shape[1], 0.0])
+    first, second = _grey(before.image), _grey(after.image)
+    size = np.array(first.shape[::-1])
+    points = ((np.indices((GRID, GRID)).reshape(2, -1).T + 0.5) / GRID * size).astype(np.float32)
+    moved, found, _ = cv2.calcOpticalFlowPyrLK(first, second, points, None, winSize=(11, 11))
+    flow = (moved - points)[found[:, 0] > 0]
+    return np.median(flow, 0) * after.image.shape[1::-1] / size if len(flow) > GRID else np.zeros(2)

@@ -1,0 +1,110 @@
+"""Which track is the target."""
+
+from collections import deque
+
+import numpy as np
+
+from tracking_models.arrays import Array
+from turtlebot_tracking.tracking.frames import Detections
+from turtlebot_tracking.tracking.gallery import Gallery, similarities
+from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.tracks import OVERLAP, VIEWS, Match, Track, Tracks, appearance
+
+MOST_STRANGERS = 16  # those seen longest ago are forgotten
+
+
+class Identity:
+    """Each track has log odds of being the target.
+
+    They grow with each sighting that looks more like the target than like anybody who was ever
+    seen beside the target. They can be no higher than the margin of the track's last match.
+    """
+
+    def __init__(self, tracks: Tracks, target: Track, settings: PeopleSettings) -> None:
+        self._tracks, self.target, self._settings = tracks, target, settings
+        self._gallery = Gallery(target.person.embedding, settings.gallery_size)
+        self._strangers: dict[Track, Gallery] = {}
+        self._stranger_similarities: deque[float] = deque(maxlen=MOST_STRANGERS * VIEWS)
+        self._odds = {target: settings.certainty}
+
+    @property
+    def is_sure(self) -> bool:
+        return self._odds[self.target] > 0
+
+    def update(self, found: Detections, matches: list[Match]) -> Match | None:
+        """The target's match, if it was seen and is more likely the target than not."""
+        self._odds = {
+            t: o for t, o in self._odds.items() if t in self._tracks.live or t is self.target
+        }
+        if self.target not in self._tracks.live:
+            self.target.in_image.shift(found.shift)
+        if not matches:
+            return None
+        evidence = self._weigh(found.frame.time, matches)
+        self._adopt(matches)
+        own = next((match for match in matches if match.track is self.target), None)
+        if own is None or not self.is_sure:
+            return None
+        if self._odds[self.target] >= self._settings.adoption and evidence[matches.index(own)] > 0:
+            self.learn(own, matches)
+        return own
+
+    def _weigh(self, time: float, matches: list[Match]) -> Array:
+        """Returns what each one's looks said."""
+        settings = self._settings
+        embeddings = np.stack([match.track.person.embedding for match in matches])
+        own = similarities([self._gallery], embeddings)[0]
+        evidence = appearance(own, self._rivals(embeddings, own), settings)
+        for (track, margin, _), looks in zip(matches, evidence, strict=True):
+            if track not in self._odds:  # could the target have got there?
+                self._odds[track] = min(float(self.target.position(time, [track.person])[0]), 0.0)
+            if track is self.target:
+                odds = min(self._odds[track], margin) + looks + settings.continuity
+            else:
+                odds = self._odds[track] + looks - settings.continuity
+            self._odds[track] = float(np.clip(odds, -settings.certainty, settings.certainty))
+        return evidence
+
+    def _rivals(self, embeddings: Array, own: Array) -> Array:
+        """For each sighting, its similarity to whoever else it is most likely to be.
+
+        A stranger who is evidently somewhere else in this frame is that much less of a rival.
+        """
+        # Where everybody looks alike to the embedder, the next newcomer will too.
+        newcomer = max(self._settings.same_person, np.median(self._stranger_similarities or [0]))
+        alike = similarities(list(self._strangers.values()), embeddings)
+        evident = (alike - np.maximum(own, newcomer)).clip(0)
+        elsewhere = (evident[:, None] * (1 - np.eye(len(own)))).max(2)
+        return (alike - elsewhere).max(0, initial=newcomer)
+
+    def _adopt(self, matches: list[Match]) -> None:
+        """A track that clearly leads takes over the target's id."""
+        ranked = sorted(
+            (match.track for match in matches), key=self._odds.__getitem__, reverse=True
+        )
+        best, second = ranked[0], max((self._odds[track] for track in ranked[1:]), default=0.0)
+        if best is not self.target and self._odds[best] - max(second, 0) >= self._settings.adoption:
+            self._odds[self.target] = min(self._odds[self.target], 0.0)
+            self._strangers.pop(best, None)
+            best.id, self.target.id, self.target = self.target.id, best.id, best
+
+    def learn(self, own: Match, matches: list[Match]) -> None:
+        """Whoever is seen apart from the target is a stranger."""
+        if own.is_clean:
+            self._gallery.add(own.track.person.embedding)
+        box = own.track.person.box
+        for track, _, is_clean in matches:
+            other = track.person.box
+            if box.intersection(other).area < OVERLAP * min(box.area, other.area):
+                self._odds[track] = -self._settings.certainty
+                if is_clean:
+                    self._remember(track)
+
+    def _remember(self, stranger: Track) -> None:
+        view = stranger.person.embedding
+        self._stranger_similarities.append(similarities([self._gallery], view[None]).item())
+        if gallery := self._strangers.pop(stranger, None):
+            gallery.add(view)
+        self._strangers[stranger] = gallery or Gallery(view, VIEWS)
+        while len(self._strangers) > MOST_STRANGERS:
+            del self._strangers[next(iter(self._strangers))]

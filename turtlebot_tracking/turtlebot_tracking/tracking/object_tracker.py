@@ -1,0 +1,53 @@
+"""Keeping something that no detector knows: GOTURN alone follows it, and finds it again."""
+
+from tracking_models.boxes import Box
+from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.short_term import Match, ShortTermTracker, sane
+from turtlebot_tracking.tracking.states import Estimate
+from turtlebot_tracking.tracking.sweep import Sweep
+from turtlebot_tracking.tracking.target_motion import TargetMotion
+
+
+class ObjectTracker:
+    def __init__(
+        self, goturn: ShortTermTracker, motion: TargetMotion, settings: PeopleSettings
+    ) -> None:
+        self._goturn, self.motion, self._settings = goturn, motion, settings
+        self.held: Box | None = motion.box  # in the latest frame
+        self._score = 1.0
+        self._sweep: Sweep | None = None
+        # Nothing will correct the box, so it is followed as its looks change.
+        self._turning = (settings.hold_score + settings.learn_score) / 2
+
+    def carry(self, frame: Frame) -> None:
+        near, settings = self.motion.expected_box(frame), self._settings
+        box, self._score = (
+            self._goturn.look(frame.image, near) if near else Match(self.motion.box, 0)
+        )
+        if self._score >= settings.learn_score:
+            self.held = box
+        elif near and self._score >= (settings.hold_score if self.held else self._turning):
+            self.held = sane(Box.around(*box.centre, near.w, near.h), frame.image.shape)
+        else:
+            self.held = self._search(frame)
+
+    def _search(self, frame: Frame) -> Box | None:
+        """Away from where it was, only a match that leaves half the usual doubt counts."""
+        self._sweep = self._sweep or Sweep(self._goturn, self.motion.box, frame.image.shape)
+        found = self._sweep.look(frame.image)
+        if found is None or found.score < (1 + self._settings.learn_score) / 2:
+            return None
+        self.motion, self._score = TargetMotion(frame, found.box, self._settings), found.score
+        return found.box
+
+    def conclude(self, frame: Frame) -> Estimate:
+        fix = self.motion.locate(frame, self.held) if self.held else None
+        if not (self.held and self.motion.could_be_at(frame.time, fix)):
+            self.held = None
+            return self.motion.absence(frame, self._score)
+        if self._score >= self._turning:
+            self._goturn.learn(frame.image, self.held, eager=True)
+        self.motion.move_to(frame, self.held, fix)
+        self._sweep = None
+        return self.motion.estimate(self._score)

@@ -1,0 +1,100 @@
+"""Keeping a person: the tracks say who is who, and GOTURN carries the box between detections."""
+
+from copy import deepcopy
+
+import numpy as np
+
+from tracking_models.boxes import Box
+from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.frames import Detections, Frame
+from turtlebot_tracking.tracking.framing import Framing
+from turtlebot_tracking.tracking.identity import Identity
+from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.short_term import Match as Look
+from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
+from turtlebot_tracking.tracking.states import Estimate
+from turtlebot_tracking.tracking.target_motion import TargetMotion
+from turtlebot_tracking.tracking.tracks import OVERLAP, Match
+
+SAME_BOX = 0.5  # intersection over union
+
+
+class PersonTracker:
+    def __init__(
+        self,
+        goturn: ShortTermTracker,
+        motion: TargetMotion,
+        identity: Identity,
+        framing: Framing,
+        settings: PeopleSettings,
+    ) -> None:
+        self._goturn, self.motion, self._identity = goturn, motion, identity
+        self._framing, self._settings = framing, settings
+        self.held: Box | None = motion.box  # in the latest frame
+        self._score, self._was_detected, self._was_clean = 1.0, True, False
+        self._supported_at = motion.time
+        motion.standing = True
+
+    def carry(self, frame: Frame) -> None:
+        near, settings = self.motion.expected_box(frame), self._settings
+        if self.held is None or near is None:
+            self.held, self._score = None, 0.0
+            return
+        look: Look = self._goturn.look(frame.image, near)
+        self._score = look.score
+        if look.score >= settings.learn_score:
+            self.held = look.box
+        elif look.score >= settings.hold_score:
+            self.held = sane(Box.around(*look.box.centre, near.w, near.h), frame.image.shape)
+        else:
+            self.held = near
+
+    def correct(self, found: Detections, matches: list[Match], held_then: Box | None) -> None:
+        """`held_then` is the box that was held in the frame of these detections."""
+        own, frame = self._identity.update(found, matches), found.frame
+        self._was_detected, self._was_clean = own is not None, own is not None and own.is_clean
+        if own is None:
+            boxes = (match.track.person.box for match in matches)
+            is_anothers = held_then and any(box.overlap(held_then) > SAME_BOX for box in boxes)
+            if is_anothers or not self._identity.is_sure:
+                self.held = None
+            return
+        self._supported_at, detected = frame.time, own.track.person.box
+        if self.held and held_then and held_then.overlap(detected) > OVERLAP:
+            error = np.subtract(self._framing.framed(detected, held_then), held_then)
+            share = self._settings.correction * (1 if own.is_clean else own.track.person.score)
+            self.held = sane(Box(*(self.held + share * error).tolist()), frame.image.shape)
+            if self.motion.time >= frame.time:
+                self.motion.box = self.held
+        else:
+            self.held = sane(self._framing.framed(detected), frame.image.shape)
+            self.motion = TargetMotion(frame, self.held, self._settings, standing=True)
+            self._score = max(self._score, own.track.person.score)
+            if own.is_clean:
+                self._goturn.refresh(frame.image, self.held)
+        self.motion.on_floor = deepcopy(own.track.on_floor) or self.motion.on_floor
+
+    def conclude(self, frame: Frame) -> Estimate:
+        fix = self.motion.locate(frame, self.held) if self.held else None
+        if not (
+            self.held
+            and self._is_supported(frame, self.held, fix)
+            and self.motion.could_be_at(frame.time, fix)
+        ):
+            self.held = None
+            return self.motion.absence(frame, self._score)
+        if self._was_clean:
+            self._goturn.learn(frame.image, self.held)
+        self.motion.move_to(frame, self.held, fix)
+        return self.motion.estimate(self._score)
+
+    def _is_supported(self, frame: Frame, box: Box, fix: Fix | None) -> bool:
+        """Once the detector misses them, GOTURN must be sure. At the image's side it stays on the
+        background when they leave, so there depth must agree too.
+        """
+        settings = self._settings
+        if frame.time - self._supported_at > settings.support_timeout + settings.period:
+            return False
+        at_side = min(box.x, frame.image.shape[1] - box.right) < box.w / 4
+        is_carried = self._score >= settings.learn_score and (fix is not None or not at_side)
+        return self._was_detected or is_carried

@@ -1,0 +1,143 @@
+"""A track for everyone in view, matched to detections by optimal assignment on one likelihood."""
+
+import math
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from tracking_models.arrays import Array
+from tracking_models.boxes import Box
+from tracking_models.embedding import similarity
+from turtlebot_tracking.sensing.motion import Motion, log_odds
+from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.frames import Detections, Person
+from turtlebot_tracking.tracking.gallery import Gallery, similarities
+from turtlebot_tracking.tracking.settings import PeopleSettings
+
+VIEWS = 8  # in a track's gallery
+OVERLAP = 0.3  # of a box, from which it also shows somebody else
+REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
+STRONGEST = 6.0  # log odds that one embedding can give
+
+
+def _pixels_per_metre(box: Box) -> float:
+    """A person's box, whole or cut off at the waist, covers about a square metre."""
+    return math.sqrt(box.area)
+
+
+def appearance(alike: Array, rivals: float | Array, settings: PeopleSettings) -> Array:
+    """The log odds that views are of this person, and not of whoever is as similar as `rivals`."""
+    return np.clip((alike - rivals) / settings.similarity_unit, -STRONGEST, STRONGEST)
+
+
+class Track:
+    def __init__(self, number: int, time: float, person: Person, settings: PeopleSettings) -> None:
+        self.id, self.person, self.seen_at, self._settings = number, person, time, settings
+        self.gallery = Gallery(person.embedding, VIEWS)
+        self.in_image = self._motion(time, np.array(person.box.centre))
+        self.in_image.scale = _pixels_per_metre(person.box)
+        self.on_floor = self._motion(time, person.fixes[0].place) if person.fixes else None
+
+    def _motion(self, time: float, place: Array) -> Motion:
+        return Motion(time, place, self._settings.position_noise, self._settings.agility)
+
+    def _best_fix(self, time: float, person: Person) -> tuple[float, Fix] | None:
+        """A box may hold several layers of depth; the larger ones are more likely the person."""
+        motion, noise = self.on_floor, self._settings.position_noise
+        if motion is None or not person.fixes:
+            return None
+        odds = [
+            float(motion.likelihood(time, fix.place, fix.error(noise))) + math.log(fix.share)
+            for fix in person.fixes
+        ]
+        return max(odds), person.fixes[int(np.argmax(odds))]
+
+    def position(self, time: float, people: list[Person]) -> Array:
+        """Log odds from where they are: on the floor where there is depth, else in the image."""
+        settings, boxes = self._settings, np.array([person.box for person in people])
+        odds = self.in_image.likelihood(
+            time, boxes[:, :2] + boxes[:, 2:] / 2, settings.position_noise
+        )
+        spread = settings.height_noise * (1 + time - self.seen_at)
+        odds += log_odds((np.log(boxes[:, 3] / self.person.box.h) / spread) ** 2, 1)
+        for index, person in enumerate(people if self.on_floor else ()):
+            if ranged := self._best_fix(time, person):
+                odds[index] = ranged[0]
+        return odds
+
+    def update(self, time: float, person: Person) -> None:
+        noise = self._settings.position_noise
+        self.in_image.update(time, np.array(person.box.centre), noise)
+        self.in_image.scale = _pixels_per_metre(person.box)
+        ranged = self._best_fix(time, person)
+        if self.on_floor and ranged and ranged[0] > 0:
+            self.on_floor.update(time, ranged[1].place, ranged[1].error(noise))
+        elif person.fixes and (self.on_floor is None or time - self.on_floor.time > REFIX):
+            self.on_floor = self._motion(time, person.fixes[0].place)
+        self.person, self.seen_at = person, time
+
+
+class Match(NamedTuple):
+    track: Track
+    margin: float  # log odds by which the best assignment without this pair falls short
+    is_clean: bool  # a confident detection that overlaps nobody
+
+
+def _best_total(odds: Array) -> tuple[float, list[tuple[int, int]]]:
+    """A track may go unseen, and a detection may be new, at odds of zero."""
+    rows, columns = linear_sum_assignment(np.maximum(odds, 0), maximize=True)
+    pairs = [
+        (row, column) for row, column in zip(rows, columns, strict=True) if odds[row, column] > 0
+    ]
+    return sum(odds[pair] for pair in pairs), pairs
+
+
+class Tracks:
+    def __init__(self, settings: PeopleSettings) -> None:
+        self._settings, self._numbers = settings, count(1)
+        self.live: list[Track] = []
+
+    def start(self, time: float, person: Person) -> Track:
+        self.live.append(Track(next(self._numbers), time, person, self._settings))
+        return self.live[-1]
+
+    def _likelihoods(self, time: float, people: list[Person]) -> Array:
+        """(tracks, people): the log odds that a detection is of a track, and not of a newcomer."""
+        if not self.live:
+            return np.zeros((0, len(people)))
+        embeddings, settings = np.stack([person.embedding for person in people]), self._settings
+        latest = similarity(np.stack([track.person.embedding for track in self.live]), embeddings)
+        alike = np.maximum(latest, similarities([track.gallery for track in self.live], embeddings))
+        positions = np.array([track.position(time, people) for track in self.live])
+        return positions + appearance(alike, settings.same_person, settings)
+
+    def update(self, found: Detections) -> list[Match]:
+        """The tracks that were seen in this frame, new ones included."""
+        time, people, settings = found.frame.time, found.people, self._settings
+        self.live = [track for track in self.live if time - track.seen_at <= settings.track_timeout]
+        for track in self.live:
+            track.in_image.shift(found.shift)
+        if not people:
+            return []
+        odds = self._likelihoods(time, people)
+        (total, pairs), seen = _best_total(odds), {}
+        for row, column in pairs:
+            without = odds.copy()
+            without[row, column] = 0
+            seen[column] = self.live[row], total - _best_total(without)[0]
+            self.live[row].update(time, people[column])
+        for column, person in enumerate(people):
+            if column not in seen and person.score >= settings.sure_score:
+                seen[column] = self.start(time, person), math.inf
+        boxes = [track.person.box for track, _ in seen.values()]
+        matches = []
+        for track, margin in seen.values():
+            box = track.person.box
+            covered = sum(box.intersection(other).area for other in boxes if other is not box)
+            is_clean = track.person.score >= settings.sure_score and covered < OVERLAP * box.area
+            if is_clean and math.isfinite(margin):  # a new track began with this view
+                track.gallery.add(track.person.embedding)
+            matches.append(Match(track, margin, is_clean))
+        return matches
