@@ -61,12 +61,12 @@ class HeartbeatMonitor:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         for name, watched in self._watched.items():
-            watched.silent_ticks += not watched.beat.configuring
-            if self._timeout and watched.silent_ticks == round(self._timeout / TICK) + 1:
-                self._condemn(name, watched.process)
+            watched.silent_ticks += 1
+            limit = self._timeout + watched.beat.grace
+            if self._timeout and 0 < watched.silent_ticks - limit / TICK <= 1:
+                self._condemn(f"{name} has sent no heartbeat for {limit:g} s", watched.process)
 
-    def _condemn(self, name: str, process: psutil.Process | None) -> None:
-        silence = f"{name} has sent no heartbeat for {self._timeout:g} s"
+    def _condemn(self, silence: str, process: psutil.Process | None) -> None:
         if process is None:
             self._log.error(f"{silence}, and was not started by this launch; restart it")
             return

@@ -49,6 +49,8 @@ class MattingSettings:
 
 
 class MattingNode(ManagedNode[MattingSettings]):
+    heartbeat_grace = 54.0  # a large photo on a busy laptop can keep Python's lock for long
+
     def __init__(self, **options: Any) -> None:
         super().__init__("matting", MattingSettings, **options)
         self._masks = self.create_publisher(RefinedMask, "target/mask", 1)

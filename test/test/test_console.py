@@ -124,6 +124,21 @@ def test_a_silent_page_stops_the_robot(system, page, silence):
     assert system.halts_and_stays()
 
 
+@pytest.mark.parametrize("outage", [1.2, 3])
+def test_a_second_persons_stop_gets_through_after_a_stall(system, page, outage):
+    result = system.set_off()
+    page.evaluate("window.kept = WebSocket.prototype.send; WebSocket.prototype.send = () => {}; 0")
+    page.tap("#stop")
+    page.wait_for_selector("#alarm:has-text('Stop has not reached the robot')")
+    photograph(page, "unconfirmed")
+    time.sleep(outage)
+    assert system.user.guard.armed
+    page.evaluate("WebSocket.prototype.send = window.kept; 0")
+    assert "Stop was pressed" in until(result, "the result").message
+    assert system.halts_and_stays()
+    page.wait_for_selector("#alarm", state="hidden")
+
+
 def test_only_loopback_the_token_and_the_page_itself_get_in(system):
     listening = system.program.child("console").net_connections("tcp")
     assert {c.laddr.ip for c in listening if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

@@ -270,7 +270,7 @@ def test_a_gap_in_odometry_during_a_turn_leaves_it_armed_and_the_map_true():
     drive.go(0.8, Velocity(0, 1.5))
     drive.faults.clear()
     drive.go(0.3, STILL)
-    blocked = drive.guard.grid.places_of(drive.guard.grid.cells >= 90)
+    blocked = drive.guard.grid.places_of(drive.guard.grid.cells >= 80)
     assert np.abs(blocked - (1.25, 0.65)).max() < 0.12
     assert drive.go(6).linear == 0.7
 

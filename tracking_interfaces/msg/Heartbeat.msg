@@ -2,4 +2,4 @@
 string node
 uint64 instance   # random, and new each time that the node's process starts
 uint32 process    # its id on the node's own machine
-bool configuring  # it is loading its models, so the next heartbeat may take minutes
+float32 grace     # silence to allow on top of the time-out; infinite while it loads its models [s]

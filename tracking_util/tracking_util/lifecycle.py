@@ -42,6 +42,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
     """Subclasses fill in `load`, `connect`, `halt`, `unload` and `report`."""
 
     settings: S
+    heartbeat_grace = 0.0  # s, for a node whose ordinary work may hold up its executor
 
     def __init__(self, name: str, kind: type[S], **options: Any) -> None:
         super().__init__(name, **options)
@@ -152,7 +153,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         def configure() -> None:
             self.settings = parameters.read(self, self._kind)
-            self._beat(configuring=True)
+            self._beat(math.inf)
             self.load()
             self.configured = True
 
@@ -197,9 +198,9 @@ class ManagedNode(LifecycleNode, Generic[S]):
                 self.active = False
                 self.halt()
 
-    def _beat(self, *, configuring: bool = False) -> None:
+    def _beat(self, grace: float = 0.0) -> None:
         beat = Heartbeat(node=self.get_name(), instance=self.instance, process=os.getpid())
-        beat.configuring = configuring
+        beat.grace = max(grace, self.heartbeat_grace)
         self._heartbeat.publish(beat)
 
     def _LifecycleNodeMixin__on_change_state(

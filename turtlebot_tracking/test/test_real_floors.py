@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from turtlebot_tracking.costmap.depth_source import DepthReading
-from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR
+from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED
 from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings
 from turtlebot_tracking.sensing.pose import Pose
@@ -38,7 +38,7 @@ def test_the_floor_is_open_and_the_things_on_it_are_solid(evaluation_data, name)
         guard.hear_odometry(time, time, Pose())
         guard.hear_reading(DEPTH, time, time, DepthReading(depth, None, camera))
     assert not guard.obstruction()
-    blocked = guard.grid.places_of(guard.grid.cells == BLOCKED)
+    blocked = guard.grid.places_of(guard.grid.cells >= GLIMPSED)
     near = (blocked[:, 0] < open_to) & (np.abs(blocked[:, 1]) < 0.6)
     gaps = np.linalg.norm(blocked[:, None] - things, axis=2)
     assert (gaps.min(0) < 0.08).all()

@@ -66,6 +66,7 @@ def test_with_no_box_it_takes_the_person(tmp_path, astronaut):
         (["VIDEO", *BOX, "--start", 30], "past the last frame"),
         (["VIDEO", *BOX, "--start", 9, "--end", 3], "before --start"),
         (["VIDEO", *BOX, "--video", "VIDEO"], "is an input"),
+        ([__file__, *BOX, "--output", "VIDEO"], "--output writes CSV"),
         (["VIDEO", *BOX, "--tracker", __file__], "not an ONNX model"),
         (["VIDEO", *BOX, "--k1", 3], "classic"),
     ],

@@ -23,7 +23,7 @@ from tracking_models.arrays import Array, Image
 from tracking_models.boxes import Box
 from tracking_models.errors import InputError
 from tracking_util.boxes import box_of
-from turtlebot_tracking.costmap.grid import MOVING
+from turtlebot_tracking.costmap.grid import GLIMPSED
 from turtlebot_tracking.nodes.conversions import grid_of
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
 from turtlebot_tracking.sensing.pose import Pose, Velocity
@@ -59,7 +59,7 @@ class Episode:
     def obstacles(self) -> Array:
         """The places (n, 2) in the world that the guard holds to be blocked."""
         grid = grid_of(self._operator.grid)
-        places = grid.places_of(grid.cells >= MOVING)
+        places = grid.places_of(grid.cells >= GLIMPSED)
         return Pose(*self._frame.robot).to_world(self._kobuki.odometry.to_local(places))
 
     def _bring_up(self, manager: LifecycleManager) -> None:

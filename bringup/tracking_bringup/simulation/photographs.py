@@ -1,4 +1,7 @@
-"""Render labelled training pictures of people from a scenario's world, in YOLO's layout."""
+"""Render labelled training pictures of people from a scenario's world.
+
+`images/` and `labels/` are in YOLO's layout, for the detector. `people/` is for the embedder.
+"""
 
 import argparse
 import dataclasses
@@ -21,6 +24,7 @@ from turtlebot_tracking.sensing.pose import Pose
 
 PEOPLE = 4
 AWAY = Placement(0, 0, -20, 0, 0)
+TALL = 1.75  # m
 SPIN = 1.5  # rad/s
 
 
@@ -37,8 +41,11 @@ def _scatter(scenario: Scenario, robot: Pose, random: Generator) -> list[Placeme
     return placed
 
 
-def _boxes(frame: Frame, placed: list[Placement]) -> list[Box]:
-    """People are the points of the exact depth image that lie close to where they were put."""
+def _boxes(frame: Frame, placed: list[Placement]) -> dict[int, tuple[Box, float]]:
+    """Each person's box, and the share of their height that the image's top cuts off.
+
+    People are the points of the exact depth image that lie close to where they were put.
+    """
     intrinsics = Intrinsics.nominal(CameraSettings(), frame.depth.shape)
     with np.errstate(invalid="ignore"):
         points = DepthView(frame.depth, intrinsics, CameraSettings(), Tilt()).points(
@@ -47,7 +54,25 @@ def _boxes(frame: Frame, placed: list[Placement]) -> list[Box]:
         places: Array = Pose(*frame.robot).to_world(points[..., :2])
     gaps = np.stack([np.linalg.norm(places - p[:2], axis=-1) + abs(p.z) for p in placed])
     masks = (gaps < 0.55) & (gaps == gaps.min(0)) & (points[..., 2] > 0.02)
-    return [box for box in map(Box.of_mask, masks) if box.w >= 4 and box.h >= 16]
+    return {
+        number: (box, max(0.0, 1 - points[mask, 2].max() / TALL) if box.y == 0 else 0.0)
+        for number, mask in enumerate(masks)
+        if (box := Box.of_mask(mask)).w >= 4 and box.h >= 16
+    }
+
+
+def _write_crops(
+    folder: Path, name: str, frame: Frame, found: dict[int, tuple[Box, float]]
+) -> None:
+    """Of those who are mostly in view, and whom nobody else stands before."""
+    scene, index = name.rsplit("-", 1)
+    for number, (box, cut) in found.items():
+        nearer = (other for other, _ in found.values() if other.bottom > box.bottom)
+        covered = sum(box.intersection(other).area for other in nearer)
+        at_side = min(box.x, frame.depth.shape[1] - box.right) == 0
+        if covered < 0.3 * box.area and box.h >= 48 and cut < 0.7 and not at_side:
+            path = folder / f"{scene.replace('_', '-')}-{number}_{index}_cut{100 * cut:.0f}.jpg"
+            cv2.imwrite(str(path), frame.rgb[box.grown(1.1).slices(frame.rgb.shape)][..., ::-1])
 
 
 def main() -> None:
@@ -68,7 +93,7 @@ def main() -> None:
         camera_tilt=0.0,
         routes=[dataclasses.replace(route, top=top, trousers=legs) for top, legs in clothes],
     )
-    for name in ("images", "labels"):
+    for name in ("images", "labels", "people"):
         (args.output / name).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         gazebo = Gazebo(scenario, Path(folder), image_width=320)
@@ -77,7 +102,9 @@ def main() -> None:
             placed = _scatter(scenario, Pose(*frame.robot), random)
             frame = gazebo.advance([(0.0, SPIN)] * STEPS_PER_FRAME, placed)
             name, (height, width) = f"{scenario.name}-{args.seed}-{index}", frame.depth.shape
-            boxes = [box.scaled(1 / width, 1 / height) for box in _boxes(frame, placed)]
+            found = _boxes(frame, placed)
+            _write_crops(args.output / "people", name, frame, found)
+            boxes = [box.scaled(1 / width, 1 / height) for box, _ in found.values()]
             lines = [f"0 {b.centre[0]:.4f} {b.centre[1]:.4f} {b.w:.4f} {b.h:.4f}\n" for b in boxes]
             (args.output / "labels" / f"{name}.txt").write_text("".join(lines))
             cv2.imwrite(str(args.output / "images" / f"{name}.jpg"), frame.rgb[..., ::-1])

@@ -21,6 +21,7 @@ CENTRE_MOMENTUM = 0.5
 
 class Identity(nn.Module):
     centres: Tensor
+    training_only = ("centres",)
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +34,7 @@ class Identity(nn.Module):
             nn.Conv1d(PARTS * WIDTH, PARTS * FEATURES, 1, groups=PARTS, bias=False),
             nn.BatchNorm1d(PARTS * FEATURES, affine=False),
         )
-        # Each training person's running mean. It is not exported.
+        # Each training person's running mean.
         self.register_buffer("centres", torch.zeros(MOST_PEOPLE, PARTS, FEATURES))
 
     def _values(self, crops: Tensor) -> Tensor:

@@ -58,6 +58,8 @@ def restore(network: nn.Module, path: Path) -> None:
         if node.op_type == "Identity" and node.input[0] in saved:
             saved[node.output[0]] = saved[node.input[0]]
     needed = {k: v for k, v in network.state_dict().items() if v.is_floating_point()}
+    for name in getattr(network, "training_only", ()):
+        del needed[name]
     if any(name not in saved or saved[name].shape != value.shape for name, value in needed.items()):
         raise InputError(f"{path} does not hold the weights of this kind of network")
     network.load_state_dict({name: saved[name] for name in needed}, strict=False)

@@ -1,5 +1,6 @@
 """Training crops for the embedder: several partial, occluded and relit views of many people."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -40,11 +41,17 @@ def _dyed(cutout: Array, random: Generator) -> Array:
 
 class Identities:
     def __init__(self, crops: list[Path], cutouts: list[Sighting], backgrounds: list[Path]) -> None:
-        """`crops` are laid out as Market-1501 is: a file's name starts with its person's number."""
+        """`crops` are laid out as Market-1501 is: a file's name starts with its person's number.
+
+        A name that ends in `_cut40` says that the top 40% of the person is not in the crop.
+        """
         people = defaultdict(list)
         for path in (path for folder in crops for path in pictures_in(folder)):
             image = cv2.resize(read_frame(path), SIZE, interpolation=cv2.INTER_AREA)
-            people[path.parent, path.name.split("_")[0]].append(image)
+            cut = re.search(r"_cut(\d\d?)$", path.stem)
+            people[path.parent, path.name.split("_")[0]].append(
+                (image, int(cut[1]) / 100 if cut else 0.0)
+            )
         self._people = [views for views in people.values() if len(views) >= VIEWS]
         if not REAL <= len(self._people) <= MOST_PEOPLE:
             raise InputError(
@@ -58,15 +65,17 @@ class Identities:
     def batch(self, random: Generator) -> list[Array]:
         real = random.choice(len(self._people), REAL, replace=False, p=self._chances)
         wholes = [
-            self._people[person][view].copy()
+            self._people[person][view]
             for person in real
             for view in random.choice(len(self._people[person]), VIEWS, replace=False)
         ]
         for _ in range(RENDERED):
             cutout = cut_out(pick(self._cutouts, random))
             cutout = _dyed(cutout, random) if random.random() < 0.7 else cutout
-            wholes += [self._placed(cutout, random) for _ in range(VIEWS)]
-        crops, shown, waist = zip(*(self._view(whole, random) for whole in wholes), strict=True)
+            wholes += [(self._placed(cutout, random), 0.0) for _ in range(VIEWS)]
+        crops, shown, waist = zip(
+            *(self._view(image.copy(), cut, random) for image, cut in wholes), strict=True
+        )
         people = np.append(real, MOST_PEOPLE + np.arange(RENDERED)).repeat(VIEWS)
         return [np.stack(crops), people, np.array(shown, np.float32), np.array(waist, np.float32)]
 
@@ -79,7 +88,9 @@ class Identities:
         paste(image, swayed(cutout, random), Box.around(*WHOLE.centre, 88, 124))
         return image
 
-    def _view(self, image: Image, random: Generator) -> tuple[Image, tuple[float, float], float]:
+    def _view(
+        self, image: Image, cut: float, random: Generator
+    ) -> tuple[Image, tuple[float, float], float]:
         """The whole body, the legs or the top; how much of each half shows; and the waist's row."""
         if random.random() < 0.2:
             side = random.choice([-1, 1]) * random.uniform(22, 40)
@@ -90,14 +101,16 @@ class Identities:
             x, y = random.integers((SIZE[0] - w, SIZE[1] - h))
             image[y : y + h, x : x + w] = self._scenery((w, h), random)
         chance, top, bottom = random.random(), 0.0, 1.0
-        if chance < 0.36:
+        if cut:
+            top = cut
+        elif chance < 0.36:
             top = random.uniform(0.2, 0.6)
         elif chance < 0.44:
             bottom = random.uniform(0.45, 0.85)
         # A detector's box is tighter than the training sets', the more so round legs.
         width = random.uniform(0.72 - 0.2 * top, 1.05) * random.choice([-1, 1])
         centre = (0.5 + random.normal(0, 0.05)) * SIZE[0]
-        first, last = random.normal((top, bottom), 0.025)
+        first, last = random.normal((0 if cut else top, bottom), 0.025)
         view = [[width, 0, centre - width * SIZE[0] / 2], [0, last - first, first * SIZE[1]]]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         image = cv2.warpAffine(image, np.array(view), SIZE, None, flags, cv2.BORDER_REPLICATE)

@@ -27,16 +27,18 @@ from turtlebot_tracking.tracking.worker import Worker
 # Those that decide who is who, with the range that each is drawn from.
 RANGES = {
     "least_score": (0.12, 0.3),
-    "sure_score": (0.3, 0.6),
+    "sure_score": (0.3, 0.55),
     "position_noise": (0.05, 0.2),
     "agility": (0.15, 1.5),
     "height_noise": (0.06, 0.25),
     "track_timeout": (1.0, 4.0),
-    "same_person": (0.5, 0.8),
-    "similarity_unit": (0.03, 0.12),
+    "same_person": (0.4, 0.7),
+    "returning_person": (0.55, 0.8),
+    "similarity_unit": (0.04, 0.15),
     "gallery_size": (15, 60),
     "continuity": (0.4, 2.5),
     "certainty": (8.0, 25.0),
+    "doubt": (0.7, 3.0),
     "adoption": (3.0, 8.0),
 }
 DRAWS = 30

@@ -57,6 +57,8 @@ def _open(args: argparse.Namespace) -> Footage:
 def _check(args: argparse.Namespace) -> None:
     if args.end is not None and args.end < args.start:
         raise InputError(f"--end {args.end} is before --start {args.start}")
+    if args.output and args.output.suffix.lower() in SUFFIXES:
+        raise InputError(f"--output writes CSV, but {args.output} is a video's name; use --video")
     taken = [args.source, Path(args.tracker)]
     for output in filter(None, (args.output, args.video)):
         labels_or_frame = output.is_file() and output.suffix.lower() not in (".csv", *SUFFIXES)

@@ -202,12 +202,16 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
         if page is not None and page is self._leader:
             self.stop("the page that started it fell silent")
 
-    def stop(self, reason: str = "Stop was pressed") -> None:
-        self._disarm.call_async(Disarm.Request(reason=reason))
+    def stop(self, reason: str = "Stop was pressed") -> Future[None]:
+        """The future is done once the guard has answered."""
+        obeyed: Future[None] = Future()
+        call = self._disarm.call_async(Disarm.Request(reason=reason))
+        call.add_done_callback(lambda _: obeyed.set_result(None))
         goal, self._leader, self._goal = self._goal, None, None
         self._situation = Situation(outcome=reason)
         if goal:
             goal.cancel_goal_async()
+        return obeyed
 
 
 def main() -> None:

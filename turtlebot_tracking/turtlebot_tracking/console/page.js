@@ -1,5 +1,6 @@
 const HEARTBEAT = 200; // ms
 const SILENCE = 2000; // ms without a word from the robot
+const UNCONFIRMED = 500; // ms after which the page says that Stop has not got through
 const TAP = 0.04; // share of the picture below which a drag is a tap
 const PNG = 0x89; // a cut-out's first byte; video is JPEG
 
@@ -9,6 +10,8 @@ const pen = video.getContext("2d");
 let socket, picture, drag;
 let people = [];
 let heardAt = 0;
+let presses = 0;
+let stop = null; // a press of Stop that the robot has not confirmed yet
 
 function send(...command) {
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
@@ -18,7 +21,7 @@ function show(state) {
   element("headline").textContent = state.headline;
   element("reason").textContent = state.reason;
   element("distance").textContent = state.distance ? `${state.distance.toFixed(1)} m` : "";
-  element("follow").disabled = !state.tracking || state.following;
+  element("follow").disabled = !state.tracking || state.following || stop !== null;
   element("cutout").disabled = !state.tracking;
   document.body.classList.toggle("stale", !state.live);
   people = state.people ?? [];
@@ -26,6 +29,23 @@ function show(state) {
 
 function notify(text) {
   element("notice").textContent = text;
+}
+
+function pressStop() {
+  stop = { number: (presses += 1), at: stop?.at ?? performance.now() };
+  repeatStop();
+}
+
+function repeatStop() {
+  if (!stop) return;
+  send("stop", stop.number);
+  element("alarm").hidden = performance.now() - stop.at < UNCONFIRMED;
+}
+
+function confirmStop(number) {
+  if (number !== stop?.number) return;
+  stop = null;
+  element("alarm").hidden = true;
 }
 
 function outline([x, y, width, height], colour, dashes) {
@@ -52,7 +72,8 @@ function download(bytes) {
 async function receive({ data }) {
   heardAt = performance.now();
   if (typeof data === "string") {
-    const { state, notice } = JSON.parse(data);
+    const { state, notice, stopped } = JSON.parse(data);
+    if (stopped) return confirmStop(stopped);
     return state ? show(state) : notify(notice);
   }
   if (new Uint8Array(data)[0] === PNG) return download(data);
@@ -68,18 +89,20 @@ function disconnect() {
   socket.onmessage = socket.onclose = null;
   socket.close();
   socket = null;
-  const reason = "A robot that this page set going has stopped. If it restarted, open its new link.";
+  const reason = "The robot may still be moving. If it has restarted, open its new link.";
   show({ headline: "Not connected", reason });
 }
 
 function beat() {
-  if (document.hidden || performance.now() - heardAt > SILENCE) disconnect();
-  if (!socket && !document.hidden) {
+  const wanted = !document.hidden || stop !== null;
+  if (!wanted || performance.now() - heardAt > SILENCE) disconnect();
+  if (!socket && wanted) {
     socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
     Object.assign(socket, { binaryType: "arraybuffer", onmessage: receive, onclose: disconnect });
     heardAt = performance.now();
   }
   send("alive");
+  repeatStop();
 }
 
 // As shares of the picture, which may be letterboxed in its element.
@@ -121,8 +144,8 @@ element("cutout").onclick = () => {
   send("cutout");
 };
 // On the way down, since a finger that slides while its owner walks makes no click.
-element("stop").onpointerdown = element("stop").onclick = () => send("stop");
-document.onkeydown = ({ key }) => key === "Escape" && send("stop");
+element("stop").onpointerdown = element("stop").onclick = pressStop;
+document.onkeydown = ({ key }) => key === "Escape" && pressStop();
 document.onvisibilitychange = beat;
 setInterval(beat, HEARTBEAT);
 beat();

@@ -6,6 +6,7 @@ import json
 import secrets
 import socket
 import threading
+from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -34,7 +35,7 @@ class Robot(Protocol):
     def follow(self, page: object) -> None: ...
     def hear(self, page: object) -> None: ...
     def release(self, page: object) -> None: ...
-    def stop(self) -> None: ...
+    def stop(self) -> Future[None]: ...
 
 
 def _page(nonce: str) -> str:
@@ -52,7 +53,8 @@ class Connection:
     def __init__(self, robot: Robot, link: web.WebSocketResponse) -> None:
         self._robot, self._link = robot, link
         self._shown = True  # the next picture waits for this, so a slow page only skips frames
-        self._errands: set[asyncio.Task[None]] = set()
+        self._confirmed: deque[int] = deque(maxlen=1)  # a press of Stop that the guard has obeyed
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def serve(self) -> None:
         robot, sender = self._robot, asyncio.create_task(self._send())
@@ -64,7 +66,7 @@ class Connection:
         finally:
             robot.release(self)
             robot.watchers -= 1
-            for task in (sender, *self._errands):
+            for task in (sender, *self._tasks):
                 task.cancel()
 
     def _obey(self, command: Any) -> None:
@@ -73,8 +75,8 @@ class Connection:
                 self._robot.hear(self)
             case ["shown"]:
                 self._shown = True
-            case ["stop"]:
-                self._robot.stop()
+            case ["stop", int(press)]:
+                self._robot.stop().add_done_callback(lambda _: self._confirmed.append(press))
             case ["follow"]:
                 self._robot.follow(self)
             case ["select", *shares] if all(
@@ -100,14 +102,16 @@ class Connection:
                 else:
                     await self._link.send_json({"notice": result})
 
-        if len(self._errands) < 3:
-            self._errands.add(task := asyncio.create_task(answer()))
-            task.add_done_callback(self._errands.discard)
+        if len(self._tasks) < 3:
+            self._tasks.add(task := asyncio.create_task(answer()))
+            task.add_done_callback(self._tasks.discard)
 
     async def _send(self) -> None:
         said, sent = None, None
         with suppress(ConnectionError):
             for tick in itertools.count():
+                if self._confirmed:
+                    await self._link.send_json({"stopped": self._confirmed.pop()})
                 if (state := self._robot.state()) != said or tick % 5 == 0:
                     await self._link.send_json({"state": (said := state)})
                 picture = await asyncio.to_thread(self._robot.picture) if self._shown else None

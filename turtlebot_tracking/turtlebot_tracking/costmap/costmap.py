@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from turtlebot_tracking.costmap.floor_layer import CELLS, FloorLayer
-from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, MOVING, UNCHECKED, Grid
+from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, GLIMPSED, MOVING, UNCHECKED, Grid
 from turtlebot_tracking.costmap.obstacle_layer import SETTLING, ObstacleLayer
 from turtlebot_tracking.costmap.source import Observation
 from turtlebot_tracking.robot_model import CREEP, RobotModel
@@ -34,9 +34,10 @@ class Costmap:
             indices = grid.index(layer.places)
             # What was on the move, and cannot be seen again, has most likely gone on. A bumper
             # makes it safe to find out at a creep.
-            lapsed = np.where(self._robot.bumper, UNCHECKED, BLOCKED)
+            still = np.where(layer.glimpsed, GLIMPSED, BLOCKED)
+            lapsed = UNCHECKED if self._robot.bumper else GLIMPSED
             values = np.where(now - layer.last_hits > SETTLING, lapsed, MOVING)
-            values = np.where(layer.moving, values, BLOCKED).astype(np.int8)
+            values = np.where(layer.moving, values, still).astype(np.int8)
             inside = ((indices >= 0) & (indices < CELLS)).all(1)
             (columns, rows), values = indices[inside].T, values[inside]
             counts = (values != UNCHECKED) | (grid.cells[rows, columns] == CLEAR)

@@ -12,6 +12,7 @@ RESOLUTION = 0.04  # m
 UNKNOWN = -1  # there may be no floor
 CLEAR = 0
 UNCHECKED = 20  # there is floor, but nobody has seen lately that it is empty
+GLIMPSED = 80  # an obstacle that has been seen only briefly
 MOVING = 90  # something has just appeared where there was free space
 BLOCKED = 100  # an obstacle or a drop
 

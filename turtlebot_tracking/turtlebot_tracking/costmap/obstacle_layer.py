@@ -1,5 +1,6 @@
 """The obstacles that one source has seen, as voxels. Only a ray through a voxel clears it."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -14,6 +15,9 @@ KEY_WEIGHTS = np.array([1 << 36, 1 << 8, 1])
 RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
 SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
+VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
+NEAR = 1.0  # m
+SIDEWAYS = np.outer([-1, 0, 1], [0, RESOLUTION, 0])
 VOXEL = np.dtype(
     [
         ("key", "i8"),
@@ -21,7 +25,7 @@ VOXEL = np.dtype(
         ("first_hit", "f8"),
         ("last_hit", "f8"),
         ("support", "i1"),  # hits less misses, up to MOST_MISSES
-        ("appeared", "?"),  # a ray passed through it shortly before its first hit
+        ("appeared", "?"),  # a ray passed through it not long before its first hit
     ]
 )
 
@@ -34,6 +38,8 @@ class ObstacleLayer:
     def __init__(self) -> None:
         self._voxels = np.zeros(0, VOXEL)
         self._history: deque[tuple[float, Observation]] = deque()
+        # What is now too near, or at the edge of the view, was in plain sight from a little back.
+        self._viewpoints: deque[tuple[float, Observation]] = deque(maxlen=3)
 
     @property
     def places(self) -> Array:
@@ -42,6 +48,10 @@ class ObstacleLayer:
     @property
     def last_hits(self) -> Array:
         return self._voxels["last_hit"]
+
+    @property
+    def glimpsed(self) -> Array:
+        return self._voxels["last_hit"] - self._voxels["first_hit"] < 2 * SETTLING
 
     @property
     def moving(self) -> Array:
@@ -66,19 +76,25 @@ class ObstacleLayer:
         new = np.zeros(len(keys) - len(known), VOXEL)
         new["key"], new["point"] = np.delete(keys, known), points[np.delete(first, known)]
         new["first_hit"], new["last_hit"], new["support"] = time, time, 1
-        new["appeared"] = self._was_free(new["point"])
+        new["appeared"] = self._was_free(time, pose, new["point"])
         self._voxels = np.concatenate([voxels[kept], new], dtype=VOXEL)
         self._history.append((time, observation))
         while abs(time - self._history[0][0]) > SETTLING:
             self._history.popleft()
+        viewpoints = self._viewpoints
+        if not viewpoints or math.dist(pose[:2], viewpoints[-1][1].pose[:2]) > VIEWPOINT_SPACING:
+            viewpoints.append((time, observation))
 
-    def _was_free(self, points: Array) -> Array:
+    def _was_free(self, time: float, pose: Pose, points: Array) -> Array:
         """With the cells on both sides, so that a pole which odometry has shifted is not new."""
-        free = np.zeros(len(points), bool)
-        for index in {0, len(self._history) // 2} if self._history and len(points) else ():
-            earlier = self._history[index][1]
-            spread = _local(earlier.pose, points)[:, None] + np.outer(
-                [-1, 0, 1], [0, RESOLUTION, 0]
-            )
-            free |= earlier.rays(spread.reshape(-1, 3)).reshape(-1, 3).all(1)
+        free, near = np.zeros(len(points), bool), np.hypot(*(points[:, :2] - pose.place).T) < NEAR
+        recent = list(self._history)[:: len(self._history) // 2 + 1]
+        witnesses = [(earlier, ~free) for _, earlier in recent]
+        witnesses += [
+            (earlier, near) for at, earlier in self._viewpoints if time - at < VIEWPOINT_AGE
+        ]
+        for earlier, asked in witnesses:
+            if (chosen := asked & ~free).any():
+                spread = _local(earlier.pose, points[chosen])[:, None] + SIDEWAYS
+                free[chosen] = earlier.rays(spread.reshape(-1, 3)).reshape(-1, 3).all(1)
         return free

@@ -16,7 +16,7 @@ from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Recovery
 from turtlebot_tracking.following.route import Route, plan
 from turtlebot_tracking.following.steering import pursue, ramped, turn_to
-from turtlebot_tracking.following.yielding import yielding_speed
+from turtlebot_tracking.following.yielding import is_screened, yielding_speed
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import Allowance, Clearance
@@ -28,6 +28,7 @@ MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
 GENTLE_BRAKING = 0.75  # of the base's
 REACTION = 0.1  # s, on top of the base's latency
 COAST = 1.2  # s for which a hidden target is followed as if it kept going
+LONGEST_COAST = 8.0  # s, while somebody who walks in between could be hiding them
 LATELY = 1.2  # s
 YIELD_FOR = 0.8  # s of waiting for a walker to pass; going round them would lose the target
 WARY_WITHIN = 0.4  # m from where it was held up, in which it steers round everything
@@ -78,7 +79,7 @@ class Follower:
         self._looks: list[float] | None = None
         self._stepped = self._progressed = self._informed = self.began = now
         self._anchor: Array | None = None
-        self._has_followed = False
+        self._has_followed, self._coast = False, COAST
         self._recovery = Recovery(settings.base)
         # Whether unknown floor may be entered is for the guard to say.
         gentle = GENTLE_BRAKING * settings.base.braking
@@ -184,8 +185,12 @@ class Follower:
             )
         if unseen > 0.05:
             last = self._steadied(last)
-        expected = last.place + last.velocity * min(unseen, COAST)
-        if unseen <= COAST:
+        if in_view:
+            self._coast = COAST
+        elif unseen <= self._coast and is_screened(grid, pose, last.place + last.velocity * unseen):
+            self._coast = min(unseen + COAST, LONGEST_COAST)
+        expected = last.place + last.velocity * min(unseen, self._coast)
+        if unseen <= self._coast:
             return self._towards(expected, last.velocity, self._distance, pose, grid)
         return self._search(last, expected, pose, grid)
 
@@ -220,7 +225,7 @@ class Follower:
         """Go to where the target was last seen, look the way it went, then look round."""
         speed = np.hypot(*last.velocity)
         came_at_us = last.velocity @ (last.place - pose.place) < -0.1
-        stuck = self._stepped - last.time > COAST + 2 and abs(self.velocity.linear) < 0.02
+        stuck = self._stepped - last.time > self._coast + 2 and abs(self.velocity.linear) < 0.02
         stuck &= abs(self.velocity.angular) < 0.1
         if self._looks is None:
             # Someone who was standing is probably still there, behind whatever hides them.
@@ -234,7 +239,10 @@ class Follower:
                 return self._towards(expected, np.zeros(2), 0.0, pose, grid)
             beyond = last.place + (2.0 * last.velocity / speed if speed >= 0.12 else 0)
             heading = pose.yaw + pose.polar(beyond)[1]
-            side = math.copysign(1, wrapped(heading - pose.yaw))
+            left_by_side = abs(last.across - 0.5) > 0.25
+            side = math.copysign(
+                1, 0.5 - last.across if left_by_side else wrapped(heading - pose.yaw)
+            )
             self._looks = [heading + side * look for look in LOOKS] + [heading]
         off = wrapped(self._looks[0] - pose.yaw)
         if abs(off) < 0.08 and len(self._looks) > 1:

@@ -8,7 +8,7 @@ import numpy as np
 from skimage.graph import route_through_array
 
 from tracking_models.arrays import Array
-from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, UNKNOWN, Grid
+from turtlebot_tracking.costmap.grid import BLOCKED, GLIMPSED, UNKNOWN, Grid
 
 DETOUR = 1.3  # m round the robot and the goal in which a way is looked for
 HORIZON = 3.5  # m
@@ -35,7 +35,7 @@ def plan(
 ) -> Route:
     """`trail` (n, 2) is where the target walked; `width` is the least room round the centre.
 
-    Unless `wary`, what moved where the target walked is taken to have been the target.
+    Unless `wary`, what was glimpsed where the target walked is taken to have been the target.
     """
     distance = math.dist(start, goal)
     end = start + (goal - start) * min(1.0, HORIZON / max(distance, 1e-6))
@@ -45,7 +45,7 @@ def plan(
     footsteps = near.index(np.vstack([trail, goal])).astype(np.int32)
     cv2.polylines(walked, [footsteps], False, 1, round(TRAIL_WIDTH / cell))
     excused = (walked > 0) & (not wary)
-    passable = ((near.cells < MOVING) | (near.cells < BLOCKED) & excused).astype(np.uint8)
+    passable = ((near.cells < GLIMPSED) | (near.cells < BLOCKED) & excused).astype(np.uint8)
     cv2.circle(passable, near.index(goal).tolist(), round(OWN_SPACE / cell), 1, -1)
     room = np.minimum(cv2.distanceTransform(passable, cv2.DIST_L2, 5) * cell, width + COMFORT)
     cv2.circle(walked, first.tolist(), round(0.8 / cell), 1, -1)  # the camera's blind zone

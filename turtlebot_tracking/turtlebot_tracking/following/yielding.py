@@ -24,3 +24,11 @@ def yielding_speed(grid: Grid, pose: Pose, trail: Array, robot: RobotModel) -> f
     near = (ahead > 0) & (np.abs(left) < berth)
     room = np.sort(ahead[near] - np.sqrt(berth**2 - left[near] ** 2))
     return stoppable(room[FEWEST - 1], robot.braking) if len(room) >= FEWEST else math.inf
+
+
+def is_screened(grid: Grid, pose: Pose, place: Array) -> bool:
+    """Whether something that moves hides that place from the robot."""
+    reach, bearing = pose.polar(place)
+    sight_line = pose._replace(yaw=pose.yaw + bearing)
+    ahead, left = sight_line.to_local(grid.places_of(grid.cells == MOVING)).T
+    return bool(((ahead > 0) & (ahead < reach) & (np.abs(left) < TARGETS_OWN)).sum() >= FEWEST)

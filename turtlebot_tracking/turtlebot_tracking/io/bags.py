@@ -1,6 +1,9 @@
 """Frames from ROS 1 and ROS 2 bags, with their depth and odometry."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -89,9 +92,24 @@ class Bag:
                         intrinsics = calibrations.get(depth_info)
                         framer.add_depth(time, to_metres(message), intrinsics, CameraSettings())
                 elif topic == self._odometry:
-                    framer.odometry.add(time, Pose.of(message.pose.pose))
+                    with suppress(ValueError):  # the frames near it get no range
+                        framer.odometry.add(time, Pose.of(message.pose.pose))
                 else:
-                    k = message.K if hasattr(message, "K") else message.k
-                    calibrations[topic] = Intrinsics.calibrated(k, message.width, message.height)
+                    calibrations[topic] = _intrinsics(topic, message)
             except ValueError as error:
                 raise InputError(f"{self._path}, {topic}: {error}") from None
+
+
+def _intrinsics(topic: str, info: Any) -> Intrinsics | None:
+    try:
+        return Intrinsics.calibrated(
+            info.K if hasattr(info, "K") else info.k, info.width, info.height
+        )
+    except InputError as error:
+        _say_once(f"{topic}: {error}, so a Kinect's focal length is used")
+        return None
+
+
+@cache
+def _say_once(text: str) -> None:
+    print(text, file=sys.stderr)

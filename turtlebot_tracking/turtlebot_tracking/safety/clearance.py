@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from tracking_models.arrays import Array
-from turtlebot_tracking.costmap.grid import MOVING, UNCHECKED, UNKNOWN, Grid
+from turtlebot_tracking.costmap.grid import GLIMPSED, UNCHECKED, UNKNOWN, Grid
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety.motion import Underway
 from turtlebot_tracking.sensing.pose import Pose, Velocity
@@ -82,7 +82,7 @@ class Clearance:
         reach += robot.outer_radius + self._margin
         near = self._grid.window(place - reach, place + reach)
         for kind, chosen, least in (
-            (MOVING, near.cells >= MOVING, self._margin),
+            (GLIMPSED, near.cells >= GLIMPSED, self._margin),
             (UNKNOWN, near.cells == UNKNOWN, -near.resolution / 4),
             (UNCHECKED, near.cells == UNCHECKED, -near.resolution),
         ):
@@ -101,7 +101,7 @@ class Clearance:
         robot = self._robot
         creeping = velocity.linear >= 0
         creeping &= max(velocity.linear, abs(velocity.angular) * robot.swing) <= CREEP
-        forbidden = {MOVING: OBSTACLE}
+        forbidden = {GLIMPSED: OBSTACLE}
         if not creeping:
             forbidden |= {UNKNOWN: UNSEEN, UNCHECKED: UNSEEN}
         elif not robot.cliff_sensors:

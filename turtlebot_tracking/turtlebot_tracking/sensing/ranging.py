@@ -15,6 +15,8 @@ from turtlebot_tracking.sensing.pose import Pose
 
 ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
+OWN_DEPTH = 0.35  # m either way from a person's centre
+JUST_BEHIND = 2.5  # m; what is farther is small in the image, and is left as background
 IN_FRONT = 0.25  # m
 SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
@@ -113,8 +115,25 @@ class Surroundings:
             and 0.925 * self.view.camera.depth_far < math.hypot(*foot) < 12
             and unread > 0.4
         ):
+            # Somebody within reach would fill their box, so a lesser layer is of somebody else.
+            fixes = [fix for fix in fixes if fix.share == 1]
             fixes.append(Fix(self.pose.to_world(foot), exact=False))
         return fixes
+
+    def others_in(self, box: Box, place: Array) -> Array:
+        """A coarse mask of the box: where it shows something before or just behind `place`."""
+        reach, view = self.pose.polar(place)[0], self.view
+        sides, ends = self.intrinsics.slopes(
+            np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape
+        )
+        sides = sides + view.camera.depth_left / reach
+        (left, right), (top, bottom) = view.intrinsics.pixels(sides, ends, view.depth.shape)
+        spans = Box.between(left, top, right, bottom).slices(view.depth.shape)
+        points = view.points(*(slice(s.start, s.stop, 1 + (s.stop - s.start) // 64) for s in spans))
+        behind = np.hypot(points[..., 0], points[..., 1]) - reach
+        return (
+            (np.abs(behind) > OWN_DEPTH) & (behind < JUST_BEHIND) & (points[..., 2] > ABOVE_FLOOR)
+        )
 
     def cover(self, box: Box, place: Array) -> float:
         """The share of the box taken by things that stand well in front of `place`."""

@@ -25,14 +25,15 @@ class Identity:
         self._gallery = Gallery(target.person.embedding, settings.gallery_size)
         self._strangers: dict[Track, Gallery] = {}
         self._stranger_similarities: deque[float] = deque(maxlen=MOST_STRANGERS * VIEWS)
+        self._seen_at = target.seen_at
         self._odds = {target: settings.certainty}
 
     @property
     def is_sure(self) -> bool:
-        return self._odds[self.target] > 0
+        return self._odds[self.target] > self._settings.doubt
 
     def update(self, found: Detections, matches: list[Match]) -> Match | None:
-        """The target's match, if it was seen and is more likely the target than not."""
+        """The target's match, if it was seen and is not in doubt."""
         self._odds = {
             t: o for t, o in self._odds.items() if t in self._tracks.live or t is self.target
         }
@@ -45,6 +46,7 @@ class Identity:
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
             return None
+        self._seen_at = found.frame.time
         if self._odds[self.target] >= self._settings.adoption and evidence[matches.index(own)] > 0:
             self.learn(own, matches)
         return own
@@ -54,7 +56,12 @@ class Identity:
         settings = self._settings
         embeddings = np.stack([match.track.person.embedding for match in matches])
         own = similarities([self._gallery], embeddings)[0]
-        evidence = appearance(own, self._rivals(embeddings, own), settings)
+        # Where everybody looks alike to the embedder, the next newcomer will too.
+        returning = max(settings.returning_person, np.median(self._stranger_similarities or [0]))
+        unbroken = time - self._seen_at <= settings.support_timeout
+        continues = np.array([unbroken and match.track is self.target for match in matches])
+        newcomer = np.where(continues, settings.same_person, returning)
+        evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
         for (track, margin, _), looks in zip(matches, evidence, strict=True):
             if track not in self._odds:  # could the target have got there?
                 self._odds[track] = min(float(self.target.position(time, [track.person])[0]), 0.0)
@@ -66,16 +73,14 @@ class Identity:
         return evidence
 
     def _rivals(self, embeddings: Array, own: Array) -> Array:
-        """For each sighting, its similarity to whoever else it is most likely to be.
+        """For each sighting, its similarity to the known stranger who it is most likely to be.
 
         A stranger who is evidently somewhere else in this frame is that much less of a rival.
         """
-        # Where everybody looks alike to the embedder, the next newcomer will too.
-        newcomer = max(self._settings.same_person, np.median(self._stranger_similarities or [0]))
         alike = similarities(list(self._strangers.values()), embeddings)
-        evident = (alike - np.maximum(own, newcomer)).clip(0)
+        evident = (alike - np.maximum(own, self._settings.same_person)).clip(0)
         elsewhere = (evident[:, None] * (1 - np.eye(len(own)))).max(2)
-        return (alike - elsewhere).max(0, initial=newcomer)
+        return (alike - elsewhere).max(0, initial=-1.0)
 
     def _adopt(self, matches: list[Match]) -> None:
         """A track that clearly leads takes over the target's id."""
@@ -85,7 +90,6 @@ class Identity:
         best, second = ranked[0], max((self._odds[track] for track in ranked[1:]), default=0.0)
         if best is not self.target and self._odds[best] - max(second, 0) >= self._settings.adoption:
             self._odds[self.target] = min(self._odds[self.target], 0.0)
-            self._strangers.pop(best, None)
             best.id, self.target.id, self.target = self.target.id, best.id, best
 
     def learn(self, own: Match, matches: list[Match]) -> None:

@@ -3,15 +3,31 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
+from tracking_models.arrays import Array
 from tracking_models.boxes import Box
+from tracking_models.crops import PADDING, crop
 from tracking_models.detection.base import Detector
 from tracking_models.detection.fast import PIXELS
 from tracking_models.embedding import Embedder
+from turtlebot_tracking.sensing.ranging import BODY_DEPTH, Fix
 from turtlebot_tracking.tracking.camera_motion import image_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.settings import PeopleSettings
+
+CROP = (64, 128)
+INSIDE = 0.7  # of a box, within another
+Ranged = tuple[Box, float, list[Fix]]  # with its score
+
+
+def _is_part(one: Ranged, other: Ranged) -> bool:
+    """A hand or a leg of somebody who was also found whole, at the same place on the floor."""
+    (box, score, fixes), (whole, whole_score, whole_fixes) = one, other
+    inside = score < whole_score and box.intersection(whole).area > INSIDE * box.area
+    both_ranged = bool(fixes and whole_fixes)
+    return inside and both_ranged and math.dist(fixes[0].place, whole_fixes[0].place) < BODY_DEPTH
 
 
 @dataclass(frozen=True)
@@ -35,14 +51,26 @@ class PeopleFinder:
                 key=lambda item: math.dist(item[0].centre, near.centre) + abs(item[0].h - near.h)
             )
         found = found[: settings.most_detections]
-        embeddings = self.embedder.embed(image, [box for box, _ in found]) if found else []
+        around = frame.surroundings
+        ranged = [(box, score, around.layers(box) if around else []) for box, score in found]
+        whole = [one for one in ranged if not any(_is_part(one, other) for other in ranged)]
+        embeddings = self._embed(frame, whole) if whole else []
         people = [
-            Person(
-                box, score, embedding, frame.surroundings.layers(box) if frame.surroundings else []
-            )
-            for (box, score), embedding in zip(found, embeddings, strict=True)
+            Person(box, score, embedding, fixes)
+            for (box, score, fixes), embedding in zip(whole, embeddings, strict=True)
         ]
         return Detections(frame, people, image_shift(previous, frame) if previous else np.zeros(2))
+
+    def _embed(self, frame: Frame, people: list[Ranged]) -> Array:
+        """With depth, whoever shares a box is painted out, or two people would be learnt as one."""
+        if frame.surroundings is None:
+            return self.embedder.embed(frame.image, [box for box, _, _ in people])
+        crops = [crop(frame.image, box, CROP) for box, _, _ in people]
+        for pixels, (box, _, fixes) in zip(crops, people, strict=True):
+            if fixes and (others := frame.surroundings.others_in(box, fixes[0].place)).any():
+                pixels[cv2.resize(others.astype(np.uint8), CROP) > 0] = PADDING
+        boxes = [Box(index * CROP[0], 0, *CROP) for index in range(len(crops))]
+        return self.embedder.embed(np.hstack(crops), boxes)
 
     def sure_of(self, found: Detections) -> list[Person]:
         return [person for person in found.people if person.score >= self.settings.sure_score]

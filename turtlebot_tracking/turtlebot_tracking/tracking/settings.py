@@ -12,7 +12,7 @@ class PeopleSettings:
         0.2, "Score from which a detection may continue a track", "", (0.05, 0.9)
     )
     sure_score: float = setting(
-        0.45, "Score from which a detection starts a track and is learnt from", "", (0.1, 0.95)
+        0.4, "Score from which a detection starts a track and is learnt from", "", (0.1, 0.95)
     )
     most_detections: int = setting(8, "How many detections of a frame are embedded", "", (1, 100))
     least_size: float = setting(
@@ -22,18 +22,21 @@ class PeopleSettings:
         (0, 100),
     )
     position_noise: float = setting(0.1, "Error of a detection's place", "m", (0.02, 1))
-    agility: float = setting(0.5, "How readily people change their velocity", "m²/s³", (0.01, 10))
+    agility: float = setting(0.3, "How readily people change their velocity", "m²/s³", (0.01, 10))
     height_noise: float = setting(0.12, "Relative error of a detection's height", "", (0.02, 1))
     track_timeout: float = setting(2.0, "How long a track lasts unseen", "s", (0.2, 10))
     same_person: float = setting(
-        0.68, "Similarity at which two views are as likely one person as two", "", (0, 1)
+        0.6, "Similarity from which a view more likely continues a track than not", "", (0, 1)
+    )
+    returning_person: float = setting(
+        0.68, "Similarity from which a view is more likely the target, after a gap", "", (0, 1)
     )
     similarity_unit: float = setting(
-        0.06, "Difference in similarity that changes the odds by one", "", (0.01, 0.5)
+        0.09, "Difference in similarity that changes the odds by one", "", (0.01, 0.5)
     )
     gallery_size: int = setting(30, "Views that are kept of the target", "", (3, 200))
     continuity: float = setting(
-        1.0,
+        0.7,
         "Odds added for each sighting on the target's own track, and taken from others",
         "",
         (0, 5),
@@ -41,8 +44,11 @@ class PeopleSettings:
     certainty: float = setting(
         10.0, "The highest odds that a track is, or is not, the target", "", (2, 50)
     )
+    doubt: float = setting(
+        2.0, "Odds below which two explanations are too close to report a target", "", (0, 10)
+    )
     adoption: float = setting(
-        6.0, "Odds by which a track must lead all others to become the target", "", (1, 50)
+        5.0, "Odds by which a track must lead all others to become the target", "", (1, 50)
     )
     support_timeout: float = setting(
         0.8, "How long GOTURN may carry a person whom no detection supports", "s", (0, 5)

@@ -11,8 +11,7 @@ from tracking_models.arrays import Array
 from tracking_models.boxes import Box
 from tracking_models.embedding import similarity
 from turtlebot_tracking.sensing.motion import Motion, log_odds
-from turtlebot_tracking.sensing.ranging import Fix
-from turtlebot_tracking.tracking.frames import Detections, Person
+from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
@@ -43,16 +42,13 @@ class Track:
     def _motion(self, time: float, place: Array) -> Motion:
         return Motion(time, place, self._settings.position_noise, self._settings.agility)
 
-    def _best_fix(self, time: float, person: Person) -> tuple[float, Fix] | None:
+    def _floor_odds(self, time: float, motion: Motion, person: Person) -> float:
         """A box may hold several layers of depth; the larger ones are more likely the person."""
-        motion, noise = self.on_floor, self._settings.position_noise
-        if motion is None or not person.fixes:
-            return None
-        odds = [
+        noise = self._settings.position_noise
+        return max(
             float(motion.likelihood(time, fix.place, fix.error(noise))) + math.log(fix.share)
             for fix in person.fixes
-        ]
-        return max(odds), person.fixes[int(np.argmax(odds))]
+        )
 
     def position(self, time: float, people: list[Person]) -> Array:
         """Log odds from where they are: on the floor where there is depth, else in the image."""
@@ -60,23 +56,25 @@ class Track:
         odds = self.in_image.likelihood(
             time, boxes[:, :2] + boxes[:, 2:] / 2, settings.position_noise
         )
+        for index, person in enumerate(people):
+            if self.on_floor and person.fixes:
+                odds[index] = self._floor_odds(time, self.on_floor, person)
         spread = settings.height_noise * (1 + time - self.seen_at)
-        odds += log_odds((np.log(boxes[:, 3] / self.person.box.h) / spread) ** 2, 1)
-        for index, person in enumerate(people if self.on_floor else ()):
-            if ranged := self._best_fix(time, person):
-                odds[index] = ranged[0]
-        return odds
+        return odds + log_odds((np.log(boxes[:, 3] / self.person.box.h) / spread) ** 2, 1)
 
-    def update(self, time: float, person: Person) -> None:
-        noise = self._settings.position_noise
+    def update(self, frame: Frame, person: Person, *, is_doubtful: bool) -> None:
+        """A doubtful match may be of somebody just in front, so it leaves the floor's filter alone."""
+        time, noise, motion = frame.time, self._settings.position_noise, self.on_floor
         self.in_image.update(time, np.array(person.box.centre), noise)
         self.in_image.scale = _pixels_per_metre(person.box)
-        ranged = self._best_fix(time, person)
-        if self.on_floor and ranged and ranged[0] > 0:
-            self.on_floor.update(time, ranged[1].place, ranged[1].error(noise))
-        elif person.fixes and (self.on_floor is None or time - self.on_floor.time > REFIX):
-            self.on_floor = self._motion(time, person.fixes[0].place)
         self.person, self.seen_at = person, time
+        if is_doubtful or not (frame.surroundings and person.fixes):
+            return
+        fix = motion and frame.surroundings.locate(person.box, motion.expected(time), standing=True)
+        if motion and fix and motion.likelihood(time, fix.place, fix.error(noise)) > 0:
+            motion.update(time, fix.place, fix.error(noise))
+        elif motion is None or time - motion.time > REFIX:
+            self.on_floor = self._motion(time, person.fixes[0].place)
 
 
 class Match(NamedTuple):
@@ -126,8 +124,8 @@ class Tracks:
         for row, column in pairs:
             without = odds.copy()
             without[row, column] = 0
-            seen[column] = self.live[row], total - _best_total(without)[0]
-            self.live[row].update(time, people[column])
+            seen[column] = track, margin = self.live[row], total - _best_total(without)[0]
+            track.update(found.frame, people[column], is_doubtful=margin < settings.doubt)
         for column, person in enumerate(people):
             if column not in seen and person.score >= settings.sure_score:
                 seen[column] = self.start(time, person), math.inf
