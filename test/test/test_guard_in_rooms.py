@@ -118,6 +118,12 @@ def test_a_lying_sensor_stops_it_within_three_tenths(fault, reason):
     assert reason in drive.guard.reason
 
 
+def test_a_frozen_image_is_not_believed_again_once_the_robot_has_rolled_on():
+    outcome = trial(11329)  # a fast robot with a short view, 0.8 m from a drop
+    assert not outcome.fell
+    assert "repeats itself" in outcome.reason
+
+
 def test_a_long_robot_does_not_swing_into_what_it_has_passed():
     post = Cuboid(2, 2.05, 0.32, 0.37, 1)
     drive = Drive(World([post]), GuardSettings(base=LONG))

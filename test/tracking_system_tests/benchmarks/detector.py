@@ -47,7 +47,8 @@ def side_by_side(path: Path, sequence: Path, yolox: Path | None) -> dict[str, li
     """AP50 and ms. The detectors take turns, so that the machine's load hits them alike."""
     detectors: dict[str, Detector] = {"ours": FastDetector(least=LEAST)}
     detectors |= {"YOLOX-nano": Yolox(yolox, LEAST)} if yolox else {}
-    video, outcomes, times, wanted = Video(path), defaultdict(list), defaultdict(list), 0
+    outcomes: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    video, times, wanted = Video(path), defaultdict(list), 0
     step, labels = round(video.rate / FRAMES_A_SECOND), None
     for index, frame in islice(enumerate(video.frames(0)), 0, None, step):
         labels = labels or read_labels(sequence, frame.image.shape)

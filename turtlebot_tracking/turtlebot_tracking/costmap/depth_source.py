@@ -31,6 +31,7 @@ class DepthSource:
         self._robot, self.timeout = robot, timeout
         self._floor = Floor()
         self._last: tuple[Depth, Pose] | None = None
+        self._is_frozen = False
 
     def observe(self, reading: DepthReading, pose: Pose) -> Observation:
         depth = np.where(reading.depth < IMPOSSIBLE, reading.depth, np.float32("nan"))
@@ -43,8 +44,12 @@ class DepthSource:
             )
         self._check_mounting(view)
         if self._last is None or not _same(self._last[0], depth):
+            self._last, self._is_frozen = (depth, pose), False
+        elif not (self._is_frozen or pose.is_near(self._last[1])):
+            # Judged step by step, and for good: from far enough away nothing can be compared.
+            self._is_frozen = not _looks_alike(view, self._last[1], pose)
             self._last = depth, pose
-        elif not pose.is_near(self._last[1]) and not _looks_alike(view, self._last[1], pose):
+        if self._is_frozen:
             raise SensorError("the depth image repeats itself while the robot moves")
         return DepthRays(view, self._robot).observation(pose)
 

@@ -1,6 +1,7 @@
 """Which track is the target."""
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
@@ -32,8 +33,16 @@ class Identity:
     def is_sure(self) -> bool:
         return self._odds[self.target] > self._settings.doubt
 
-    def update(self, found: Detections, matches: list[Match]) -> Match | None:
-        """The target's match, if it was seen and is not in doubt."""
+    def update(
+        self,
+        found: Detections,
+        matches: list[Match],
+        verify: Callable[[Track], float] | None = None,
+    ) -> Match | None:
+        """The target's match, if it was seen and is not in doubt.
+
+        `verify` gives GOTURN's confidence, from 0 to 1, that a track's sighting is the target.
+        """
         self._odds = {
             t: o for t, o in self._odds.items() if t in self._tracks.live or t is self.target
         }
@@ -41,7 +50,7 @@ class Identity:
             self.target.in_image.shift(found.shift)
         if not matches:
             return None
-        evidence = self._weigh(found.frame.time, matches)
+        evidence = self._weigh(found.frame.time, matches, verify)
         self._adopt(matches)
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
@@ -51,7 +60,9 @@ class Identity:
             self.learn(own, matches)
         return own
 
-    def _weigh(self, time: float, matches: list[Match]) -> Array:
+    def _weigh(
+        self, time: float, matches: list[Match], verify: Callable[[Track], float] | None
+    ) -> Array:
         """Returns what each one's looks said."""
         settings = self._settings
         embeddings = np.stack([match.track.person.embedding for match in matches])
@@ -62,9 +73,16 @@ class Identity:
         continues = np.array([unbroken and match.track is self.target for match in matches])
         newcomer = np.where(continues, settings.same_person, returning)
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
+        # GOTURN makes other mistakes than the embedder, so it has a say on the likeliest sighting.
+        likeliest = int(np.argmax(evidence + settings.certainty * continues))
+        if verify and (continues[likeliest] or evidence[likeliest] > 0):
+            evidence[likeliest] += settings.goturn_weight * (
+                2 * verify(matches[likeliest].track) - 1
+            )
         for (track, margin, _), looks in zip(matches, evidence, strict=True):
             if track not in self._odds:  # could the target have got there?
-                self._odds[track] = min(float(self.target.position(time, [track.person])[0]), 0.0)
+                reach = self.target.position(time, [track.person])[0]
+                self._odds[track] = float(np.clip(reach, -settings.adoption, 0))
             if track is self.target:
                 odds = min(self._odds[track], margin) + looks + settings.continuity
             else:

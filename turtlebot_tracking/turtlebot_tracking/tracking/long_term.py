@@ -14,6 +14,7 @@ from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Tracks
 from turtlebot_tracking.tracking.worker import Worker
 
 AGREEMENT = 1 / 3  # of the detector's runs that must find a person in a drawn box
+UPRIGHT = 2.0  # height over width
 MOST = 0.65
 
 
@@ -74,7 +75,8 @@ class LongTerm:
         if person is None or not _frames(held, person.box):
             return
         own = next((match for match in matches if match.track.person is person), None)
-        if own is None and self._is_drawn:
+        # A weak detection, which starts no track, counts only for a box of a person's shape.
+        if own is None and self._is_drawn and held.h < UPRIGHT * held.w:
             return
         self._agreements += 1
         if self._agreements >= AGREEMENT * self._runs:

@@ -14,7 +14,7 @@ from turtlebot_tracking.tracking.short_term import Match as Look
 from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.tracks import OVERLAP, Match
+from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Track
 
 SAME_BOX = 0.5  # intersection over union
 
@@ -51,7 +51,15 @@ class PersonTracker:
 
     def correct(self, found: Detections, matches: list[Match], held_then: Box | None) -> None:
         """`held_then` is the box that was held in the frame of these detections."""
-        own, frame = self._identity.update(found, matches), found.frame
+        frame = found.frame
+
+        def verify(track: Track) -> float:
+            box = self._framing.framed(track.person.box)
+            if held_then and held_then.overlap(box) > SAME_BOX:
+                return self._score
+            return self._goturn.look(frame.image, sane(box, frame.image.shape)).score
+
+        own = self._identity.update(found, matches, verify)
         self._was_detected, self._was_clean = own is not None, own is not None and own.is_clean
         if own is None:
             boxes = (match.track.person.box for match in matches)

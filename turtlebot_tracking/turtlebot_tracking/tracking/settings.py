@@ -26,10 +26,10 @@ class PeopleSettings:
     height_noise: float = setting(0.12, "Relative error of a detection's height", "", (0.02, 1))
     track_timeout: float = setting(2.0, "How long a track lasts unseen", "s", (0.2, 10))
     same_person: float = setting(
-        0.6, "Similarity from which a view more likely continues a track than not", "", (0, 1)
+        0.48, "Similarity from which a view more likely continues a track than not", "", (0, 1)
     )
     returning_person: float = setting(
-        0.68, "Similarity from which a view is more likely the target, after a gap", "", (0, 1)
+        0.62, "Similarity from which a view is more likely the target, after a gap", "", (0, 1)
     )
     similarity_unit: float = setting(
         0.09, "Difference in similarity that changes the odds by one", "", (0.01, 0.5)
@@ -41,11 +41,14 @@ class PeopleSettings:
         "",
         (0, 5),
     )
+    goturn_weight: float = setting(
+        1.0, "Odds added where GOTURN is sure of a sighting, and taken where it is not", "", (0, 5)
+    )
     certainty: float = setting(
         10.0, "The highest odds that a track is, or is not, the target", "", (2, 50)
     )
     doubt: float = setting(
-        2.0, "Odds below which two explanations are too close to report a target", "", (0, 10)
+        1.5, "Odds below which two explanations are too close to report a target", "", (0, 10)
     )
     adoption: float = setting(
         5.0, "Odds by which a track must lead all others to become the target", "", (1, 50)
@@ -53,7 +56,7 @@ class PeopleSettings:
     support_timeout: float = setting(
         0.8, "How long GOTURN may carry a person whom no detection supports", "s", (0, 5)
     )
-    correction: float = setting(0.5, "Share of a detection in the corrected box", "", (0.05, 1))
+    correction: float = setting(0.4, "Share of a detection in the corrected box", "", (0.05, 1))
     hold_score: float = setting(
         0.25, "GOTURN's confidence below which it has lost its box", "", (0, 1)
     )

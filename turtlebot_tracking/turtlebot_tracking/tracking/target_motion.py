@@ -30,8 +30,9 @@ class TargetMotion:
         return self._frame.time
 
     def locate(self, frame: Frame, box: Box) -> Fix | None:
-        around = frame.surroundings
-        return around and around.locate(box, self._place(frame.time), standing=self.standing)
+        if frame.surroundings is None:
+            return None
+        return frame.surroundings.locate(box, self._place(frame.time), standing=self.standing)
 
     def could_be_at(self, time: float, fix: Fix | None) -> bool:
         if fix is None or self.on_floor is None:

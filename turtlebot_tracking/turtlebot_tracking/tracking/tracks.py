@@ -63,7 +63,7 @@ class Track:
         return odds + log_odds((np.log(boxes[:, 3] / self.person.box.h) / spread) ** 2, 1)
 
     def update(self, frame: Frame, person: Person, *, is_doubtful: bool) -> None:
-        """A doubtful match may be of somebody just in front, so it leaves the floor's filter alone."""
+        """A doubtful match may be of somebody just in front, so the floor's filter ignores it."""
         time, noise, motion = frame.time, self._settings.position_noise, self.on_floor
         self.in_image.update(time, np.array(person.box.centre), noise)
         self.in_image.scale = _pixels_per_metre(person.box)
