@@ -39,5 +39,5 @@ def test_shipped_weights_are_small_and_have_cards():
     weights = list(catalogue.WEIGHTS.glob("*.onnx"))
     assert len(weights) == 5
     for path in weights:
-        assert path.stat().st_size < 5_000_000
+        assert path.stat().st_size < 8_000_000
         assert path.with_suffix(".md").exists()

@@ -54,7 +54,7 @@ class PeopleFinder:
         around = frame.surroundings
         ranged = [(box, score, around.layers(box) if around else []) for box, score in found]
         whole = [one for one in ranged if not any(_is_part(one, other) for other in ranged)]
-        embeddings = self._embed(frame, whole) if whole else np.zeros(0)
+        embeddings: list[Array] = list(self._embed(frame, whole)) if whole else []
         people = [
             Person(box, score, embedding, fixes)
             for (box, score, fixes), embedding in zip(whole, embeddings, strict=True)
