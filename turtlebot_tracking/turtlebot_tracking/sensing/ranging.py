@@ -21,6 +21,7 @@ IN_FRONT = 0.25  # m
 SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 BODY_SHARE = 0.25  # of their box, that a person surely fills
+SHORTEST = 1.0  # m; the bottom edge of a lower box need not be at anybody's feet
 ROUGH = 0.6  # m: the error of a place that is judged from the feet
 
 
@@ -75,6 +76,11 @@ class Surroundings:
             else None
         )
 
+    def _is_whole(self, box: Box, foot: Array) -> bool:
+        """Whether a person who stands at `foot` could fill the box from end to end."""
+        _, ends = self.intrinsics.slopes(np.zeros(2), np.array([box.y, box.bottom]), self.shape)
+        return bool(box.y < 0.05 * self.shape[0] or np.ptp(ends) * foot[0] > SHORTEST)
+
     def locate(
         self, box: Box, expected: Array | None = None, *, standing: bool = False
     ) -> Fix | None:
@@ -97,7 +103,9 @@ class Surroundings:
         # Nothing in the box stands much beyond the floor that its bottom edge shows.
         farthest = math.inf if foot is None else 1.3 * math.hypot(*foot) + 0.5
         ranges = np.hypot(points[:, 0], points[:, 1])
-        nearest = 0.0 if foot is None or not standing else 0.55 * min(math.hypot(*foot), 6)
+        nearest = 0.0
+        if standing and foot is not None and self._is_whole(box, foot):
+            nearest = 0.55 * min(math.hypot(*foot), 6)
         solid = (np.abs(points[:, 2]) > ABOVE_FLOOR) & (nearest < ranges) & (ranges < farthest)
         fewest = max(4, LEAST_SHARE * len(points))
         layers = _layers(points[solid], ranges[solid], fewest)
