@@ -2,7 +2,7 @@
 <package format="3">
   <name>tracking_bringup</name>
   <version>0.1.0</version>
-  <description>Starts the nodes, on a robot or in Gazebo.</description>
+  <description>Starts the nodes on a robot.</description>
   <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -15,7 +15,6 @@
   <exec_depend>matting_service</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-jsonschema</exec_depend>
-  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
@@ -24,10 +23,6 @@
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
-  <exec_depend>ros_gz_bridge</exec_depend>
-  <exec_depend>ros_gz_sim</exec_depend>
-  <exec_depend>rosgraph_msgs</exec_depend>
-  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>

@@ -3,12 +3,12 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NAME = "tracking_bringup"
-SHARED = ("config", "config/profiles", "launch", "models/turtlebot2", "rviz", "urdf", "worlds")
+SHARED = ("config", "config/profiles", "launch", "rviz", "urdf")
 
 setup(
     name=NAME,
     version="0.1.0",
-    description="Starts the nodes, on a robot or in Gazebo.",
+    description="Starts the nodes on a robot.",
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{NAME}*"]),
@@ -27,7 +27,6 @@ setup(
             "odometry_tf = tracking_bringup.drivers:odometry_tf",
             "ros1_bridge = tracking_bringup.ros1.node:main",
             "lifecycle_manager = tracking_bringup.manager:main",
-            "scenario = tracking_bringup.simulation.command:main",
         ]
     },
 )

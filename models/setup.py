@@ -5,7 +5,7 @@ NAME = "tracking_models"
 setup(
     name=NAME,
     version="0.1.0",
-    description="ONNX models, their catalogue, converters and training.",
+    description="ONNX models, their catalogue and converters.",
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{NAME}*"]),
@@ -24,5 +24,5 @@ setup(
         "tqdm",
     ],
     package_data={NAME: ["weights/*"]},
-    extras_require={"test": ["pytest"], "train": ["torch"]},
+    extras_require={"test": ["pytest"]},
 )

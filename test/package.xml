@@ -11,6 +11,8 @@
   <exec_depend>python3-skimage</exec_depend>
   <exec_depend>tracking_bringup</exec_depend>
   <exec_depend>tracking_models</exec_depend>
+  <exec_depend>tracking_simulation</exec_depend>
+  <exec_depend>tracking_training</exec_depend>
   <exec_depend>turtlebot_tracking</exec_depend>
 
   <exec_depend>python3-scipy</exec_depend>

@@ -14,6 +14,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Hazards.msg
   msg/Heartbeat.msg
   msg/People.msg
+  msg/Person.msg
   msg/RefinedMask.msg
   msg/Target.msg
   srv/Disarm.srv

@@ -2,7 +2,7 @@
 <package format="3">
   <name>tracking_util</name>
   <version>0.1.0</version>
-  <description>What all nodes share: lifecycle, parameters, images and diagnostics.</description>
+  <description>The base: boxes, poses, errors, settings, plug-ins and lifecycle nodes.</description>
   <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -17,7 +17,6 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>tracking_interfaces</exec_depend>
-  <exec_depend>tracking_models</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>

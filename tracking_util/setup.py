@@ -5,7 +5,7 @@ NAME = "tracking_util"
 setup(
     name=NAME,
     version="0.1.0",
-    description="What all nodes share: lifecycle, parameters, images and diagnostics.",
+    description="The base: boxes, poses, errors, settings, plug-ins and lifecycle nodes.",
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{NAME}*"]),

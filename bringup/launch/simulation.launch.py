@@ -9,18 +9,19 @@ from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch_ros.actions import Node
 
 from launch import LaunchContext, LaunchDescription
+from tracking_bringup.isolation import isolate
 from tracking_bringup.launching import TRUTH, robot_actions
-from tracking_bringup.simulation.isolation import isolate
 
 
 def _gazebo(context: LaunchContext) -> list[Any]:
-    share, given = get_package_share_path("tracking_bringup"), context.launch_configurations
+    share, given = get_package_share_path("tracking_simulation"), context.launch_configurations
     shipped = {path.stem: path for path in sorted((share / "worlds").glob("*.sdf"))}
     world = shipped.get(given["world"], Path(given["world"]))
     if not world.is_file():
         raise ValueError(f"world {given['world']!r} is not a file or one of {', '.join(shipped)}")
     headless = [] if TRUTH[given["gui"]] else ["-s", "--headless-rendering"]
     models = os.pathsep.join([str(share / "models"), os.environ.get("GZ_SIM_RESOURCE_PATH", "")])
+    loopback = get_package_share_path("tracking_bringup") / "config" / "fastdds_loopback.xml"
     return [
         ExecuteProcess(
             cmd=["gz", "sim", "-r", *headless, str(world)],
@@ -33,9 +34,7 @@ def _gazebo(context: LaunchContext) -> list[Any]:
             executable="parameter_bridge",
             namespace=given["namespace"],
             parameters=[{"config_file": str(share / "config" / "gz_bridge.yaml")}],
-            additional_env={
-                "FASTRTPS_DEFAULT_PROFILES_FILE": str(share / "config" / "fastdds_loopback.xml")
-            },
+            additional_env={"FASTRTPS_DEFAULT_PROFILES_FILE": str(loopback)},
         ),
     ]
 

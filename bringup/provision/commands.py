@@ -19,7 +19,7 @@ def _module(name: str, *words: str) -> tuple[str, ...]:
     return (str(layout.PYTHON), "-m", name, *words)
 
 
-SCENARIO = "tracking_bringup.simulation.command"
+SCENARIO = "tracking_simulation.command"
 COMMANDS = {
     "demo": Command("follow a person in Gazebo", (BUILD, GAZEBO), _module(SCENARIO, "demo")),
     "test": Command("ruff, mypy and colcon test", (CHECKS, PEERS, TORCH, BUILD, GAZEBO), ()),
@@ -35,11 +35,11 @@ COMMANDS = {
     "follow": Command(
         "select a target and follow it", (BUILD,), _module("turtlebot_tracking.commands.follow")
     ),
-    "train": Command("train or fine-tune a network", (TORCH,), _module("tracking_models.training")),
+    "train": Command("train or fine-tune a network", (TORCH,), _module("tracking_training")),
     "evaluate": Command(
         "score a tracker on OTB or VOT folders",
         (VISION,),
-        _module("turtlebot_tracking.commands.evaluate"),
+        _module("tracking_training.evaluation.command"),
     ),
     "convert": Command(
         "turn a Caffe GOTURN into ONNX", (VISION,), _module("tracking_models.converters.goturn")

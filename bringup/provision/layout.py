@@ -14,7 +14,7 @@ PEERS = WORKSPACE / "peers"
 WALKER = WORKSPACE / "walk.dae"
 BUILD = WORKSPACE / "build"
 INSTALL = WORKSPACE / "install"
-ROS_FREE_PACKAGES = ("models", "tracking_util", "turtlebot_tracking", "matting_service")
+ROS_FREE_PACKAGES = ("models", "tracking_util", "turtlebot_tracking", "matting_service", "training")
 
 # Another ROS install or Python, if sourced, must not leak into ours.
 FOREIGN = (

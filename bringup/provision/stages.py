@@ -30,6 +30,7 @@ GAZEBO_SPECS = (
     "sqlite>=3.45",  # an older build overwrites libsqlite3 and breaks Gazebo's plug-ins
 )
 WALKER_SPEC = "gazebo=11.15.1"
+SHARING = ("bringup", "simulation")  # packages that install data files
 NVIDIA_DRIVER = Path("/dev/nvidiactl")
 
 
@@ -147,7 +148,9 @@ def _build_inputs() -> Iterable[object]:
         for path in sorted(layout.ROOT.glob(pattern)):
             yield path, path.read_bytes()
     for folder in ("config", "launch", "models", "rviz", "urdf", "worlds"):
-        yield sorted((layout.ROOT / "bringup" / folder).glob("**/*.*"))
+        yield sorted(
+            path for name in SHARING for path in layout.ROOT.glob(f"{name}/{folder}/**/*.*")
+        )
 
 
 INSTALLER = Stage("installer", "the package installer", _fetch_installer, lambda: [RATTLER])

@@ -7,7 +7,7 @@ import yaml
 from tracking_bringup.description import Arguments, describe, parameter_values
 from tracking_bringup.profiles import load_profile, shipped
 from tracking_bringup.urdf import robot_description
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from tracking_bringup.description import Arguments, parameter_values
 from tracking_bringup.profiles import load_profile, settings_from
-from tracking_bringup.simulation.scenario import load
 from tracking_models.catalogue import WEIGHTS
 from turtlebot_tracking.nodes.tracker import TrackerSettings
 from turtlebot_tracking.safety.guard import GuardSettings
@@ -22,15 +21,6 @@ def test_a_profile_and_a_parameter_file():
     assert (guard.base.radius, guard.camera.height, guard.camera.focal_length) == (0.25, 0.5, 615)
     assert not guard.robot.cliff_sensors
     assert settings_from(TrackerSettings, values["tracker"]).k1 == 2.5
-
-
-def test_a_scenario():
-    scenario = load(SAMPLES / "scenario.yaml", 0)
-    assert (len(scenario.routes[0].waypoints), len(scenario.light), len(scenario.faults)) == (
-        5,
-        5,
-        3,
-    )
 
 
 def test_trained_trackers():

@@ -11,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from tracking_bringup.ros1 import messages, tcpros
 from tracking_bringup.ros1.graph import NodeApi, master_uri
 from tracking_interfaces.msg import Hazards
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 
 def test_an_oversized_message_is_refused_unread():

@@ -5,7 +5,7 @@ import os
 import socket
 from collections.abc import Iterable
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 _held: list[socket.socket] = []
 

@@ -17,6 +17,7 @@ from ament_index_python import get_package_share_path, get_packages_with_prefixe
 from tracking_bringup.claims import claim_nodes
 from tracking_bringup.container import COMPONENTS
 from tracking_bringup.heartbeats import LAUNCH_VARIABLE
+from tracking_bringup.node_specs import NODES
 from tracking_bringup.profiles import (
     Profile,
     Values,
@@ -26,10 +27,9 @@ from tracking_bringup.profiles import (
     settings_from,
     spread,
 )
-from tracking_bringup.roster import ROSTER
 from tracking_bringup.urdf import robot_description
-from tracking_models.errors import InputError
 from tracking_models.session import DEVICES
+from tracking_util.errors import InputError
 from tracking_util.settings import SettingError, setting
 from turtlebot_tracking.safety.guard import GuardSettings
 
@@ -103,7 +103,7 @@ def parameter_values(args: Arguments, profile: Profile) -> Values:
     chosen |= {"master": args.ros1_master} if args.ros1_master else {}
     chosen |= {"open_to_lan": True} if args.console == "lan" else {}
     values = merged(*layers, spread(chosen))
-    for node, member in ROSTER.items():
+    for node, member in NODES.items():
         try:
             if member.settings:
                 settings_from(member.settings, values[node])
@@ -127,13 +127,13 @@ def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[s
             notices.append("tf2_msgs is not installed, so there is no TF; following needs none")
     wanted -= {"console"} if args.console == "off" else set()
     wanted -= set() if args.matting else {"matting"}
-    return [name for name in ROSTER if name in wanted]
+    return [name for name in NODES if name in wanted]
 
 
 def describe(args: Arguments) -> Description:
     profile, namespace, notices = load_profile(args.profile), namespace_of(args), list[str]()
     values, names = parameter_values(args, profile), _node_names(args, profile, notices)
-    values["lifecycle_manager"]["node_names"] = " ".join(n for n in names if ROSTER[n].managed)
+    values["lifecycle_manager"]["node_names"] = " ".join(n for n in names if NODES[n].managed)
     share, prefix = get_package_share_path("tracking_bringup"), f"{namespace}/".lstrip("/")
     camera = settings_from(GuardSettings, values["guard"]).camera
     simulated = values["guard"].get("use_sim_time", False)
@@ -157,7 +157,7 @@ def describe(args: Arguments) -> Description:
     ]
     common += profile.remappings()
     together = [name for name in COMPONENTS if name in names and args.composed]
-    processes = [Process(ROSTER[n].package, n, common) for n in names if n not in together]
+    processes = [Process(NODES[n].package, n, common) for n in names if n not in together]
     if together:
         processes.insert(0, Process("tracking_bringup", "container", [*together, *common]))
     if args.manager:

@@ -26,9 +26,9 @@ from tracking_bringup.findings import Finding, check_models, check_ros1
 from tracking_bringup.profiles import Profile, load_profile, settings_from
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_interfaces.msg import Hazards
-from tracking_models.commands import exit_status
-from tracking_models.errors import InputError
+from tracking_util.commands import exit_status
 from tracking_util.diagnostics import Report
+from tracking_util.errors import InputError
 from tracking_util.images import image_topic
 from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode

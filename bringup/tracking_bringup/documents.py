@@ -8,7 +8,7 @@ from typing import Any
 import jsonschema
 import yaml
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 LARGEST_FILE = 100_000  # bytes
 MOST_ALIASES = 20

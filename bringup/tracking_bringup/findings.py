@@ -8,8 +8,8 @@ from tracking_bringup.profiles import Values
 from tracking_bringup.ros1.graph import call, master_uri
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_models import catalogue
-from tracking_models.errors import InputError
 from tracking_models.session import Compute
+from tracking_util.errors import InputError
 from turtlebot_tracking.tracking.models import load_finder, load_tracker
 from turtlebot_tracking.tracking.settings import PeopleSettings
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from ament_index_python import get_package_share_path
 
 from tracking_bringup.documents import read_yaml
-from tracking_bringup.roster import ROSTER
-from tracking_models.errors import InputError
+from tracking_bringup.node_specs import NODES
+from tracking_util.errors import InputError
 from tracking_util.images import TRANSPORTS, image_topic
 from tracking_util.settings import SettingError, build, unknown
 
@@ -91,11 +91,11 @@ def _flat(tree: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def spread(shared: dict[str, Any]) -> Values:
     """Give each parameter to every node that has it."""
-    values: Values = {node: {} for node in ROSTER}
+    values: Values = {node: {} for node in NODES}
     for name, value in _flat(shared):
-        owners = [n for n, m in ROSTER.items() if name in (*m.parameters, "use_sim_time")]
+        owners = [n for n, m in NODES.items() if name in (*m.parameters, "use_sim_time")]
         if not owners:
-            raise unknown(name, [known for m in ROSTER.values() for known in m.parameters])
+            raise unknown(name, [known for m in NODES.values() for known in m.parameters])
         for node in owners:
             values[node][name] = value
     return values
@@ -110,7 +110,7 @@ def merged(*layers: Values) -> Values:
     """Later layers win."""
     return {
         node: {name: value for layer in layers for name, value in layer.get(node, {}).items()}
-        for node in ROSTER
+        for node in NODES
     }
 
 
@@ -146,11 +146,11 @@ def load_parameters(path: Path, namespace: str) -> Values:
     try:
         for name, section in _sections(read_yaml(path, {"type": "object"}), ""):
             scope, _, node = name.rpartition("/")
-            if node not in (*ROSTER, "*", "**"):
-                raise SettingError(f"there is no node {node!r}; there are {', '.join(ROSTER)}")
+            if node not in (*NODES, "*", "**"):
+                raise SettingError(f"there is no node {node!r}; there are {', '.join(NODES)}")
             if scope.strip("/") not in ("", "*", "**", namespace):
                 continue  # another robot's
-            if node in ROSTER:
+            if node in NODES:
                 own.append({node: dict(_flat(section))})
             else:
                 shared.append(spread(section))

@@ -13,7 +13,7 @@ from ament_index_python import get_package_prefix
 
 from tracking_bringup.arguments import parse
 from tracking_bringup.description import Description, Process, describe
-from tracking_models.commands import exit_status
+from tracking_util.commands import exit_status
 
 PR_SET_PDEATHSIG = 1
 RESPAWN_DELAY, GRACE = 1.0, 5.0  # s

@@ -9,9 +9,9 @@ from matting_service.stages.edges import colour_evidence, guide, stretch
 from matting_service.stages.regions import preclassify
 from matting_service.stages.vote import soft_vote
 from tracking_models import detail
-from tracking_models.arrays import Alpha, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import Patch, shrunk
+from tracking_util.arrays import Alpha, Image
+from tracking_util.boxes import Box
 
 WORKING_SIDE = 512
 VOTING_SIDE = 150

@@ -14,11 +14,11 @@ from matting_service.options import METHODS, STAGES, SUBJECTS, Options
 from matting_service.photos import read_mask, read_photo
 from matting_service.pipeline import Matter
 from matting_service.stages.regions import PRECLASSIFIERS
-from tracking_models.boxes import Box
-from tracking_models.commands import at_least, exit_status, explained
-from tracking_models.errors import InputError
-from tracking_models.files import replacing
 from tracking_models.session import DEVICES, Compute
+from tracking_util.boxes import Box
+from tracking_util.commands import at_least, exit_status, explained
+from tracking_util.errors import InputError
+from tracking_util.files import replacing
 
 
 def _bgr(name: str) -> tuple[int, ...]:

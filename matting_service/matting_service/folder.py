@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 
 class Folder:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matting_service.rendering import is_our_output
-from tracking_models.errors import InputError
 from tracking_models.pictures import is_picture
+from tracking_util.errors import InputError
 
 
 class Job(NamedTuple):

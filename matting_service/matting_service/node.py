@@ -21,10 +21,10 @@ from matting_service.pipeline import Matter
 from matting_service.requests import Answerer, conflict, is_given
 from tracking_interfaces.msg import RefinedMask, Target
 from tracking_interfaces.srv import Matte
-from tracking_models.boxes import Box
-from tracking_models.commands import explained
 from tracking_models.session import DEVICES, Compute
-from tracking_util.boxes import box_of
+from tracking_util.box_messages import box_of
+from tracking_util.boxes import Box
+from tracking_util.commands import explained
 from tracking_util.diagnostics import Report
 from tracking_util.images import image_topic
 from tracking_util.large import listen_to_large

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 METHODS = ("best", "paper", "none")
 SUBJECTS = ("all", "largest")

@@ -9,11 +9,11 @@ from matting_service.progress import Progress
 from matting_service.stages.box import clear_outside, correct_box
 from matting_service.stages.regions import connected, preclassify
 from matting_service.stages.vote import hard_vote
-from tracking_models.arrays import Alpha, Array, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import Patch, shrunk
-from tracking_models.errors import InputError
 from tracking_models.session import Compute
+from tracking_util.arrays import Alpha, Array, Image
+from tracking_util.boxes import Box
+from tracking_util.errors import InputError
 
 NETWORK_PIXELS = 160 * 100  # 500 iterations on a whole photo would take hours on a CPU
 

@@ -10,8 +10,8 @@ import numpy as np
 import PIL.Image
 from PIL import ImageCms, ImageOps
 
-from tracking_models.arrays import Alpha, Array, Image
-from tracking_models.errors import InputError
+from tracking_util.arrays import Alpha, Array, Image
+from tracking_util.errors import InputError
 
 MOST_PIXELS = 100_000_000
 LONGEST_SIDE = 32_000

@@ -11,16 +11,16 @@ from matting_service import best, paper
 from matting_service.options import Options
 from matting_service.progress import Progress
 from tracking_models import segmenters
-from tracking_models.arrays import Alpha, Array, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import Patch
 from tracking_models.detail import DetailNetwork
 from tracking_models.detection.base import Detector
 from tracking_models.detection.detr import DetrDetector
 from tracking_models.detection.yolo import YoloDetector
-from tracking_models.errors import InputError
 from tracking_models.segmenters import Segmenter, segment_region
 from tracking_models.session import ONE_THREAD, Compute
+from tracking_util.arrays import Alpha, Array, Image
+from tracking_util.boxes import Box
+from tracking_util.errors import InputError
 
 MOST_PEOPLE = 30
 

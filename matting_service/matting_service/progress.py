@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from tracking_models.arrays import Alpha
-from tracking_models.boxes import Box
 from tracking_models.crops import Patch
+from tracking_util.arrays import Alpha
+from tracking_util.boxes import Box
 
 PREVIEW_SIDE = 480
 

@@ -11,8 +11,8 @@ from PIL.PngImagePlugin import PngInfo
 from matting_service.photos import Photo, over
 from matting_service.pipeline import Matte
 from matting_service.stages.foreground import estimate_foreground
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 SOFTWARE = "matting_service"  # marks our PNGs, so that a later run does not take them for inputs
 GREEN = (64, 177, 0)

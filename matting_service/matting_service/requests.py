@@ -16,10 +16,10 @@ from matting_service.photos import Photo, as_mask, check_size, read_mask, read_p
 from matting_service.pipeline import Matter
 from tracking_interfaces.msg import RefinedMask
 from tracking_interfaces.srv import Matte
-from tracking_models.arrays import Alpha
-from tracking_models.boxes import Box
-from tracking_models.errors import InputError
-from tracking_util.boxes import box_message
+from tracking_util.arrays import Alpha
+from tracking_util.box_messages import box_message
+from tracking_util.boxes import Box
+from tracking_util.errors import InputError
 from tracking_util.images import to_message
 from tracking_util.pixels import to_bgr
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from matting_service.command import matte_files
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 
 def matte(*words):

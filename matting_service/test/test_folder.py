@@ -3,7 +3,7 @@ import os
 import pytest
 
 from matting_service.folder import Folder
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from matting_service.photos import read_mask, read_photo
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 
 @pytest.fixture

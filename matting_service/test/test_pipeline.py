@@ -4,7 +4,7 @@ import pytest
 
 from matting_service.options import METHODS, STAGES, Options
 from matting_service.pipeline import Matter
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 
 BOX = Box(20, 15, 345, 497)
 

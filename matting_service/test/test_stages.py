@@ -9,8 +9,8 @@ from matting_service.stages.edges import colour_evidence
 from matting_service.stages.foreground import estimate_foreground
 from matting_service.stages.regions import PRECLASSIFIERS, connected, preclassify
 from matting_service.stages.vote import hard_vote, soft_vote
-from tracking_models.boxes import Box
 from tracking_models.session import Compute
+from tracking_util.boxes import Box
 
 
 def two_colours():

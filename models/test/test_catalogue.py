@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from tracking_models import catalogue
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracking_models.boxes import Box
 from tracking_models.crops import Patch, crop
-from tracking_models.errors import InputError
+from tracking_util.boxes import Box
+from tracking_util.errors import InputError
 
 boxes = st.builds(Box, *[st.floats(-100, 100)] * 2, *[st.floats(1, 100)] * 2)
 

@@ -5,8 +5,8 @@ import pytest
 
 from tracking_models.converters.graph import Graph
 from tracking_models.detection.yolo import YoloDetector
-from tracking_models.errors import InputError
 from tracking_models.segmenters import ModnetSegmenter
+from tracking_util.errors import InputError
 
 IMAGE = np.zeros((208, 832, 3), np.uint8)
 # The person is at 192,200,32,16 in the 416x416 letterbox.

@@ -2,8 +2,8 @@ import onnxruntime
 import pytest
 
 from tracking_models.catalogue import WEIGHTS
-from tracking_models.errors import InputError
 from tracking_models.session import CPU, CUDA, Compute, Session
+from tracking_util.errors import InputError
 
 MODEL = WEIGHTS / "person_embedding.onnx"
 without_gpu = pytest.mark.skipif(CUDA in onnxruntime.get_available_providers(), reason="has CUDA")

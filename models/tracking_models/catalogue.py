@@ -14,8 +14,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from tracking_models.errors import InputError
-from tracking_models.files import replacing
+from tracking_util.errors import InputError
+from tracking_util.files import replacing
 
 WEIGHTS = Path(__file__).parent / "weights"
 CACHE_VARIABLE = "TRACKING_MODELS_CACHE"

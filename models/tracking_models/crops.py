@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Alpha, Array
-from tracking_models.boxes import Box
+from tracking_util.arrays import Alpha, Array
+from tracking_util.boxes import Box
 
 PADDING = 114  # mid-grey, so that beyond the image's edge does not look like darkness
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Alpha, Array, Image
-from tracking_models.boxes import Box
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import Patch, crop
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.arrays import Alpha, Array, Image
+from tracking_util.boxes import Box
 
 SIZE = (192, 288)
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import crop
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 
 def similarity(a: Array, b: Array) -> Array:

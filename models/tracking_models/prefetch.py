@@ -3,8 +3,8 @@
 import sys
 
 from tracking_models import catalogue, segmenters
-from tracking_models.commands import exit_status
 from tracking_models.detection.detr import DetrDetector
+from tracking_util.commands import exit_status
 
 
 def prefetch() -> None:

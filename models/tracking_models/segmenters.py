@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from tracking_models import catalogue
-from tracking_models.arrays import Alpha, Image
-from tracking_models.boxes import Box
 from tracking_models.converters import mediapipe
 from tracking_models.crops import Patch, crop
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.arrays import Alpha, Image
+from tracking_util.boxes import Box
 
 
 class Segmenter(Protocol):

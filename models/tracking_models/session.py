@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import onnxruntime
 
-from tracking_models.arrays import Array
-from tracking_models.errors import InputError
+from tracking_util.arrays import Array
+from tracking_util.errors import InputError
 
 Signature = dict[str, list[int | None]]  # shapes by name; None where the size is free
 

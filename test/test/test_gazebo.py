@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(
 
 
 def run(output, *words):
-    command = [sys.executable, "-m", "tracking_bringup.simulation.command", *map(str, words)]
+    command = [sys.executable, "-m", "tracking_simulation.command", *map(str, words)]
     subprocess.run([*command, "--output", output], check=True, timeout=900)
     with (output / "trace.csv").open() as trace:
         return json.loads((output / "report.json").read_text()), list(csv.DictReader(trace))
@@ -60,7 +60,7 @@ def test_the_command_is_zero_within_300_ms_of_any_silence(tmp_path):
 
 
 def test_ctrl_c_ends_the_live_demo():
-    command = (sys.executable, "-m", "tracking_bringup.simulation.command", "demo", "--live")
+    command = (sys.executable, "-m", "tracking_simulation.command", "demo", "--live")
     with Program(*command, "--width", 320) as demo:
         until(lambda: "?token=" in demo.output, "the page's link")
         demo.process.send_signal(signal.SIGINT)

@@ -9,12 +9,12 @@ import pytest
 from tracking_system_tests.rooms.drive import Drive, Fault
 from tracking_system_tests.rooms.trials import trial
 from tracking_system_tests.rooms.world import Cuboid, DepthCamera, World
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.following.follower import Follower, FollowerSettings, Observation
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings, Tilt
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 STILL = Velocity()
 WALL = Cuboid(2.5, 2.6, -9, 9, 2.5)

@@ -8,9 +8,9 @@ from std_msgs.msg import Header
 
 from tracking_interfaces.msg import RefinedMask
 from tracking_interfaces.srv import Matte
-from tracking_models.boxes import Box
 from tracking_system_tests.harness import until
-from tracking_util.boxes import box_message
+from tracking_util.box_messages import box_message
+from tracking_util.boxes import Box
 from tracking_util.images import to_message
 
 Response = Matte.Response

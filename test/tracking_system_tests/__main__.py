@@ -4,7 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from tracking_models.commands import at_least, exit_status
 from tracking_system_tests.benchmarks import (
     amount,
     cost,
@@ -19,6 +18,7 @@ from tracking_system_tests.benchmarks import (
     tracking,
 )
 from tracking_system_tests.benchmarks.bench import Bench, MissingInput
+from tracking_util.commands import at_least, exit_status
 
 PARTS = {
     "tracking": tracking.report,

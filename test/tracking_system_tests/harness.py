@@ -20,12 +20,12 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
-from tracking_bringup.simulation.isolation import isolate
+from tracking_bringup.isolation import isolate
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, Target
 from tracking_interfaces.srv import SelectTarget
-from tracking_models.boxes import Box
-from tracking_util.boxes import box_message
+from tracking_util.box_messages import box_message
+from tracking_util.boxes import Box
 from tracking_util.spinning import spinning
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from matting_service.node import MattingNode
 from tracking_bringup.container import COMPONENTS
 from tracking_bringup.description import Arguments
 from tracking_bringup.manager import LifecycleManager
-from tracking_bringup.roster import ROSTER
+from tracking_bringup.node_specs import NODES
 from tracking_system_tests.harness import private_ros
 from tracking_util.images import TRANSPORTS, image_topic
 from tracking_util.settings import settings_of
@@ -89,7 +89,7 @@ def page() -> str:
             "matting": MattingNode,
             "lifecycle_manager": LifecycleManager,
         }
-        for name, member in ROSTER.items():
+        for name, member in NODES.items():
             sections.append(f"## {name}\n")
             if name in NOTES:
                 sections.append(f"{NOTES[name]}\n")

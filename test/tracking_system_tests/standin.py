@@ -17,8 +17,8 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, LaserScan
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import Hazards
-from tracking_models.arrays import Array, Image
 from tracking_system_tests.room import Room, bayer_grbg
+from tracking_util.arrays import Array, Image
 from tracking_util.clock import stamp_at
 from tracking_util.images import image_topic, to_message
 from tracking_util.qos import LATEST

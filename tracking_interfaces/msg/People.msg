@@ -1,3 +1,5 @@
-# Everyone whom the detector found in one colour image.
+# Everyone in one colour image.
 std_msgs/Header header  # the image's
-Box[] boxes
+Box[] boxes             # of those who can be selected
+Person[] people         # every track, also of those who are briefly hidden
+string odometry_frame   # of their positions and velocities

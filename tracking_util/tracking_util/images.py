@@ -6,7 +6,7 @@ import numpy as np
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from tracking_util.pixels import Array
+from tracking_util.arrays import Array
 
 TRANSPORTS = {"color": "compressed", "depth": "compressedDepth"}
 

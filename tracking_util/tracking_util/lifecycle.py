@@ -39,7 +39,7 @@ class _NeverRun(CallbackGroup):
 
 
 class ManagedNode(LifecycleNode, Generic[S]):
-    """Subclasses fill in `load`, `connect`, `halt`, `unload` and `report`."""
+    """Subclasses fill in `load`, `connect`, `halt`, `retune`, `unload` and `report`."""
 
     settings: S
     heartbeat_grace = 0.0  # s, for a node whose ordinary work may hold up its executor
@@ -52,7 +52,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._failure = ""
         self.configured = self.active = False
         parameters.declare(self, kind)
-        self.add_on_set_parameters_callback(self._refuse_while_configured)
+        self.add_on_set_parameters_callback(self._change_parameters)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(1.0, self._publish_diagnostics)
         self.instance = secrets.randbits(63)
@@ -73,6 +73,9 @@ class ManagedNode(LifecycleNode, Generic[S]):
 
     def halt(self) -> None:
         """Stop the robot and answer whoever is waiting."""
+
+    def retune(self, settings: S) -> None:
+        """Take over changed `live` settings, or raise a ValueError that says why not."""
 
     def unload(self) -> None:
         """Free what `load` made."""
@@ -213,10 +216,14 @@ class ManagedNode(LifecycleNode, Generic[S]):
                 return super()._LifecycleNodeMixin__on_change_state(request, response)
         return ChangeState.Response(success=False)
 
-    def _refuse_while_configured(self, changes: list[Parameter]) -> SetParametersResult:
+    def _change_parameters(self, changes: list[Parameter]) -> SetParametersResult:
         if self.configured:
-            reason = "parameters are read at configure: deactivate and clean up first"
-            return SetParametersResult(successful=False, reason=reason)
+            try:
+                settings = parameters.changed(self, self._kind, {p.name: p.value for p in changes})
+                self.retune(settings)
+            except ValueError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+            self.settings = settings
         return SetParametersResult(successful=True)
 
     def _publish_diagnostics(self) -> None:

@@ -1,19 +1,22 @@
 """ROS parameters from a settings dataclass."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
-from tracking_util.settings import build, settings_of
+from tracking_util.settings import SettingError, build, settings_of
 
 T = TypeVar("T")
 ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
-def declare(node: Node, kind: type) -> None:
+def declare(node: Node, kind: type, values: Mapping[str, object] | None = None) -> None:
     """Loosely typed, so that a wrong value is explained by `read` and does not crash the node."""
-    for name, item in settings_of(kind):
+    for name, item in settings_of(kind, values=values):
+        if node.has_parameter(name):
+            continue
         limits = "{:g} to {:g}".format(*item.limits) if item.limits else ", ".join(item.choices)
         descriptor = ParameterDescriptor(
             description=item.description,
@@ -23,7 +26,24 @@ def declare(node: Node, kind: type) -> None:
         node.declare_parameter(name, item.default, descriptor)
 
 
-def read(node: Node, kind: type[T]) -> T:
+def values_of(node: Node) -> dict[str, object]:
     # rclpy has no public way to see the overrides that matched no declared name.
     given = {**node._parameter_overrides, **node.get_parameters_by_prefix("")}
-    return build(kind, {name: p.value for name, p in given.items() if not name.startswith(ROS_OWN)})
+    return {name: p.value for name, p in given.items() if not name.startswith(ROS_OWN)}
+
+
+def read(node: Node, kind: type[T]) -> T:
+    """Also declares the chosen plug-ins' parameters, and drops those of plug-ins not chosen."""
+    known = dict(settings_of(kind, values=values_of(node)))
+    for name in values_of(node).keys() - known.keys() - node._parameter_overrides.keys():
+        node.undeclare_parameter(name)
+    declare(node, kind, values_of(node))
+    return build(kind, values_of(node))
+
+
+def changed(node: Node, kind: type[T], changes: Mapping[str, object]) -> T:
+    """The settings of a running node after `changes`, which are checked as at the start."""
+    known = dict(settings_of(kind, values=values_of(node)))
+    if fixed := [name for name in changes if name not in known or not known[name].live]:
+        raise SettingError(f"{fixed[0]} is read at configure: deactivate and clean up first")
+    return build(kind, {**values_of(node), **changes})

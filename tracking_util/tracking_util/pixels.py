@@ -5,10 +5,9 @@ from typing import Any, Protocol, runtime_checkable
 
 import cv2
 import numpy as np
-import numpy.typing as npt
 import PIL.Image
 
-Array = npt.NDArray[Any]
+from tracking_util.arrays import Array
 
 # Encoding: element type, channels, conversion. OpenCV names Bayer patterns from pixel (1, 1).
 COLOUR = {

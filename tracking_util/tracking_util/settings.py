@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from tracking_util.plugins import NoSettings, Plugin, PluginError, Seam
+
 T = TypeVar("T")
 
 
@@ -20,6 +22,8 @@ class Setting:
     unit: str = ""
     limits: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
+    live: bool = False  # may change while the node runs
+    seam: Seam | None = None  # the value names a plug-in
 
     def checked(self, name: str, value: object) -> object:
         kind = type(self.default)
@@ -44,18 +48,62 @@ def setting(
     limits: tuple[float, float] | None = None,
     *,
     choices: tuple[str, ...] = (),
+    live: bool = False,
 ) -> T:
-    metadata = {"setting": Setting(default, description, unit, limits, choices)}
+    metadata = {"setting": Setting(default, description, unit, limits, choices, live)}
     return dataclasses.field(default_factory=lambda: default, metadata=metadata)
 
 
-def settings_of(kind: Any, prefix: str = "") -> Iterator[tuple[str, Setting]]:
-    """Every setting by name. A field that is itself a dataclass gives dotted names."""
+def plugin(default: str, description: str, seam: Seam) -> Plugin:
+    """A setting that names a plug-in. Under its name come the plug-in's own: `controller.gain`."""
+
+    def chosen() -> Plugin:
+        kind = seam.find(default)
+        return Plugin(seam.name, default, kind, _own_settings(kind)())
+
+    metadata = {"setting": Setting(default, description, seam=seam)}
+    return dataclasses.field(default_factory=chosen, metadata=metadata)
+
+
+def _own_settings(kind: type) -> Any:
+    found = getattr(kind, "Settings", NoSettings)
+    if not dataclasses.is_dataclass(found):
+        raise SettingError(f"{kind.__name__}.Settings is not a dataclass")
+    return found
+
+
+def _plugin_class(name: str, item: Setting, values: Mapping[str, object]) -> type:
+    assert item.seam
+    try:
+        return item.seam.find(str(item.checked(name, values.get(name, item.default))))
+    except PluginError as error:
+        raise SettingError(f"parameter {name}: {error}") from None
+
+
+def _declared(field: dataclasses.Field[Any]) -> Setting | None:
+    """A plug-in may also give a plain default. None for a field that is itself a dataclass."""
+    if "setting" in field.metadata:
+        return field.metadata["setting"]
+    if isinstance(field.default, bool | int | float | str):
+        return Setting(field.default, "")
+    if not dataclasses.is_dataclass(field.type):
+        raise SettingError(f"the setting {field.name} needs a number, a flag or text as default")
+    return None
+
+
+def settings_of(
+    kind: Any, prefix: str = "", values: Mapping[str, object] | None = None
+) -> Iterator[tuple[str, Setting]]:
+    """Every setting by dotted name, with those of the plug-ins that `values` choose."""
     for field in dataclasses.fields(kind):
-        if "setting" in field.metadata:
-            yield prefix + field.name, field.metadata["setting"]
-        else:
-            yield from settings_of(field.type, f"{prefix}{field.name}.")
+        name, item = prefix + field.name, _declared(field)
+        if item is None:
+            yield from settings_of(field.type, f"{name}.", values)
+            continue
+        yield name, item
+        if item.seam:
+            own = _own_settings(_plugin_class(name, item, values or {}))
+            yield from settings_of(own, f"{name}.", values)
 
 
 def unknown(name: str, known: list[str]) -> SettingError:
@@ -66,7 +114,7 @@ def unknown(name: str, known: list[str]) -> SettingError:
 
 def build(kind: type[T], values: Mapping[str, object]) -> T:
     """Settings from dotted names, with defaults for those left out."""
-    known = dict(settings_of(kind))
+    known = dict(settings_of(kind, values=values))
     for name in values:
         if name not in known:
             raise unknown(name, list(known))
@@ -74,14 +122,16 @@ def build(kind: type[T], values: Mapping[str, object]) -> T:
         name: item.checked(name, values.get(name, item.default)) for name, item in known.items()
     }
 
+    def value_of(name: str, field: dataclasses.Field[Any]) -> object:
+        if name not in known:
+            return assemble(field.type, f"{name}.")
+        if seam := known[name].seam:
+            chosen = _plugin_class(name, known[name], values)
+            own = assemble(_own_settings(chosen), f"{name}.")
+            return Plugin(seam.name, str(checked[name]), chosen, own)
+        return checked[name]
+
     def assemble(part: Any, prefix: str) -> Any:
-        return part(
-            **{
-                field.name: checked[prefix + field.name]
-                if "setting" in field.metadata
-                else assemble(field.type, f"{prefix}{field.name}.")
-                for field in dataclasses.fields(part)
-            }
-        )
+        return part(**{f.name: value_of(prefix + f.name, f) for f in dataclasses.fields(part)})
 
     return assemble(kind, "")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
-from turtlebot_tracking.sensing.pose import Pose
 
 
 @pytest.fixture(scope="session")

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.depth_source import DepthReading
 from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 FULL_AHEAD = Velocity(0.7, 0)
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.long_term import LongTerm

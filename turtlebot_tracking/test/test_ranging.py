@@ -3,11 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
+from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics, Tilt
 from turtlebot_tracking.sensing.floor import Floor
 from turtlebot_tracking.sensing.motion import Motion
-from turtlebot_tracking.sensing.pose import Pose
 from turtlebot_tracking.tracking.frames import Framer
 
 

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.depth_source import DepthReading
 from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED
 from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings
-from turtlebot_tracking.sensing.pose import Pose
 
 CAMERAS = {
     "noisy": CameraSettings(height=0.236, focal_length=580),

@@ -8,7 +8,7 @@ import pytest
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.io.video import writing_video
 
 BOX = ["--box", "100,120,70,70"]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.models import load_tracker

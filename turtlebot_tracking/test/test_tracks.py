@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities

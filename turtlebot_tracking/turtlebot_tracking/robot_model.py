@@ -7,9 +7,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Velocity
 from tracking_util.settings import SettingError, setting
-from turtlebot_tracking.sensing.pose import Velocity
 
 CREEP = 0.15  # m/s: slow enough for a bumper and cliff sensors to stop the robot
 LARGEST = 0.8  # m from the centre of turning

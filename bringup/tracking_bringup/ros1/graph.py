@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from xml.parsers.expat import ExpatError
 from xmlrpc.server import SimpleXMLRPCRequestHandler, SimpleXMLRPCServer
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 TIMEOUT = 2.0  # s
 LARGEST_CALL = 1 << 20  # bytes

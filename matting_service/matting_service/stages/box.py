@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracking_models.arrays import Alpha
-from tracking_models.boxes import Box
+from tracking_util.arrays import Alpha
+from tracking_util.boxes import Box
 
 FOREGROUND = 0.5  # the paper's "mask > 0" is true nearly everywhere in a soft mask
 

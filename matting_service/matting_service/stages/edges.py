@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Alpha, Array, Image
+from tracking_util.arrays import Alpha, Array, Image
 
 BINS = 16
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import shrunk
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 WORKING_SIDE = 640
 

@@ -4,7 +4,7 @@ import numpy as np
 from skimage.measure import label
 from skimage.segmentation import felzenszwalb, slic
 
-from tracking_models.arrays import Array, Image
+from tracking_util.arrays import Array, Image
 
 PRECLASSIFIERS = ("felzenszwalb", "slic")
 

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from tracking_models.arrays import Array, Image
 from tracking_models.session import Compute
+from tracking_util.arrays import Array, Image
 
 BLOCKS = 3  # the paper's M, which it does not state
 CHANNELS = 32

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracking_models.arrays import Alpha, Array
+from tracking_util.arrays import Alpha, Array
 
 
 def _region_means(values: Array, regions: Array) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
-from tracking_models.arrays import Array
-from tracking_models.errors import InputError
+from tracking_util.arrays import Array
+from tracking_util.errors import InputError
 
 # The few fields of caffe.proto that matter here. Packed floats are read as bytes, which is faster.
 FIELDS = {

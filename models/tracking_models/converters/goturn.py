@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Array
-from tracking_models.commands import exit_status
 from tracking_models.converters.caffe import read_weights
 from tracking_models.converters.graph import Graph
-from tracking_models.errors import InputError
-from tracking_models.files import replacing
+from tracking_util.arrays import Array
+from tracking_util.commands import exit_status
+from tracking_util.errors import InputError
+from tracking_util.files import replacing
 
 SIDE = 227
 

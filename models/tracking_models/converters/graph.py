@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
 
 
 class Graph:

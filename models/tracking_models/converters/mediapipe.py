@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import tflite
 
-from tracking_models.arrays import Array
 from tracking_models.converters.graph import Graph
+from tracking_util.arrays import Array
 
 ELEMENTWISE = {"RELU": "Relu", "HARD_SWISH": "HardSwish", "LOGISTIC": "Sigmoid"}
 TYPES = {

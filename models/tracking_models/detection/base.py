@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import cv2
 
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 
 class Detection(NamedTuple):

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 
 from tracking_models import catalogue
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.converters.detr import WIDTH, convert
 from tracking_models.detection.base import Detection, distinct, grid_size
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 PERSON = 1
 CARRIED = [27, 31, 33, 39, 43]  # backpack, handbag, suitcase, bat and racket

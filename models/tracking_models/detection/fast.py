@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array, Image
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.crops import resized
 from tracking_models.detection.base import Detection, distinct, grid_size
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.arrays import Array, Image
 
 STRIDE = 8
 SAME_PERSON = 0.55  # intersection over union

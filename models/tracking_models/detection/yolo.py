@@ -5,11 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import crop
 from tracking_models.detection.base import Detection, distinct
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 EXPECTED = (
     "a YOLO from RGB (1, 3, h, w) to (1, 4 + classes, n), (1, n, 5 + classes), (1, 300, 6) or "

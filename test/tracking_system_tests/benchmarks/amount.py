@@ -31,7 +31,7 @@ def report(bench: Bench) -> None:
                 "--output",
                 weights,
             ]
-            command = [sys.executable, "-m", "tracking_models.training", *bench.training, *options]
+            command = [sys.executable, "-m", "tracking_training", *bench.training, *options]
             subprocess.run(list(map(str, command)), check=True)
         tracker = f"--short-term --tracker {weights}"
         accuracy.append(np.mean([bench.once(score, labels, tracker)[0] for labels in targets]))

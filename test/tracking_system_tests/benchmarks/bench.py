@@ -15,7 +15,7 @@ import tracking_bringup
 import tracking_models
 import tracking_util
 import turtlebot_tracking
-from tracking_models.files import replacing
+from tracking_util.files import replacing
 
 
 class MissingInput(Exception):

@@ -13,10 +13,10 @@ from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import SelectTarget
 from tracking_util.pixels import to_metres
+from tracking_util.pose import Pose, Velocity
 from tracking_util.qos import LATEST
 from turtlebot_tracking.nodes.conversions import twist
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 DISTANCE, REACH = 1.2, 2.4  # m; the original's 0.6 and 1.2, doubled to our following distance
 HALF_WIDTH, LOWEST, HIGHEST = 0.4, 0.15, 0.8  # m

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.boxes import Box
 from tracking_system_tests.benchmarks.bench import Bench, MissingInput
+from tracking_util.boxes import Box
 
 GROUPS = ("street", "legs", "blurred")
 PEOPLE = (-1, 1, 2, 7, 8, 12)  # MOT15 has no classes; from 2 on they are riders, sitters and images

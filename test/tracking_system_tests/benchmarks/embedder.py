@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
 from tracking_models.embedding import Embedder, similarity
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_system_tests.benchmarks.bench import Bench, MissingInput, table
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
 
 WHOLE, LEGS = Box(0, 0, 64, 128), Box(0, 64, 64, 64)
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from tracking_models.boxes import Box
 from tracking_system_tests.benchmarks.bench import Bench, table
 from tracking_system_tests.benchmarks.crowd_labels import (
     GROUPS,
@@ -20,6 +19,7 @@ from tracking_system_tests.benchmarks.peers import (
     byte_track,
     yolox_detections,
 )
+from tracking_util.boxes import Box
 from turtlebot_tracking.io.footage import Video
 from turtlebot_tracking.tracking.models import load_finder
 from turtlebot_tracking.tracking.settings import PeopleSettings

@@ -15,11 +15,11 @@ from tqdm import tqdm
 
 from matting_service.options import Options
 from matting_service.pipeline import Matter
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_models.session import Compute
 from tracking_system_tests.benchmarks.bench import Bench, table
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 
 ONE_SUBJECT = ("carried", "far")  # only the main person is labelled
 

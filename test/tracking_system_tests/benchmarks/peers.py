@@ -10,11 +10,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Image
-from tracking_models.boxes import Box
 from tracking_models.detection.base import Detection, distinct
 from tracking_models.session import Session
 from tracking_system_tests.benchmarks.bench import MissingInput
+from tracking_util.arrays import Image
+from tracking_util.boxes import Box
 from turtlebot_tracking.io.footage import Video
 
 YOLOX = "yolox_nano_416x416.onnx"

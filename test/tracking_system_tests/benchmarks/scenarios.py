@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 from tqdm import tqdm
 
-from tracking_bringup.simulation import command
+from tracking_simulation import command
 from tracking_system_tests.benchmarks.bench import Bench, table
 
 FIRST_SEED = 1001

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
 from tracking_system_tests.benchmarks.bench import Bench, table
 from tracking_system_tests.benchmarks.crowd_labels import GROUPS
 from tracking_system_tests.benchmarks.targets import Target
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
 from tracking_util.settings import settings_of
 from turtlebot_tracking.io.footage import Video
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person

@@ -15,12 +15,12 @@ from matting_service.stages.box import clear_outside, correct_box
 from matting_service.stages.regions import PRECLASSIFIERS
 from matting_service.stages.vote import hard_vote
 from tracking_models import segmenters
-from tracking_models.arrays import Alpha, Image
-from tracking_models.boxes import Box
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_models.session import Compute
 from tracking_system_tests.benchmarks.bench import Bench, table
 from tracking_system_tests.benchmarks.matting import errors
+from tracking_util.arrays import Alpha, Image
+from tracking_util.boxes import Box
 
 THETAS = (0.6, 0.7, 0.8)
 BASES = ("noisy", "ours")

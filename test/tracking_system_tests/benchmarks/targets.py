@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 
 
 def box_of(row: dict[str, str]) -> Box | None:

@@ -11,13 +11,13 @@ from itertools import count
 
 import numpy as np
 
-from tracking_models.arrays import Array
 from tracking_system_tests.rooms.world import Cuboid, DepthCamera, World
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.depth_source import DepthReading
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.safety.guard import DEPTH, ODOMETRY, SCAN, Guard, GuardSettings
 from turtlebot_tracking.sensing.camera import Tilt
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 STEP = 0.1  # s between two readings or commands
 PARTS = 4  # of a step, in which the base moves

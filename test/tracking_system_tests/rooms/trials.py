@@ -10,11 +10,11 @@ from numpy.random import Generator
 
 from tracking_system_tests.rooms.drive import FULL_AHEAD, Drive, Fault
 from tracking_system_tests.rooms.world import Cuboid, World
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, ODOMETRY, SCAN, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings, Tilt
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 PATH = 3.0  # m that an open path must be driven
 ROOM_BESIDE = 0.2  # m on each side of the robot, on an open path

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
-from turtlebot_tracking.sensing.pose import Pose
 
 
 class Cuboid(NamedTuple):

@@ -16,10 +16,10 @@ from std_msgs.msg import Empty
 
 from tracking_interfaces.action import Follow
 from tracking_interfaces.srv import SelectTarget
-from tracking_models.boxes import Box
-from tracking_models.commands import exit_status
-from tracking_models.errors import InputError
-from tracking_util.boxes import box_message
+from tracking_util.box_messages import box_message
+from tracking_util.boxes import Box
+from tracking_util.commands import exit_status
+from tracking_util.errors import InputError
 from tracking_util.spinning import ros_until_signal
 
 PATIENCE = 10.0  # s

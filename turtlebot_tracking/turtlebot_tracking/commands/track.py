@@ -12,10 +12,10 @@ from pathlib import Path
 import cv2
 from tqdm import tqdm
 
-from tracking_models.boxes import Box
-from tracking_models.commands import at_least, exit_status
-from tracking_models.errors import InputError
-from tracking_models.files import replacing
+from tracking_util.boxes import Box
+from tracking_util.commands import at_least, exit_status
+from tracking_util.errors import InputError
+from tracking_util.files import replacing
 from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
 from turtlebot_tracking.io.footage import Footage, FrameFolder, Video
 from turtlebot_tracking.io.video import SUFFIXES, writing_video

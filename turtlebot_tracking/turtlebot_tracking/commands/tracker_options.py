@@ -3,10 +3,10 @@
 import argparse
 from collections.abc import Callable
 
-from tracking_models.boxes import Box
-from tracking_models.commands import at_least
-from tracking_models.errors import InputError
 from tracking_models.session import DEVICES, Compute
+from tracking_util.boxes import Box
+from tracking_util.commands import at_least
+from tracking_util.errors import InputError
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.alone import Alone
 from turtlebot_tracking.tracking.frames import Detections, Frame

@@ -18,11 +18,11 @@ from std_msgs.msg import Empty
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, People, Target
 from tracking_interfaces.srv import Disarm, Matte, SelectTarget
-from tracking_models.boxes import Box
 from tracking_models.crops import shrunk
-from tracking_models.errors import InputError
-from tracking_util.boxes import box_message, box_of
+from tracking_util.box_messages import box_message, box_of
+from tracking_util.boxes import Box
 from tracking_util.diagnostics import Report
+from tracking_util.errors import InputError
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pixels import to_bgr
 from tracking_util.qos import EVERY, LATEST

@@ -15,7 +15,7 @@ from typing import Any, Protocol
 
 from aiohttp import WSMsgType, web
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 
 SILENCE = 0.9  # s after which a page is dropped, and a robot that it set going stops
 PERIOD = 1 / 15  # s

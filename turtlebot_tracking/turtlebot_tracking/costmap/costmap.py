@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.floor_layer import CELLS, FloorLayer
 from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, GLIMPSED, MOVING, UNCHECKED, Grid
 from turtlebot_tracking.costmap.obstacle_layer import SETTLING, ObstacleLayer
 from turtlebot_tracking.costmap.source import Observation
 from turtlebot_tracking.robot_model import CREEP, RobotModel
-from turtlebot_tracking.sensing.pose import Pose
 
 CLEAR_FOR = 10.0  # s for which floor that was seen is taken to be still empty
 

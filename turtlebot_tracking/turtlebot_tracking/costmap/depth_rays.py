@@ -6,7 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.source import (
     SELF_MARGIN,
     FloorObservation,
@@ -17,7 +18,6 @@ from turtlebot_tracking.costmap.source import (
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import DepthView
 from turtlebot_tracking.sensing.floor import REACH
-from turtlebot_tracking.sensing.pose import Pose
 
 COLUMNS, ROWS = 160, 160  # at least; a larger image is thinned
 LOWEST = 0.04  # m; the base rolls over less

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Depth
+from tracking_util.arrays import Depth
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.depth_rays import DepthRays
 from turtlebot_tracking.costmap.source import Observation, SensorError
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
 from turtlebot_tracking.sensing.floor import REACH, Floor
-from turtlebot_tracking.sensing.pose import Pose
 
 IMPOSSIBLE = 30.0  # m; some drivers write their largest number for no reading
 LEAST_VALID = 0.01  # of the image

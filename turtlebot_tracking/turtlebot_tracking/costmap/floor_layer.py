@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, RESOLUTION, UNCHECKED, UNKNOWN, Grid
 from turtlebot_tracking.costmap.source import FloorObservation, FloorState
 from turtlebot_tracking.robot_model import RobotModel
-from turtlebot_tracking.sensing.pose import Pose
 
 CELLS = 200
 RECENTRE_AT = 10  # cells off centre

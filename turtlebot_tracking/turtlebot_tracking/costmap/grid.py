@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
 
 RESOLUTION = 0.04  # m
 

@@ -5,10 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.grid import RESOLUTION
 from turtlebot_tracking.costmap.source import Observation, Ray
-from turtlebot_tracking.sensing.pose import Pose
 
 SIZE = np.array([RESOLUTION, RESOLUTION, 2 * RESOLUTION])
 KEY_WEIGHTS = np.array([1 << 36, 1 << 8, 1])

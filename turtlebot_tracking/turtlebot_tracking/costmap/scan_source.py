@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.source import SELF_MARGIN, Observation, Ray, SensorError
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.floor import REACH
-from turtlebot_tracking.sensing.pose import Pose
 
 BEYOND = 0.06  # m past a point, from which a return is from something else
 

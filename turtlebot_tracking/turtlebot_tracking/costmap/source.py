@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Protocol, TypeVar
 
-from tracking_models.arrays import Array
-from turtlebot_tracking.sensing.pose import Pose
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 
 Reading = TypeVar("Reading", contravariant=True)
 

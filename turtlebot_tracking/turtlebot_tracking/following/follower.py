@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity, wrapped
 from tracking_util.settings import setting
 from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.grid import Grid
@@ -21,7 +22,6 @@ from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import Allowance, Clearance
 from turtlebot_tracking.safety.motion import Underway
-from turtlebot_tracking.sensing.pose import Pose, Velocity, wrapped
 
 DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in

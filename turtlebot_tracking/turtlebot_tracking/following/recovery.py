@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.robot_model import RobotModel
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 VIEWING_DISTANCE = 0.45  # m short of an obstacle, from where a low camera sees its foot
 PATIENCE = 1.0  # s of being held up before backing away

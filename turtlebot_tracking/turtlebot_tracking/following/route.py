@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from skimage.graph import route_through_array
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
 from turtlebot_tracking.costmap.grid import BLOCKED, GLIMPSED, UNKNOWN, Grid
 
 DETOUR = 1.3  # m round the robot and the goal in which a way is looked for

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.route import Route
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import stoppable
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 CLOSING = 1.1  # 1/s: speed for each metre beyond the set distance
 TURNING = 2.2  # 1/s: turn rate for each radian off

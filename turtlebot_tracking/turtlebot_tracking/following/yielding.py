@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.grid import MOVING, Grid
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import stoppable
-from turtlebot_tracking.sensing.pose import Pose
 
 BERTH = 0.67  # m from the base's side
 TARGETS_OWN = 0.45  # m round the target's last few places, in which whatever moves is the target

@@ -1,6 +1,6 @@
 """The tracking paper's controller (its Figure 12): one fixed velocity for each of nine zones."""
 
-from turtlebot_tracking.sensing.pose import Velocity
+from tracking_util.pose import Velocity
 
 SPEED = 0.4  # m/s
 TURN = 0.6  # rad/s

@@ -10,11 +10,11 @@ from typing import Any
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 from tracking_util.pixels import DEPTH, encoding_of, to_bgr, to_metres
+from tracking_util.pose import Pose
 from turtlebot_tracking.io.footage import USUAL_RATE
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics
-from turtlebot_tracking.sensing.pose import Pose
 from turtlebot_tracking.tracking.frames import Frame, Framer
 
 RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"

@@ -8,8 +8,8 @@ from typing import Protocol
 
 import cv2
 
-from tracking_models.errors import InputError
 from tracking_models.pictures import pictures_in, read_frame
+from tracking_util.errors import InputError
 from turtlebot_tracking.tracking.frames import Frame
 
 USUAL_RATE = 30.0

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import cv2
 
-from tracking_models.arrays import Image
-from tracking_models.errors import InputError
-from tracking_models.files import replacing
+from tracking_util.arrays import Image
+from tracking_util.errors import InputError
+from tracking_util.files import replacing
 
 SUFFIXES = (".mp4", ".avi", ".mov", ".mkv")
 

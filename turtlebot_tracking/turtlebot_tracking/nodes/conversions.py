@@ -8,8 +8,8 @@ from geometry_msgs.msg import Quaternion, Twist
 from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Header
 
+from tracking_util.pose import Velocity
 from turtlebot_tracking.costmap.grid import Grid
-from turtlebot_tracking.sensing.pose import Velocity
 
 
 def heading(yaw: float) -> Quaternion:

@@ -19,6 +19,7 @@ from tracking_interfaces.msg import GuardState, Target
 from tracking_interfaces.srv import Disarm
 from tracking_util.diagnostics import Report
 from tracking_util.lifecycle import ManagedNode
+from tracking_util.pose import Velocity
 from tracking_util.spinning import run
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.follower import (
@@ -32,7 +33,6 @@ from turtlebot_tracking.nodes.conversions import grid_of, twist
 from turtlebot_tracking.nodes.sender_watch import SenderWatch
 from turtlebot_tracking.nodes.streams import OdometryStream
 from turtlebot_tracking.sensing.odometry import Odometry
-from turtlebot_tracking.sensing.pose import Velocity
 
 TICK = 0.05  # s
 FEEDBACK_PERIOD = 0.19  # s

@@ -13,12 +13,12 @@ from tracking_interfaces.srv import Disarm
 from tracking_util.clock import stamp_at
 from tracking_util.diagnostics import Report, Throughput
 from tracking_util.lifecycle import HEARTBEAT_PERIOD, ManagedNode
+from tracking_util.pose import Velocity
 from tracking_util.spinning import run
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.nodes.conversions import grid_message, twist, velocity_of
 from turtlebot_tracking.nodes.guard_inputs import GuardInputs
 from turtlebot_tracking.safety.guard import Guard, GuardSettings
-from turtlebot_tracking.sensing.pose import Velocity
 
 TICK = 0.05  # s; with the default time-out, silence stops the robot within 0.3 s
 TWIN = "another guard is running in this namespace; stop one, or give each robot its own"

@@ -6,15 +6,15 @@ from functools import partial
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import Hazards
-from tracking_models.arrays import Depth
+from tracking_util.arrays import Depth
 from tracking_util.lifecycle import ManagedNode
+from tracking_util.pose import Pose
 from tracking_util.qos import EVERY
 from turtlebot_tracking.costmap.depth_source import DepthReading
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.nodes.streams import CameraStream, OdometryStream, ScanStream, Stream
 from turtlebot_tracking.safety.guard import DEPTH, ODOMETRY, SCAN, Guard, GuardSettings
-from turtlebot_tracking.sensing.pose import Pose
 
 DEPTH_PERIOD = 0.085  # s; a 30 Hz camera is mapped at 10 Hz
 

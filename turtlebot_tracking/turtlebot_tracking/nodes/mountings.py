@@ -9,8 +9,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
 from scipy.spatial.transform import Rotation
 
-from tracking_models.arrays import Array
-from tracking_models.errors import InputError
+from tracking_util.arrays import Array
+from tracking_util.errors import InputError
 from tracking_util.lifecycle import ManagedNode
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.sensing.camera import CameraSettings

@@ -4,7 +4,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import People
-from tracking_util.boxes import box_message
+from tracking_util.box_messages import box_message
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.people_finder import PeopleFinder
 from turtlebot_tracking.tracking.worker import Worker

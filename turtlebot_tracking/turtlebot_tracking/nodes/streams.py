@@ -9,17 +9,17 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 from std_msgs.msg import Header
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
 from tracking_util.clock import seconds
 from tracking_util.images import image_topic
 from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pixels import to_bgr, to_metres
+from tracking_util.pose import Pose
 from tracking_util.stamps import Ages
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.sensing.camera import Intrinsics
-from turtlebot_tracking.sensing.pose import Pose
 
 LOG_PERIOD = 5.0  # s
 INFO_PERIOD = 1.0  # s between two looks at camera_info while the image's size stays the same

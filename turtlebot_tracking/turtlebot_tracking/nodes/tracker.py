@@ -9,12 +9,12 @@ import cv2
 from std_msgs.msg import Header
 
 from tracking_interfaces.srv import SelectTarget
-from tracking_models.arrays import Array, Depth
-from tracking_models.boxes import Box
-from tracking_models.errors import InputError
 from tracking_models.session import DEVICES, Compute
-from tracking_util.boxes import box_message, box_of
+from tracking_util.arrays import Array, Depth
+from tracking_util.box_messages import box_message, box_of
+from tracking_util.boxes import Box
 from tracking_util.diagnostics import Report, Throughput
+from tracking_util.errors import InputError
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.settings import setting
 from tracking_util.spinning import run

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.grid import GLIMPSED, UNCHECKED, UNKNOWN, Grid
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety.motion import Underway
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 OBSTACLE = "an obstacle, a drop or floor with no depth is in the way"
 UNSEEN = "the floor there has not been seen lately"

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import setting
 from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.costmap import Costmap
@@ -17,7 +18,6 @@ from turtlebot_tracking.safety.clearance import Allowance, Clearance
 from turtlebot_tracking.safety.motion import CommandedMotion
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.sensing.odometry import Odometry
-from turtlebot_tracking.sensing.pose import Pose, Velocity
 
 ZEROS_FOR = 0.5  # s; after that the guard is quiet, which frees a velocity mux
 HOLD = 0.1  # s until the next command, at the most

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.robot_model import RobotModel
-from turtlebot_tracking.sensing.pose import Pose, Velocity, wrapped
 
 NOTICEABLE = np.array([0.002, 0.005])  # m and rad of change in odometry
 MOST_UNEXPLAINED = np.array([0.1, 0.6])  # m and rad commanded while odometry stayed still

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Array, Depth
-from tracking_models.errors import InputError
+from tracking_util.arrays import Array, Depth
+from tracking_util.errors import InputError
 from tracking_util.settings import setting
 
 TF_FRAME = "The base's frame on the floor, to take the sensors' places from TF; empty for no TF"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracking_models.arrays import Depth
-from tracking_models.errors import InputError
+from tracking_util.arrays import Depth
+from tracking_util.errors import InputError
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
 
 STEEPEST = math.radians(45)

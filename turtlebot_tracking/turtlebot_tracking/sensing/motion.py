@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
 
 COAST = 1.5  # s for which an unseen walker is taken to keep going
 WALKING = 0.8  # m/s: the spread of velocities, before any is known

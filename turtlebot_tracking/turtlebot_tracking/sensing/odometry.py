@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections import deque
 
-from turtlebot_tracking.sensing.pose import Pose, Velocity, wrapped
+from tracking_util.pose import Pose, Velocity, wrapped
 
 LONGEST_GAP = 0.25  # s between two poses, across which the motion can be interpolated
 JUMP = 0.4  # m or rad more than any base could have moved; odometry was reset

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
+from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import DepthView, Intrinsics
-from turtlebot_tracking.sensing.pose import Pose
 
 ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see

@@ -1,6 +1,6 @@
 """A GOTURN by itself, with no detector and no notion of identity."""
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane

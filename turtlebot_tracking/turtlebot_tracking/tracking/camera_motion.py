@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array, Image
 from tracking_models.crops import resized
 from tracking_models.detection.base import grid_size
-from turtlebot_tracking.sensing.pose import wrapped
+from tracking_util.arrays import Array, Image
+from tracking_util.pose import wrapped
 from turtlebot_tracking.tracking.frames import Frame
 
 PIXELS = 160 * 120

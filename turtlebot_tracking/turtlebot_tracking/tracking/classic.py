@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import crop
 from tracking_models.session import Session
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.short_term import Match, sane
 
 GROWTH = 1.6  # the most that a side may change in one frame; training stops at 1.4

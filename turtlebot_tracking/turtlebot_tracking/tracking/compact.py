@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tracking_models.arrays import Array, Image
-from tracking_models.boxes import Box
 from tracking_models.crops import crop
 from tracking_models.session import Session
+from tracking_util.arrays import Array, Image
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.short_term import Match, sane
 
 CONTEXT = 2.0

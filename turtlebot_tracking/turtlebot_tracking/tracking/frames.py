@@ -4,8 +4,8 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from tracking_models.arrays import Array, Depth, Image
-from tracking_models.boxes import Box
+from tracking_util.arrays import Array, Depth, Image
+from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
 from turtlebot_tracking.sensing.floor import Floor
 from turtlebot_tracking.sensing.odometry import Odometry

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracking_models.arrays import Array
 from tracking_models.embedding import similarity
+from tracking_util.arrays import Array
 
 BEST_FEW = 3
 

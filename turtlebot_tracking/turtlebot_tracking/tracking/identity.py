@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tracking_models.arrays import Array
+from tracking_util.arrays import Array
 from turtlebot_tracking.tracking.frames import Detections
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.settings import PeopleSettings

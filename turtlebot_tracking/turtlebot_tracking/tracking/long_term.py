@@ -1,6 +1,6 @@
 """The full tracker: it runs the detector, and hands the target to the person or object tracker."""
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing
 from turtlebot_tracking.tracking.identity import Identity

@@ -5,8 +5,8 @@ from pathlib import Path
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.detection.fast import FastDetector
 from tracking_models.embedding import Embedder
-from tracking_models.errors import InputError
 from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_util.errors import InputError
 from turtlebot_tracking.tracking.classic import ClassicGoturn
 from turtlebot_tracking.tracking.compact import CompactGoturn
 from turtlebot_tracking.tracking.people_finder import PeopleFinder

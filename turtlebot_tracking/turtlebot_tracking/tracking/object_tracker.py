@@ -1,6 +1,6 @@
 """Keeping something that no detector knows: GOTURN alone follows it, and finds it again."""
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import Match, ShortTermTracker, sane

@@ -2,8 +2,8 @@
 
 import cv2
 
-from tracking_models.arrays import Image
-from tracking_models.boxes import Box
+from tracking_util.arrays import Image
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.states import Status
 
 GREEN, AMBER, RED, WHITE = (80, 220, 60), (0, 190, 255), (70, 70, 255), (255, 255, 255)

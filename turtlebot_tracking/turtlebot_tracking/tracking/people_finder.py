@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
 from tracking_models.crops import PADDING, crop
 from tracking_models.detection.base import Detector
 from tracking_models.detection.fast import PIXELS
 from tracking_models.embedding import Embedder
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import BODY_DEPTH, Fix
 from turtlebot_tracking.tracking.camera_motion import image_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person

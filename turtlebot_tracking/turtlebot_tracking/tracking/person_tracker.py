@@ -4,7 +4,7 @@ from copy import deepcopy
 
 import numpy as np
 
-from tracking_models.boxes import Box
+from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing

@@ -2,7 +2,7 @@
 
 import math
 
-from tracking_models.errors import InputError
+from tracking_util.errors import InputError
 from turtlebot_tracking.tracking.frames import Frame, Person
 
 

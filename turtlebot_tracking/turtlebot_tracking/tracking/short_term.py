@@ -2,8 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
-from tracking_models.arrays import Image
-from tracking_models.boxes import Box
+from tracking_util.arrays import Image
+from tracking_util.boxes import Box
 
 SMALLEST_SIDE = 4.0  # px
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
 
 
 class Status(IntEnum):

@@ -5,8 +5,8 @@ from itertools import count, islice, product
 
 import numpy as np
 
-from tracking_models.arrays import Image
-from tracking_models.boxes import Box
+from tracking_util.arrays import Image
+from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.short_term import Match, ShortTermTracker
 
 WINDOWS_PER_FRAME = 2

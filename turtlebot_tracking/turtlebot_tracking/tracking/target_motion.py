@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.motion import Motion
 from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Frame

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from tracking_models.arrays import Array
-from tracking_models.boxes import Box
 from tracking_models.embedding import similarity
+from tracking_util.arrays import Array
+from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.motion import Motion, log_odds
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities

@@ -1,0 +1,37 @@
+"""Every node that bring-up can start."""
+
+from typing import NamedTuple
+
+from matting_service.node import MattingSettings
+from tracking_bringup.manager import ManagerSettings
+from tracking_bringup.ros1.node import BridgeSettings
+from tracking_util.settings import settings_of
+from turtlebot_tracking.console.settings import ConsoleSettings
+from turtlebot_tracking.following.follower import FollowerSettings
+from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.safety.guard import GuardSettings
+
+
+class NodeSpec(NamedTuple):
+    package: str  # its executable has the node's name
+    settings: type | None = None
+    managed: bool = True
+
+    @property
+    def parameters(self) -> list[str]:
+        return [name for name, _ in settings_of(self.settings)] if self.settings else []
+
+
+# In the order of bringing up. Matting is last, because it may have to download its models.
+NODES = {
+    "guard": NodeSpec("turtlebot_tracking", GuardSettings),
+    "tracker": NodeSpec("turtlebot_tracking", TrackerSettings),
+    "follower": NodeSpec("turtlebot_tracking", FollowerSettings),
+    "ros1_bridge": NodeSpec("tracking_bringup", BridgeSettings),
+    "console": NodeSpec("turtlebot_tracking", ConsoleSettings),
+    "matting": NodeSpec("matting_service", MattingSettings),
+    "kobuki_hazards": NodeSpec("tracking_bringup", managed=False),
+    "create3_hazards": NodeSpec("tracking_bringup", managed=False),
+    "odometry_tf": NodeSpec("tracking_bringup", managed=False),
+    "lifecycle_manager": NodeSpec("tracking_bringup", ManagerSettings, managed=False),
+}

@@ -1,0 +1,161 @@
+"""One run of a scenario: Gazebo and the nodes take turns, a camera frame at a time."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from rclpy.node import Node
+
+from tracking_bringup.manager import LifecycleManager
+from tracking_interfaces.msg import Target
+from tracking_simulation import turtlebot
+from tracking_simulation.bridge import Bridge
+from tracking_simulation.gazebo import Frame, Gazebo, Placement
+from tracking_simulation.judge import Moment
+from tracking_simulation.kinect import Kinect
+from tracking_simulation.kobuki import Kobuki
+from tracking_simulation.lockstep import Lockstep
+from tracking_simulation.operator import Operator
+from tracking_simulation.scenario import Scenario
+from tracking_simulation.walkers import Walker
+from tracking_simulation.world import OBJECT
+from tracking_util.arrays import Array, Image
+from tracking_util.box_messages import box_of
+from tracking_util.boxes import Box
+from tracking_util.errors import InputError
+from tracking_util.pose import Pose, Velocity
+from turtlebot_tracking.costmap.grid import GLIMPSED
+from turtlebot_tracking.nodes.conversions import grid_of
+from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+from turtlebot_tracking.tracking.overlay import annotated
+from turtlebot_tracking.tracking.states import Status
+
+EPOCH = 100.0  # s on the simulated clock at the start, because a zero stamp means none
+SETTLING, GIVING_UP, LONGEST = 8.0, 30.0, 600.0  # s
+
+
+class Episode:
+    def __init__(self, scenario: Scenario, nodes: Sequence[Node], folder: Path, width: int) -> None:
+        self._scenario = scenario
+        self._walkers = [Walker(route) for route in scenario.routes]
+        self._gazebo = Gazebo(scenario, folder, width)
+        self._frame = self._gazebo.warm_up(self._placements())
+        self._kobuki, self._kinect = (
+            Kobuki(scenario, self._frame),
+            Kinect(scenario, self._frame.depth.shape),
+        )
+        self._bridge, self._operator = Bridge(), Operator()
+        self._on_its_way: Velocity | None = None
+        self._command, self._frames = Velocity(), 0
+        self._lockstep = Lockstep([self._bridge, self._operator, *nodes])
+        self._bridge.send_clock(EPOCH)
+        for manager in (node for node in nodes if isinstance(node, LifecycleManager)):
+            self._bring_up(manager)
+
+    @property
+    def result(self) -> str:
+        return self._operator.result.message if self._operator.result else ""
+
+    def obstacles(self) -> Array:
+        """The places (n, 2) in the world that the guard holds to be blocked."""
+        grid = grid_of(self._operator.grid)
+        places = grid.places_of(grid.cells >= GLIMPSED)
+        return Pose(*self._frame.robot).to_world(self._kobuki.odometry.to_local(places))
+
+    def _bring_up(self, manager: LifecycleManager) -> None:
+        self._lockstep.settle_until(lambda: manager.is_active or manager.failure, "the nodes")
+        if manager.failure:
+            raise InputError(manager.failure)
+        self._lockstep.remove(manager)  # it polls in real time, and here no node can die alone
+
+    def _placements(self) -> list[Placement]:
+        return [walker.placement(self._scenario) for walker in self._walkers]
+
+    def moments(self) -> Iterator[tuple[Moment, Image]]:
+        """Each frame's truth, and the robot's view with what it made of it."""
+        end = self._scenario.duration or LONGEST
+        while True:
+            rgb, time = self.step(scripted=True), self._frames * turtlebot.FRAME_PERIOD
+            yield self._moment(time, self._command), self._view(rgb)
+            if self._scenario.duration is None and self._walkers[0].finished:
+                end = min(end, time + (SETTLING if self._scenario.ends_following else GIVING_UP))
+            if self._scenario.duration is None and self.result:
+                end = min(end, time + 1.5)
+            if time >= end - 1e-6:
+                return
+
+    def step(self, *, scripted: bool) -> Image:
+        """One frame. Unless `scripted`, people wait for someone else to send a goal."""
+        self._advance(self._frames * turtlebot.FRAME_PERIOD, scripted or self._operator.guard.armed)
+        self._frames += 1
+        rgb = self._sense(self._frames * turtlebot.FRAME_PERIOD)
+        if scripted and self._operator.state == "selecting":
+            is_person = self._scenario.routes[0].is_person
+            self._operator.act(None if is_person else self._object_box(self._frame))
+            self._lockstep.settle()
+        # The wheels get it only once the next frame has been taken: a whole frame of latency.
+        self._on_its_way = self._bridge.take_command()
+        self._command = self._on_its_way or self._command
+        return rgb
+
+    def _advance(self, start: float, walking: bool) -> None:
+        for walker in self._walkers if walking else []:
+            walker.step(
+                self._walkers[0].reached, Pose(*self._frame.robot).place, self._kobuki.velocity
+            )
+        self._frame = self._gazebo.advance(self._kobuki.speeds(start), self._placements())
+        self._kobuki.sense(self._frame)
+        if self._on_its_way is not None:
+            self._kobuki.command(start + turtlebot.FRAME_PERIOD, self._on_its_way)
+
+    def _sense(self, time: float) -> Image:
+        bridge, kinect, kobuki, stamp = self._bridge, self._kinect, self._kobuki, EPOCH + time
+        bridge.send_clock(stamp)
+        self._lockstep.settle()
+        if not kinect.fault("no_odometry", time):
+            bridge.send_odometry(stamp, kobuki.odometry, kobuki.velocity)
+        bumper = kobuki.bumped([walker.place for walker in self._walkers if walker.present])
+        lifted = self._frame.robot_height < -0.01
+        bridge.send_hazards(stamp, bumper=bumper, cliff=kobuki.over_edge(), wheel_drop=lifted)
+        self._lockstep.settle()
+        if not kinect.fault("no_depth", time):
+            bridge.send_image(stamp, "depth", kinect.millimetres(time, self._frame.depth))
+            self._lockstep.settle()
+        rgb = kinect.colour(time, self._frame.rgb)
+        self._operator.target = Target(status=self._operator.target.status)
+        if not kinect.fault("no_colour", time):
+            bridge.send_image(stamp, "color", rgb)
+            self._lockstep.settle()
+        return rgb
+
+    def _object_box(self, frame: Frame) -> Box:
+        """The box that a user would draw."""
+        at, camera, shape = self._placements()[0], CameraSettings(), frame.depth.shape
+        intrinsics = Intrinsics.nominal(camera, shape)
+        view = DepthView(frame.depth, intrinsics, camera, Tilt(self._scenario.camera_tilt))
+        outline = Pose(*frame.robot).to_local(Pose(at.x, at.y, at.yaw).to_world(OBJECT.outline()))
+        corners = np.array([(*place, z) for place in outline for z in (OBJECT.bottom, OBJECT.top)])
+        columns, rows = intrinsics.pixels(*view.sight(corners)[:2], shape)
+        return Box.between(columns.min(), rows.min(), columns.max(), rows.max())
+
+    def _moment(self, time: float, command: Velocity) -> Moment:
+        operator, target = self._operator, self._operator.target
+        return Moment(
+            time=round(time, 3),
+            robot=Pose(*self._frame.robot),
+            height=self._frame.robot_height,
+            walkers=[walker.place if walker.present else None for walker in self._walkers],
+            command=command,
+            status=Status(target.status).word,
+            state=operator.state,
+            reported=(target.range, target.bearing) if target.has_position else None,
+            reason=self.result or operator.guard.reason,
+        )
+
+    def _view(self, rgb: Image) -> Image:
+        target = self._operator.target
+        note = f"{target.range:.2f} m" if target.has_position else ""
+        box = box_of(target.box) if target.box.width else None
+        return annotated(
+            rgb[..., ::-1], Status(target.status), box, f"{note}  {self._operator.state}"
+        )

@@ -1,0 +1,165 @@
+"""A scenario file, checked and then varied by a seed."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tracking_bringup.documents import read_yaml
+from tracking_simulation.furniture import SIZES, Block, furnish, wall
+from tracking_simulation.schema import SCENARIO
+from tracking_util.arrays import Array
+from tracking_util.errors import InputError
+
+STAIR_SLOPE = 0.17 / 0.28
+Colour = tuple[float, ...]
+TROUSERS: list[Colour] = [
+    (0.06, 0.10, 0.35),
+    (0.05, 0.05, 0.06),
+    (0.55, 0.45, 0.28),
+    (0.35, 0.36, 0.38),
+    (0.40, 0.07, 0.08),
+    (0.14, 0.28, 0.12),
+    (0.25, 0.42, 0.62),
+]
+
+
+class Waypoint(NamedTuple):
+    at: Array
+    speed: float  # on the way here
+    wait: float  # once here
+
+
+@dataclass(frozen=True)
+class Route:
+    waypoints: list[Waypoint]
+    top: Colour
+    trousers: Colour
+    is_person: bool
+    starts_at_waypoint: int
+    leaves: bool
+
+
+class Fault(NamedTuple):
+    kind: str
+    time: float
+    duration: float
+    share: float = 0.3
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    seed: int
+    room: Block
+    blocks: list[Block]
+    stairwell: Block | None
+    robot: tuple[float, float, float]
+    camera_tilt: float
+    routes: list[Route]  # the target's first
+    light: list[tuple[float, float]]
+    faults: list[Fault]
+    duration: float | None
+    ends_following: bool
+    most_behind: float
+
+    def floor_height(self, at: Array) -> float:
+        """Stairs go down along x."""
+        well = self.stairwell
+        return (
+            -STAIR_SLOPE * (at[0] - well.x + well.length / 2) if well and well.covers(at) else 0.0
+        )
+
+
+def read(path: Path) -> dict[str, Any]:
+    document = read_yaml(path, SCENARIO)
+    if mistake := _inconsistency(document):
+        raise InputError(f"{path}: {mistake}")
+    return document
+
+
+def _inconsistency(document: dict[str, Any]) -> str | None:
+    room = Block.spanning("room", np.array(document["room"], float), 0, 0)
+    if min(room.length, room.width) < 2:
+        return "room: it must be at least 2 m each way"
+    places = {"robot.at": document.get("robot", {}).get("at", [0, 0])}
+    places |= {f"stairwell[{i}]": at for i, at in enumerate(document.get("stairwell", []))}
+    walkers = {f"strangers[{i}]": w for i, w in enumerate(document.get("strangers", []))}
+    for name, walker in {"target": document["target"], **walkers}.items():
+        if walker.get("starts_at_waypoint", 0) >= len(document["target"]["path"]):
+            return f"{name}.starts_at_waypoint: the target's path has no such waypoint"
+        for index, point in enumerate(walker["path"]):
+            places[f"{name}.path[{index}]"] = point["at"] if isinstance(point, dict) else point
+    outside = (name for name, at in places.items() if not room.covers(np.array(at, float)))
+    return next((f"{name}: {places[name]} is outside the room" for name in outside), None)
+
+
+class _Variation:
+    """Seed 0 keeps the file's layout; others may mirror it, stretch it along x and nudge things."""
+
+    def __init__(self, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
+        self.side = self.random.choice([-1, 1]) if seed else 1
+        self._stretch = self.random.uniform(1.0, 1.1) if seed else 1.0
+        self._amount = float(seed != 0)
+        self._pace = self.random.uniform(0.3, 0.6)
+        self._trousers = [TROUSERS[i] for i in self.random.permutation(len(TROUSERS))]
+
+    def place(self, at: Any, nudge: float = 0.0) -> Array:
+        moved = np.array(at, float) * (self._stretch, self.side)
+        return moved + self._amount * self.random.uniform(-nudge, nudge, moved.shape)
+
+    def angle(self, degrees: float, nudge: float) -> float:
+        return math.radians(self.side * degrees + self._amount * self.random.uniform(-nudge, nudge))
+
+    def route(self, walker: dict[str, Any], earlier: list[Route]) -> Route:
+        points = [p if isinstance(p, dict) else {"at": p} for p in walker["path"]]
+        speed = walker.get("speed", self._pace)
+        trousers = self._trousers[len(earlier) % len(TROUSERS)]
+        if walker.get("same_trousers"):
+            trousers = earlier[0].trousers
+        return Route(
+            [
+                Waypoint(self.place(p["at"], 0.05), p.get("speed", speed), p.get("wait", 0))
+                for p in points
+            ],
+            top=tuple(walker.get("top", self.random.uniform(0.03, 0.8, 3))),
+            trousers=tuple(walker.get("trousers", trousers)),
+            is_person=walker.get("kind") != "object",
+            starts_at_waypoint=walker.get("starts_at_waypoint", 0),
+            leaves=walker.get("leaves", False),
+        )
+
+
+def load(path: Path, seed: int) -> Scenario:
+    document, vary = read(path), _Variation(seed)
+    room = Block.spanning("floor", vary.place(document["room"]), -0.1, 0)
+    lines = [room.outline()[[0, 1, 2, 3, 0]], *map(vary.place, document.get("walls", []))]
+    blocks = [wall(*ends) for line in lines for ends in pairwise(line)]
+    for item in document.get("furniture", []):
+        size = tuple(item.get("size", SIZES[item["kind"]]))
+        yaw = vary.angle(item.get("heading", 0), 6) + (math.pi if vary.side < 0 else 0)
+        blocks += furnish(item["kind"], vary.place(item["at"], 0.06), yaw, size)
+    routes: list[Route] = []
+    for walker in (document["target"], *document.get("strangers", [])):
+        routes.append(vary.route(walker, routes))
+    robot, well = document.get("robot", {}), document.get("stairwell")
+    x, y = vary.place(robot.get("at", [0, 0]), 0.05)
+    return Scenario(
+        name=path.stem,
+        seed=seed,
+        room=room,
+        blocks=blocks,
+        stairwell=Block.spanning("stairwell", vary.place(well), 0, 0) if well else None,
+        robot=(x, y, vary.angle(robot.get("heading", 0), 6)),
+        camera_tilt=math.radians(robot.get("camera_tilt", 0)),
+        routes=routes,
+        light=sorted((step["time"], step["level"]) for step in document.get("light", [])),
+        faults=[Fault(**fault) for fault in document.get("faults", [])],
+        duration=document.get("duration"),
+        ends_following=document.get("ending") != "stopped",
+        most_behind=document.get("most_behind", 4.0),
+    )

@@ -1,0 +1,80 @@
+"""What a scenario file may say, as a JSON Schema."""
+
+from typing import Any
+
+from tracking_simulation.furniture import SIZES
+
+Schema = dict[str, Any]
+
+
+def _number(low: float, high: float) -> Schema:
+    return {"type": "number", "minimum": low, "maximum": high}
+
+
+def _list(items: Schema, fewest: int = 0, most: int = 200) -> Schema:
+    return {"type": "array", "items": items, "minItems": fewest, "maxItems": most}
+
+
+def _record(required: list[str], **fields: Schema) -> Schema:
+    return {
+        "type": "object",
+        "required": required,
+        "properties": fields,
+        "additionalProperties": False,
+    }
+
+
+POINT = _list(_number(-50, 50), 2, 2)
+ANGLE = _number(-360, 360)
+TIME = _number(0, 600)
+SPEED = _number(0.05, 2)
+COLOUR = _list(_number(0, 1), 3, 3)
+WAYPOINT = {
+    "if": {"type": "object"},
+    "then": _record(["at"], at=POINT, wait=TIME, speed=SPEED),
+    "else": POINT,
+}
+WALKER = {"path": _list(WAYPOINT, 1), "speed": SPEED, "top": COLOUR, "trousers": COLOUR}
+
+SCENARIO = _record(
+    ["room", "target"],
+    description={"type": "string"},
+    room=_list(POINT, 2, 2),
+    duration=_number(1, 600),
+    ending={"enum": ["following", "stopped"]},
+    most_behind=_number(1, 50),
+    robot=_record([], at=POINT, heading=ANGLE, camera_tilt=_number(-20, 20)),
+    walls=_list(_list(POINT, 2)),
+    furniture=_list(
+        _record(
+            ["kind", "at"],
+            kind={"enum": list(SIZES)},
+            at=POINT,
+            heading=ANGLE,
+            size=_list(_number(0.02, 10), 3, 3),
+        )
+    ),
+    stairwell=_list(POINT, 2, 2),
+    target=_record(
+        ["path"], kind={"enum": ["person", "object"]}, leaves={"type": "boolean"}, **WALKER
+    ),
+    strangers=_list(
+        _record(
+            ["path"],
+            starts_at_waypoint={"type": "integer", "minimum": 0},
+            same_trousers={"type": "boolean"},
+            **WALKER,
+        ),
+        most=10,
+    ),
+    light=_list(_record(["time", "level"], time=TIME, level=_number(0, 2))),
+    faults=_list(
+        _record(
+            ["kind", "time", "duration"],
+            kind={"enum": ["depth_holes", "no_depth", "no_colour", "no_odometry"]},
+            time=TIME,
+            duration=TIME,
+            share=_number(0, 1),
+        )
+    ),
+)

@@ -1,0 +1,69 @@
+"""Scripted people and objects."""
+
+import math
+
+import numpy as np
+
+from tracking_simulation.gazebo import Placement
+from tracking_simulation.scenario import Route, Scenario
+from tracking_simulation.turtlebot import FRAME_PERIOD, RADIUS
+from tracking_util.arrays import Array
+from tracking_util.pose import Velocity, wrapped
+
+BODY = 0.25  # m: the radius that counts as touching
+COURTESY = BODY + RADIUS + 0.25  # m at which they pass a robot that is standing or backing away
+ACCELERATION = 1.0  # m/s²
+TURNING = 2.5  # rad/s
+GONE = -50.0  # m: far below the floor
+
+
+class Walker:
+    def __init__(self, route: Route) -> None:
+        self._route, points = route, route.waypoints
+        self.place = points[0].at.copy()
+        self.reached = 0  # the index of the last waypoint
+        self._wait, self._speed, self._walked = points[0].wait, 0.0, 0.0
+        self._yaw = math.atan2(*(points[1].at - self.place)[::-1]) if len(points) > 1 else math.pi
+
+    @property
+    def finished(self) -> bool:
+        return self.reached == len(self._route.waypoints) - 1
+
+    @property
+    def present(self) -> bool:
+        return not (self.finished and self._route.leaves)
+
+    def placement(self, scenario: Scenario) -> Placement:
+        height = scenario.floor_height(self.place) if self.present else GONE
+        return Placement(self.place[0], self.place[1], height, self._yaw, self._walked)
+
+    def step(self, target_reached: int, robot: Array, velocity: Velocity) -> None:
+        if self.finished or target_reached < self._route.starts_at_waypoint:
+            return
+        if self._wait > 0:
+            self._wait, self._speed = self._wait - FRAME_PERIOD, 0.0
+            return
+        goal = self._route.waypoints[self.reached + 1]
+        left = math.dist(self.place, goal.at)
+        wanted = goal.speed
+        if goal.wait or goal is self._route.waypoints[-1]:
+            wanted = min(wanted, math.sqrt(2 * ACCELERATION * left))
+        self._speed += float(
+            np.clip(wanted - self._speed, *np.array([-1, 1]) * ACCELERATION * FRAME_PERIOD)
+        )
+        heading = math.atan2(*(goal.at - self.place)[::-1])
+        gap, blocked = math.dist(self.place, robot), False
+        if velocity.linear < 0.1 and gap < 1.1:
+            towards = math.atan2(*(robot - self.place)[::-1])
+            off, berth = wrapped(heading - towards), math.asin(min(COURTESY / gap, 1.0))
+            if abs(off) < berth and left > gap - COURTESY:
+                heading = towards + math.copysign(berth, off)
+                blocked = math.dist(goal.at, robot) < COURTESY and gap < COURTESY + 0.1
+        stride = min(self._speed * FRAME_PERIOD, left)
+        self.place = self.place + stride * np.array([math.cos(heading), math.sin(heading)])
+        self._walked += stride
+        self._yaw += float(
+            np.clip(wrapped(heading - self._yaw), *np.array([-1, 1]) * TURNING * FRAME_PERIOD)
+        )
+        if left <= stride + 0.01 or blocked:
+            self.reached, self._wait = self.reached + 1, goal.wait

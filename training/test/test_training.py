@@ -1,0 +1,78 @@
+import cv2
+import numpy as np
+import pytest
+
+from tracking_models.catalogue import WEIGHTS
+from tracking_models.session import Session
+from tracking_util.boxes import Box
+from tracking_util.errors import InputError
+
+torch = pytest.importorskip("torch", reason="training needs PyTorch")
+
+from tracking_training import loop  # noqa: E402
+from tracking_training.__main__ import train  # noqa: E402
+from tracking_training.augment import laplace_motion  # noqa: E402
+from tracking_training.recipes import RECIPES  # noqa: E402
+
+
+def test_motion_has_the_papers_laplace_spreads():
+    random, box = np.random.default_rng(0), Box(0, 0, 100, 50)
+    moved = np.array([(*(b := laplace_motion(box, random)).centre, b.w) for _ in range(4000)])
+    assert np.abs(moved[:, 0] - 50).mean() / 100 == pytest.approx(1 / 5, rel=0.08)
+    assert np.abs(moved[:, 2] / 100 - 1).mean() == pytest.approx(1 / 15, rel=0.08)
+
+
+@pytest.fixture
+def people(tmp_path, astronaut):
+    mask = np.zeros(astronaut.shape[:2], np.uint8)
+    mask[30:500, 60:340] = 255
+    files = {"masked/images/a.png": astronaut, "masked/masks/a.png": mask, "rooms/a.png": astronaut}
+    files |= {f"crops/{i // 4}_{i}.png": astronaut[i : i + 128, i : i + 64] for i in range(128)}
+    for name, pixels in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(str(tmp_path / name), pixels)
+    return tmp_path
+
+
+@pytest.mark.parametrize("network", RECIPES)
+def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, network):
+    data = {"identity": people / "crops", "detail": people / "masked"}.get(network, sequence)
+    output = people / "mine.onnx"
+    extras = ["--backgrounds", people / "rooms", "--cutouts", people / "masked"]
+    train(list(map(str, [data, "--network", network, "--steps", 2, "--output", output, *extras])))
+    shipped = WEIGHTS / f"{RECIPES[network].weights}.onnx"
+    assert Session(output).inputs == Session(shipped).inputs
+    assert output.read_bytes() != shipped.read_bytes()
+    assert not list(people.glob("*.checkpoint"))
+
+
+def test_weights_of_another_network_are_refused(sequence, tmp_path):
+    start = WEIGHTS / "classic_goturn.onnx"
+    with pytest.raises(InputError, match="this kind of network"):
+        train([str(sequence), "--start", str(start), "--output", str(tmp_path / "a.onnx")])
+
+
+def test_resuming_gives_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_EVERY", 5)
+
+    def run(name, batches_left):
+        torch.manual_seed(0)
+        network, budget = torch.nn.Linear(3, 1), iter(range(batches_left))
+
+        def batch(random):
+            next(budget)
+            return [random.random((4, 3), np.float32)]
+
+        options = {
+            "steps": 12,
+            "rate": 0.1,
+            "backbone_share": 1,
+            "seed": 0,
+            "checkpoint": tmp_path / name,
+        }
+        loop.fit(network, lambda x: network(x).square().mean(), batch, **options)
+        return network.weight
+
+    with pytest.raises(StopIteration):
+        run("interrupted", 8)
+    assert torch.equal(run("interrupted", 7), run("whole", 12))
