@@ -31,7 +31,8 @@ def executables(**arguments):
 def test_shipped_profiles_load(name):
     profile = load_profile(name)
     assert profile.topic("odom") == "odom"
-    assert parameter_values(Arguments(), profile) == profile.values
+    given = {n for own in parameter_values(Arguments(profile=name)).values() for n in own}
+    assert given == set(profile.parameters.values)
 
 
 def test_which_processes_start():

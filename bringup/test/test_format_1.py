@@ -3,8 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from tracking_bringup.description import Arguments, parameter_values
-from tracking_bringup.profiles import load_profile, settings_from
+from tracking_bringup.parameter_values import settings_from
+from tracking_bringup.profiles import load_profile, node_parameters
 from tracking_models.catalogue import WEIGHTS
 from turtlebot_tracking.nodes.tracker import TrackerSettings
 from turtlebot_tracking.safety.guard import GuardSettings
@@ -15,7 +15,7 @@ SAMPLES = Path(__file__).with_name("format_1")
 
 def test_a_profile_and_a_parameter_file():
     profile = load_profile(str(SAMPLES / "profile.yaml"))
-    values = parameter_values(Arguments(params_file=str(SAMPLES / "parameters.yaml")), profile)
+    values = node_parameters(str(SAMPLES / "profile.yaml"), str(SAMPLES / "parameters.yaml"))
     guard = settings_from(GuardSettings, values["guard"])
     assert profile.topic("camera/color/image_raw") == "camera/camera/color/image_raw"
     assert (guard.base.radius, guard.camera.height, guard.camera.focal_length) == (0.25, 0.5, 615)

@@ -18,19 +18,12 @@ from tracking_bringup.claims import claim_nodes
 from tracking_bringup.container import COMPONENTS
 from tracking_bringup.heartbeats import LAUNCH_VARIABLE
 from tracking_bringup.node_specs import NODES
-from tracking_bringup.profiles import (
-    Profile,
-    Values,
-    load_parameters,
-    load_profile,
-    merged,
-    settings_from,
-    spread,
-)
+from tracking_bringup.parameter_values import Layer, Values, settings_from
+from tracking_bringup.profiles import Profile, load_profile, node_parameters
 from tracking_bringup.urdf import robot_description
 from tracking_models.session import DEVICES
 from tracking_util.errors import InputError
-from tracking_util.settings import SettingError, setting
+from tracking_util.settings import setting
 from turtlebot_tracking.safety.guard import GuardSettings
 
 PARTS = {
@@ -90,11 +83,8 @@ def namespace_of(args: Arguments) -> str:
     return args.namespace.strip("/")
 
 
-def parameter_values(args: Arguments, profile: Profile) -> Values:
+def parameter_values(args: Arguments) -> Values:
     """The profile's, under the file's, under those arguments that differ from their defaults."""
-    layers = [profile.values]
-    if args.params_file:
-        layers.append(load_parameters(Path(args.params_file).expanduser(), namespace_of(args)))
     chosen = {
         name: getattr(args, name)
         for name in ("autostart", "use_sim_time", "device")
@@ -102,14 +92,8 @@ def parameter_values(args: Arguments, profile: Profile) -> Values:
     }
     chosen |= {"master": args.ros1_master} if args.ros1_master else {}
     chosen |= {"open_to_lan": True} if args.console == "lan" else {}
-    values = merged(*layers, spread(chosen))
-    for node, member in NODES.items():
-        try:
-            if member.settings:
-                settings_from(member.settings, values[node])
-        except SettingError as error:
-            raise InputError(f"{node}: {error}") from None
-    return values
+    over = [Layer("the launch arguments", chosen)]
+    return node_parameters(args.profile, args.params_file, namespace_of(args), over=over)
 
 
 def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[str]:
@@ -132,7 +116,7 @@ def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[s
 
 def describe(args: Arguments) -> Description:
     profile, namespace, notices = load_profile(args.profile), namespace_of(args), list[str]()
-    values, names = parameter_values(args, profile), _node_names(args, profile, notices)
+    values, names = parameter_values(args), _node_names(args, profile, notices)
     values["lifecycle_manager"]["node_names"] = " ".join(n for n in names if NODES[n].managed)
     share, prefix = get_package_share_path("tracking_bringup"), f"{namespace}/".lstrip("/")
     camera = settings_from(GuardSettings, values["guard"]).camera

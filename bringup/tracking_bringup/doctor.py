@@ -12,7 +12,7 @@ from typing import Any
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
-from rcl_interfaces.srv import GetParameters
+from rcl_interfaces.srv import GetParameters, ListParameters
 from rclpy.duration import Infinite
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -23,7 +23,8 @@ from sensor_msgs.msg import LaserScan
 from tracking_bringup.arguments import parse
 from tracking_bringup.description import Arguments, namespace_of, parameter_values
 from tracking_bringup.findings import Finding, check_models, check_ros1
-from tracking_bringup.profiles import Profile, load_profile, settings_from
+from tracking_bringup.parameter_values import settings_from
+from tracking_bringup.profiles import Profile, load_profile
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_interfaces.msg import Hazards
 from tracking_util.commands import exit_status
@@ -33,7 +34,6 @@ from tracking_util.images import image_topic
 from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.qos import EVERY
-from tracking_util.settings import settings_of
 from tracking_util.spinning import ros_until_signal
 from turtlebot_tracking.nodes.guard_inputs import GuardInputs
 from turtlebot_tracking.nodes.streams import CameraStream
@@ -170,22 +170,28 @@ class Doctor(ManagedNode[GuardSettings]):
 def _live_parameters(namespace: str) -> dict[str, Any]:
     """The running guard's, which may differ from the files'; empty if it does not answer."""
     node = Node("doctor_parameters", namespace=namespace)
-    client = node.create_client(GetParameters, "guard/get_parameters")
-    names = ["use_sim_time", *dict(settings_of(GuardSettings))]
-    try:
+
+    def ask(kind: Any, name: str, **fields: object) -> Any:
+        client = node.create_client(kind, f"guard/{name}")
         if not client.wait_for_service(DISCOVERY):
-            return {}
-        answer = client.call_async(GetParameters.Request(names=names))
+            return None
+        answer = client.call_async(kind.Request(**fields))
         rclpy.spin_until_future_complete(node, answer, timeout_sec=DISCOVERY)
-        values = answer.result().values if answer.done() else []
-        return dict(zip(names, map(parameter_value_to_python, values), strict=False))
+        return answer.result()
+
+    try:
+        listed = ask(ListParameters, "list_parameters")
+        names = listed.result.names if listed else []
+        got = names and ask(GetParameters, "get_parameters", names=names)
+        values = map(parameter_value_to_python, got.values if got else [])
+        return dict(zip(names, values, strict=False))
     finally:
         node.destroy_node()
 
 
 def _examine(args: Arguments, interrupted: threading.Event) -> Iterator[Finding]:
     profile = load_profile(args.profile)
-    values = parameter_values(args, profile)
+    values = parameter_values(args)
     yield from check_models(values)
     if "ros1_bridge" in profile.drivers:
         yield from check_ros1(settings_from(BridgeSettings, values["ros1_bridge"]))

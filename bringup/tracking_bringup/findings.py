@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tracking_bringup.profiles import Values
+from tracking_bringup.parameter_values import Values
 from tracking_bringup.ros1.graph import call, master_uri
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_models import catalogue

@@ -1,11 +1,12 @@
 """Every node that bring-up can start."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from matting_service.node import MattingSettings
 from tracking_bringup.manager import ManagerSettings
 from tracking_bringup.ros1.node import BridgeSettings
-from tracking_util.settings import settings_of
+from tracking_util.settings import Setting, settings_of
 from turtlebot_tracking.console.settings import ConsoleSettings
 from turtlebot_tracking.following.follower import FollowerSettings
 from turtlebot_tracking.nodes.tracker import TrackerSettings
@@ -17,9 +18,9 @@ class NodeSpec(NamedTuple):
     settings: type | None = None
     managed: bool = True
 
-    @property
-    def parameters(self) -> list[str]:
-        return [name for name, _ in settings_of(self.settings)] if self.settings else []
+    def parameters(self, choices: Mapping[str, object]) -> dict[str, Setting]:
+        """With those of the plug-ins that `choices` name."""
+        return dict(settings_of(self.settings, values=choices)) if self.settings else {}
 
 
 # In the order of bringing up. Matting is last, because it may have to download its models.

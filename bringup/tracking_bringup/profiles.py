@@ -1,21 +1,15 @@
-"""Profiles, which fit the nodes to one robot, and users' parameter files."""
+"""Profiles, which fit the nodes to one robot."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
 
 from ament_index_python import get_package_share_path
 
 from tracking_bringup.documents import read_yaml
-from tracking_bringup.node_specs import NODES
+from tracking_bringup.parameter_values import Layer, Values, file_layers, flat, resolve
 from tracking_util.errors import InputError
 from tracking_util.images import TRANSPORTS, image_topic
-from tracking_util.settings import SettingError, build, unknown
-
-T = TypeVar("T")
-Values = dict[str, dict[str, Any]]  # by node, then by dotted name
 
 STREAMS = [
     f"camera/{kind}/{part}" for kind in ("color", "depth") for part in ("image_raw", "camera_info")
@@ -54,10 +48,10 @@ PROFILE = {
 
 @dataclass(frozen=True)
 class Profile:
-    drivers: list[str] = field(default_factory=list)
-    topics: dict[str, str] = field(default_factory=dict)
-    values: Values = field(default_factory=dict)
-    is_turtlebot2: bool = False  # only then is our URDF published
+    drivers: list[str]
+    topics: dict[str, str]
+    parameters: Layer
+    is_turtlebot2: bool  # only then is our URDF published
 
     def topic(self, name: str) -> str:
         """What one of the nodes' topics is called on this robot."""
@@ -79,81 +73,28 @@ def shipped() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def _flat(tree: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in tree.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{name}.")
-        elif f"{prefix}{name}" == "base.footprint" and isinstance(value, list):
-            yield "base.footprint", json.dumps(value, default=str)  # ROS has no nested lists
-        else:
-            yield f"{prefix}{name}", value
-
-
-def spread(shared: dict[str, Any]) -> Values:
-    """Give each parameter to every node that has it."""
-    values: Values = {node: {} for node in NODES}
-    for name, value in _flat(shared):
-        owners = [n for n, m in NODES.items() if name in (*m.parameters, "use_sim_time")]
-        if not owners:
-            raise unknown(name, [known for m in NODES.values() for known in m.parameters])
-        for node in owners:
-            values[node][name] = value
-    return values
-
-
-def settings_from(kind: type[T], own: dict[str, Any]) -> T:
-    """A node's settings. `use_sim_time` is ROS's parameter, not one of them."""
-    return build(kind, {name: value for name, value in own.items() if name != "use_sim_time"})
-
-
-def merged(*layers: Values) -> Values:
-    """Later layers win."""
-    return {
-        node: {name: value for layer in layers for name, value in layer.get(node, {}).items()}
-        for node in NODES
-    }
-
-
 def load_profile(name: str) -> Profile:
     path = shipped().get(name, Path(name).expanduser())
     if not path.is_file():
         raise InputError(f"profile {name!r} is neither a file nor one of {', '.join(shipped())}")
     document = read_yaml(path, PROFILE)
-    try:
-        values = spread(document.get("parameters", {}))
-    except SettingError as error:
-        raise InputError(f"{path}: {error}") from None
+    parameters = Layer(str(path), dict(flat(document.get("parameters", {}))))
     drivers = document.get("drivers", [])
     has_kobuki = bool({"ros1_bridge", "kobuki_hazards"} & set(drivers))
     return Profile(
-        drivers, document.get("topics", {}), values, document.get("turtlebot2", has_kobuki)
+        drivers, document.get("topics", {}), parameters, document.get("turtlebot2", has_kobuki)
     )
 
 
-def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    if not isinstance(tree, dict):
-        raise SettingError(f"{name.strip('/')} is not under a node's `ros__parameters:`")
-    for key, branch in tree.items():
-        if key == "ros__parameters" and isinstance(branch or {}, dict):
-            yield name, branch or {}
-        else:
-            yield from _sections(branch, f"{name}/{str(key).strip('/')}")
-
-
-def load_parameters(path: Path, namespace: str) -> Values:
-    """A ROS parameter file. A node's bare name counts in any namespace, as it does in Nav2."""
-    shared, own = [], []
-    try:
-        for name, section in _sections(read_yaml(path, {"type": "object"}), ""):
-            scope, _, node = name.rpartition("/")
-            if node not in (*NODES, "*", "**"):
-                raise SettingError(f"there is no node {node!r}; there are {', '.join(NODES)}")
-            if scope.strip("/") not in ("", "*", "**", namespace):
-                continue  # another robot's
-            if node in NODES:
-                own.append({node: dict(_flat(section))})
-            else:
-                shared.append(spread(section))
-    except SettingError as error:
-        raise InputError(f"{path}: {error}") from None
-    return merged(*shared, *own)
+def node_parameters(
+    profile: str = "",
+    params_file: str = "",
+    namespace: str = "",
+    *,
+    under: Sequence[Layer] = (),
+    over: Sequence[Layer] = (),
+) -> Values:
+    """Every node's checked values. The file overrides the profile, and either may be left out."""
+    layers = [load_profile(profile).parameters] if profile else []
+    layers += file_layers(Path(params_file).expanduser(), namespace) if params_file else []
+    return resolve([*under, *layers, *over])

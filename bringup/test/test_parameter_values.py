@@ -1,0 +1,77 @@
+from dataclasses import dataclass
+
+import pytest
+
+from tracking_bringup.node_specs import NODES, NodeSpec
+from tracking_bringup.profiles import node_parameters
+from tracking_util.errors import InputError
+from tracking_util.plugins import Plugin, Seam
+from tracking_util.settings import plugin, setting
+
+
+class Plain:
+    pass
+
+
+class Loud:
+    @dataclass(frozen=True)
+    class Settings:
+        gain: float = setting(1.0, "How loud", "", (0, 5))
+
+
+@dataclass(frozen=True)
+class SpeakerSettings:
+    voice: Plugin = plugin("plain", "A voice", Seam("voice", (), {"plain": f"{__name__}:Plain"}))
+
+
+LOUD = f"{__name__}:Loud"
+
+
+@pytest.fixture
+def speaker(monkeypatch, tmp_path):
+    monkeypatch.setitem(NODES, "speaker", NodeSpec("tests", SpeakerSettings))
+
+    def values(profile, own):
+        (tmp_path / "profile.yaml").write_text(f"parameters: {{{profile}}}")
+        (tmp_path / "own.yaml").write_text(f"speaker: {{ros__parameters: {{{own}}}}}")
+        found = node_parameters(str(tmp_path / "profile.yaml"), str(tmp_path / "own.yaml"))
+        assert found["guard"] == {}
+        return found["speaker"]
+
+    return values
+
+
+@pytest.mark.parametrize(
+    ("profile", "own"),
+    [
+        (f"voice: '{LOUD}', voice.gain: 2", ""),
+        ("", f"voice.gain: 2, voice: '{LOUD}'"),
+        (f"voice: '{LOUD}'", "voice: {gain: 2}"),
+        ("voice.gain: 2", f"voice: '{LOUD}'"),
+        (f"voice: '{LOUD}', voice.gain: 2", f"voice: '{LOUD}'"),
+    ],
+)
+def test_a_plugin_is_chosen_and_tuned_in_either_file(speaker, profile, own):
+    assert speaker(profile, own) == {"voice": LOUD, "voice.gain": 2}
+
+
+def test_a_replaced_plugin_takes_its_settings_with_it(speaker):
+    assert speaker(f"voice: '{LOUD}', voice.gain: 2", "voice: plain") == {"voice": "plain"}
+
+
+@pytest.mark.parametrize(
+    ("profile", "own", "complaint"),
+    [
+        ("voice.gain: 2", "", "profile.yaml: there is no parameter voice.gain"),
+        (f"voice: '{LOUD}'", "voice.gian: 2", "own.yaml: .* did you mean voice.gain"),
+        (f"voice: '{LOUD}'", "voice.gain: 9", "speaker: parameter voice.gain is 9"),
+        ("voice: 'absent:Voice'", "", "cannot load the voice absent:Voice"),
+    ],
+)
+def test_mistakes_in_a_plugins_settings_are_named(speaker, profile, own, complaint):
+    with pytest.raises(InputError, match=complaint):
+        speaker(profile, own)
+
+
+def test_both_files_may_be_left_out():
+    assert node_parameters() == {node: {} for node in NODES}
