@@ -1,55 +1,65 @@
 """The commands of `./run`: what each needs, and the program that it hands over to."""
 
 import os
+import signal
 import subprocess
 import sys
+from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from provision import layout
-from provision.stages import BUILD, CHECKS, GAZEBO, PEERS, TORCH, VISION, SetupError, Stage, ensure
+from provision.stages import (
+    BUILD,
+    CHECKS,
+    GAZEBO,
+    PEERS,
+    SIMULATION,
+    TORCH,
+    VISION,
+    SetupError,
+    Stage,
+    ensure,
+    is_ready,
+)
+
+HELP = Path(__file__).with_name("help")  # each command's, for when it cannot run yet
 
 
 class Command(NamedTuple):
     summary: str
     needs: tuple[Stage, ...]
-    program: tuple[str, ...]
+    program: tuple[str, ...] = ()  # a module and its first arguments
 
 
 def _module(name: str, *words: str) -> tuple[str, ...]:
     return (str(layout.PYTHON), "-m", name, *words)
 
 
+WORLD = (BUILD, GAZEBO, SIMULATION)
 SCENARIO = "tracking_simulation.command"
 COMMANDS = {
-    "demo": Command("follow a person in Gazebo", (BUILD, GAZEBO), _module(SCENARIO, "demo")),
-    "test": Command("ruff, mypy and colcon test", (CHECKS, PEERS, TORCH, BUILD, GAZEBO), ()),
-    "track": Command(
-        "track through a video, frames or a bag", (VISION,), _module("turtlebot_tracking")
-    ),
-    "matte": Command("cut people out of pictures", (VISION,), _module("matting_service")),
-    "scenario": Command("run one Gazebo scenario", (BUILD, GAZEBO), _module(SCENARIO)),
-    "robot": Command("start the nodes on a robot", (BUILD,), _module("tracking_bringup.robot")),
-    "doctor": Command(
-        "say why the robot cannot follow", (BUILD,), _module("tracking_bringup.doctor")
-    ),
+    "demo": Command("follow a person in Gazebo", WORLD, (SCENARIO, "demo")),
+    "test": Command("ruff, mypy and colcon test", (CHECKS, PEERS, TORCH, *WORLD)),
+    "track": Command("track in a video, a bag or a webcam", (VISION,), ("turtlebot_tracking",)),
+    "matte": Command("cut people out of pictures", (VISION,), ("matting_service",)),
+    "scenario": Command("run one Gazebo scenario", WORLD, (SCENARIO,)),
+    "robot": Command("start the nodes on a robot", (BUILD,), ("tracking_bringup.robot",)),
+    "doctor": Command("say why the robot cannot follow", (BUILD,), ("tracking_bringup.doctor",)),
     "follow": Command(
-        "select a target and follow it", (BUILD,), _module("turtlebot_tracking.commands.follow")
+        "select a target and follow it", (BUILD,), ("turtlebot_tracking.commands.follow",)
     ),
-    "train": Command("train or fine-tune a network", (TORCH,), _module("tracking_training")),
+    "train": Command("train or fine-tune a network", (TORCH,), ("tracking_training",)),
     "evaluate": Command(
-        "score a tracker on OTB or VOT folders",
-        (VISION,),
-        _module("tracking_training.evaluation.command"),
+        "score a tracker on labelled videos", (VISION,), ("tracking_training.evaluation.command",)
     ),
     "convert": Command(
-        "turn a Caffe GOTURN into ONNX", (VISION,), _module("tracking_models.converters.goturn")
+        "turn a Caffe GOTURN into ONNX", (VISION,), ("tracking_models.converters.goturn",)
     ),
     "bench": Command(
-        "measure the figures in the docs",
-        (PEERS, TORCH, BUILD, GAZEBO),
-        _module("tracking_system_tests"),
+        "measure the figures in the docs", (PEERS, TORCH, *WORLD), ("tracking_system_tests",)
     ),
-    "exec": Command("run anything with ROS and the workspace sourced", (BUILD,), ()),
+    "exec": Command("run anything with ROS and the workspace sourced", (BUILD,)),
 }
 
 
@@ -80,6 +90,12 @@ def _test(words: list[str]) -> int:
     return int(bool(failed))
 
 
+def _asks_for_help(name: str, words: list[str]) -> bool:
+    """After the program that `exec` runs, or after `--`, the option is not ours."""
+    ours = words[:1] if name == "exec" else takewhile(lambda word: word != "--", words)
+    return any(word in ("-h", "--h", "--he", "--hel", "--help") for word in ours)
+
+
 def main(words: list[str]) -> None:
     if words[:1] in (["-h"], ["--help"]):
         print(_usage())
@@ -88,16 +104,21 @@ def main(words: list[str]) -> None:
         sys.exit(_usage())
     name, *rest = words
     command = COMMANDS[name]
+    helping = _asks_for_help(name, rest)
+    if helping and not (command.program and is_ready(command.needs)):
+        print((HELP / f"{name}.txt").read_text(), end="")
+        return
     wants_paper = name == "matte" and {"paper", "--method=paper"} & set(rest)
     try:
-        ensure([*command.needs, TORCH] if wants_paper else command.needs)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        ensure([*command.needs, TORCH] if wants_paper and not helping else command.needs)
         if name == "test":
             sys.exit(_test(rest))
     except SetupError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("\nInterrupted. Set-up resumes when you run the command again.")
-    program = [*command.program, *rest]
+    program = rest if name == "exec" else _module("tracking_util.startup", *command.program, *rest)
     if BUILD in command.needs:
         os.execvpe("bash", layout.sourced(*program), layout.ros_environment())
-    os.execve(program[0], program, layout.environment())
+    os.execve(program[0], list(program), layout.environment())

@@ -17,6 +17,8 @@ from provision import layout
 HERE = Path(__file__).parent
 REQUIREMENTS = HERE / "requirements"
 PEER_PACKAGES = REQUIREMENTS / "peers.txt"
+SIMULATION_PACKAGES = REQUIREMENTS / "simulation.txt"
+CROWD_MODEL = "pyrvo==0.4.3"
 RATTLER = "py-rattler==0.30.0"
 PYTHON_SPECS = ("python=3.11.17", "pip=26.2.1", "cmake=3.31.8", "make=4.4.1")
 GAZEBO_SPECS = (
@@ -30,6 +32,7 @@ GAZEBO_SPECS = (
     "sqlite>=3.45",  # an older build overwrites libsqlite3 and breaks Gazebo's plug-ins
 )
 WALKER_SPEC = "gazebo=11.15.1"
+PACKAGES = ("*", "examples/*")
 SHARING = ("bringup", "simulation")  # packages that install data files
 NVIDIA_DRIVER = Path("/dev/nvidiactl")
 
@@ -108,6 +111,12 @@ def _install_peers() -> None:
     _pip("install", "--upgrade", "--no-deps", "--target", layout.PEERS, "-r", PEER_PACKAGES)
 
 
+def _install_simulation() -> None:
+    versions = REQUIREMENTS / "versions.txt"
+    _pip("install", "--no-warn-script-location", "-r", SIMULATION_PACKAGES, "-c", versions)
+    _pip("install", "--no-deps", CROWD_MODEL)  # it asks for a simulator that it does not use
+
+
 def _pip_stage(name: str, description: str, *needs: Stage) -> Stage:
     wanted, versions = REQUIREMENTS / f"{name}.txt", REQUIREMENTS / "versions.txt"
 
@@ -144,7 +153,8 @@ def _build() -> None:
 
 def _build_inputs() -> Iterable[object]:
     """Python sources are linked, not copied, so editing them needs no build."""
-    for pattern in ("colcon.meta", "*/package.xml", "*/setup.*", "tracking_interfaces/**/*.*"):
+    manifests = (f"{place}/{name}" for place in PACKAGES for name in ("package.xml", "setup.*"))
+    for pattern in ("colcon.meta", *manifests, "tracking_interfaces/**/*.*"):
         for path in sorted(layout.ROOT.glob(pattern)):
             yield path, path.read_bytes()
     for folder in ("config", "launch", "models", "rviz", "urdf", "worlds"):
@@ -164,6 +174,13 @@ PEERS = Stage(
     "other trackers, to compare with",
     _install_peers,
     lambda: [PEER_PACKAGES.read_text()],
+    (VISION,),
+)
+SIMULATION = Stage(
+    "simulation",
+    "the simulation's Python packages",
+    _install_simulation,
+    lambda: [SIMULATION_PACKAGES.read_text(), CROWD_MODEL],
     (VISION,),
 )
 BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))
@@ -189,10 +206,14 @@ def _check_machine(stages: list[Stage]) -> None:
         raise SetupError("building the ROS interfaces needs C and C++ compilers (build-essential)")
 
 
+def is_ready(wanted: Iterable[Stage]) -> bool:
+    return all(stage.is_done() for stage in _in_order(wanted))
+
+
 def ensure(wanted: Iterable[Stage]) -> None:
     """Do the stages that are not done. A stage counts only once it has finished."""
     stages = _in_order(wanted)
-    if all(stage.is_done() for stage in stages):
+    if is_ready(stages):
         return
     _check_machine(stages)
     (layout.WORKSPACE / "done").mkdir(parents=True, exist_ok=True)
