@@ -13,6 +13,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=["numpy", "opencv-python-headless", "pillow"],
+    install_requires=["av", "numpy", "opencv-python-headless", "pillow"],
     extras_require={"test": ["pytest"]},
 )

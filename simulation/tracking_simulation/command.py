@@ -23,7 +23,7 @@ from tracking_simulation.turtlebot import FRAME_PERIOD
 from tracking_util.commands import at_least, exit_status
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
-from turtlebot_tracking.io.video import writing_video
+from tracking_util.video import writing_video
 
 OUTPUTS = ("video.mp4", "paths.png", "trace.csv", "report.json")
 

@@ -9,7 +9,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
 from tracking_util.boxes import Box
-from turtlebot_tracking.io.video import writing_video
+from tracking_util.video import writing_video
 
 BOX = ["--box", "100,120,70,70"]
 

@@ -11,7 +11,7 @@ from tracking_models.pictures import read_frame
 from tracking_training.datasets.tracks import Sighting
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
-from turtlebot_tracking.io.footage import USUAL_RATE
+from tracking_util.video import USUAL_RATE
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.states import Estimate
 

@@ -13,7 +13,8 @@ from rosbags.typesys import Stores, get_typestore
 from tracking_util.errors import InputError
 from tracking_util.pixels import DEPTH, encoding_of, to_bgr, to_metres
 from tracking_util.pose import Pose
-from turtlebot_tracking.io.footage import USUAL_RATE
+from tracking_util.video import USUAL_RATE
+from turtlebot_tracking.io.footage import Footage
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics
 from turtlebot_tracking.tracking.frames import Frame, Framer
 
@@ -21,9 +22,9 @@ RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 INFO, ODOMETRY = "sensor_msgs/msg/CameraInfo", "nav_msgs/msg/Odometry"
 
 
-class Bag:
+class Bag(Footage):
     def __init__(self, path: Path, colour: str | None, depth: str | None) -> None:
-        self._path = path
+        self._path, self.name = path, str(path)
         self._reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_JAZZY))
         try:
             self._reader.open()
@@ -73,7 +74,7 @@ class Bag:
         except Exception as error:
             raise InputError(f"the bag {self._path} is damaged: {error}") from None
 
-    def frames(self, start: int) -> Iterator[Frame]:
+    def read(self, start: int) -> Iterator[Frame]:
         """Timed by when messages were recorded, since some drivers do not stamp them."""
         framer, index = Framer(), 0
         calibrations: dict[str | None, Intrinsics | None] = {}

@@ -1,60 +1,97 @@
-"""Frames from a video file or a folder of pictures."""
+"""Frames from a video, a camera, a stream or a folder of pictures."""
 
-import os
+import ssl
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
-from typing import Protocol
-
-import cv2
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from tracking_models.pictures import pictures_in, read_frame
+from tracking_util.commands import explained
 from tracking_util.errors import InputError
+from tracking_util.video import USUAL_RATE, VideoReader
 from turtlebot_tracking.tracking.frames import Frame
 
-USUAL_RATE = 30.0
+SCHEMES = ("http", "https", "rtsp", "rtmp", "tcp", "udp")
 
 
-class Footage(Protocol):
-    length: int  # as the file claims; 0 if it does not say
-    rate: float
-    has_depth: bool
+class Unreadable(NamedTuple):
+    """Stands in for one frame, so that the frames after it keep their numbers."""
 
-    def frames(self, start: int) -> Iterator[Frame]: ...
+    reason: str
 
 
-class Video:
-    has_depth = False
-
-    def __init__(self, path: Path) -> None:
-        os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we say what is wrong, in one line
-        getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # older OpenCV has it at the top
-        self._capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
-        if not self._capture.grab():
-            raise InputError(f"cannot read {path}: it is damaged or not a video")
-        self.length = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
-        rate = self._capture.get(cv2.CAP_PROP_FPS)
-        self.rate = rate if 0.1 <= rate <= 1000 else USUAL_RATE
-
-    def frames(self, start: int) -> Iterator[Frame]:
-        for index in count():
-            if index >= start:  # seeking is not exact in every container
-                yield Frame(index / self.rate, self._capture.retrieve()[1])
-            if not self._capture.grab():
-                return
-
-
-class FrameFolder:
+class Footage(ABC):
+    name: str
+    length = 0  # as the source claims; 0 if it does not say
     rate = USUAL_RATE
     has_depth = False
+    is_live = False  # it goes on until the user ends it
+    warning = ""  # about the source as a whole; complete once it has been read
 
+    @abstractmethod
+    def read(self, start: int) -> Iterator[Frame | Unreadable]: ...
+
+    def frames(self, start: int) -> Iterator[Frame]:
+        """For callers that cannot do without a frame."""
+        for frame in self.read(start):
+            if isinstance(frame, Unreadable):
+                raise InputError(frame.reason)
+            yield frame
+
+
+class Video(Footage):
+    def __init__(self, source: Path | VideoReader) -> None:
+        self._reader = reader = VideoReader(source) if isinstance(source, Path) else source
+        self.name, self.length, self.rate = reader.name, reader.length, reader.rate
+        self.is_live = reader.is_live
+
+    @classmethod
+    def of_camera(cls, device: Path) -> "Video":
+        return cls(VideoReader(str(device), f"the camera {device}", format="v4l2"))
+
+    @classmethod
+    def of_url(cls, url: str) -> "Video":
+        try:
+            parts = urlsplit(url)
+        except ValueError as error:
+            raise InputError(f"the stream's URL is not valid: {error}") from None
+        if parts.scheme not in SCHEMES:
+            raise InputError(f"a stream's URL must start with one of {', '.join(SCHEMES)}")
+        # Messages leave out the user name and the query, where cameras take a password.
+        name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        options = {
+            "analyzeduration": "500000",  # µs; FFmpeg would study the stream for 5 s
+            "rtsp_flags": "prefer_tcp",
+            "tls_verify": "1",
+            "ca_file": ssl.get_default_verify_paths().cafile or "",
+        }
+        return cls(VideoReader(url, name, container_options=options))
+
+    def read(self, start: int) -> Iterator[Frame | Unreadable]:
+        for _, time, image in self._reader.frames(start):
+            yield (
+                Unreadable(f"{self.name} is damaged there") if image is None else Frame(time, image)
+            )
+        if self._reader.missing:
+            self.warning = (
+                f"{self.name} was cut off: its last {self._reader.missing:.1f} s are missing"
+            )
+
+
+class FrameFolder(Footage):
     def __init__(self, folder: Path) -> None:
         places = [folder, *(folder / name for name in ("img", "color", "img1"))]
-        self._paths = next(filter(None, (pictures_in(p) for p in places if p.is_dir())), [])
-        self.length = len(self._paths)
+        # A sequence may have a preview picture beside its folder of frames.
+        self._paths = max((pictures_in(place) for place in places if place.is_dir()), key=len)
+        self.name, self.length = str(folder), len(self._paths)
         if not self._paths:
             raise InputError(f"{folder} holds no pictures")
 
-    def frames(self, start: int) -> Iterator[Frame]:
+    def read(self, start: int) -> Iterator[Frame | Unreadable]:
         for index in range(start, self.length):
-            yield Frame(index / self.rate, read_frame(self._paths[index]))
+            try:
+                yield Frame(index / self.rate, read_frame(self._paths[index]))
+            except (InputError, OSError) as error:
+                yield Unreadable(explained(error))

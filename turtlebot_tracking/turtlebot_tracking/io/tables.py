@@ -1,0 +1,36 @@
+"""The CSV files that `track` writes."""
+
+import csv
+from typing import TextIO
+
+from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.states import Estimate
+
+COLUMNS = ("frame", "x", "y", "w", "h", "score", "status", "ms")
+
+
+def range_of(frame: Frame, estimate: Estimate) -> float | None:
+    if frame.surroundings and estimate.place is not None:
+        return frame.surroundings.pose.polar(estimate.place)[0]
+    return None
+
+
+class TargetTable:
+    """One row for each frame."""
+
+    def __init__(self, file: TextIO, *, ranged: bool) -> None:
+        columns = COLUMNS + ("range",) * ranged
+        self._rows = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+        self._rows.writeheader()
+
+    def add(self, number: int, frame: Frame, estimate: Estimate, ms: float) -> None:
+        numbers = {"ms": ms, "range": range_of(frame, estimate)}
+        numbers |= estimate.box._asdict() if estimate.box else {}
+        row = {name: f"{value:.2f}" for name, value in numbers.items() if value is not None}
+        score, status = f"{estimate.score:.3f}", estimate.status.word
+        self._rows.writerow({"frame": number, "score": score, "status": status, **row})
+
+    def add_unreadable(self, number: int) -> None:
+        self._rows.writerow(
+            {"frame": number, "score": "0.000", "status": "unreadable", "ms": "0.00"}
+        )
