@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tracking_bringup.parameter_values import Values
+from tracking_bringup.parameter_values import Values, settings_from
 from tracking_bringup.ros1.graph import call, master_uri
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_models import catalogue
-from tracking_models.session import Compute
 from tracking_util.errors import InputError
-from turtlebot_tracking.tracking.models import load_finder, load_tracker
-from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.tracking.pipeline import Pipeline
 
 CALLER = "/ros2_doctor"
 
@@ -25,10 +24,8 @@ class Finding(NamedTuple):
 
 
 def check_models(values: Values) -> Iterator[Finding]:
-    compute = Compute(device=values["tracker"].get("device", "auto"))
     try:
-        provider = load_tracker(values["tracker"].get("model", "compact"), compute).provider
-        load_finder(PeopleSettings(), compute)
+        provider = Pipeline(settings_from(TrackerSettings, values["tracker"])).provider
         yield Finding(f"the tracker's models load, on {provider}")
     except InputError as error:
         yield Finding(str(error), "correct the tracker's model and device, or install it again")

@@ -1,19 +1,13 @@
 """People cut out of labelled photos, and moved about a room in clips that we compose."""
 
-import argparse
-
 import cv2
 import numpy as np
 import pytest
 
 from tracking_util.boxes import Box
-from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
 from turtlebot_tracking.tracking.frames import Frame
-from turtlebot_tracking.tracking.long_term import LongTerm
-from turtlebot_tracking.tracking.models import load_finder, load_tracker
-from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
 from turtlebot_tracking.tracking.states import Status
-from turtlebot_tracking.tracking.worker import Worker
 
 
 @pytest.fixture(scope="module")
@@ -47,11 +41,10 @@ def compose(evaluation_data):
 
 
 def track(clip):
-    parser = argparse.ArgumentParser()
-    add_tracker_options(parser)
     (image, boxes), *rest = clip
-    update = TrackerChoice(parser.parse_args([])).start(Frame(0, image), boxes[0])
-    return [update(Frame(index / 15, image)) for index, (image, _) in enumerate(rest, 1)]
+    pipeline = Pipeline(TrackingSettings())
+    pipeline.select_box(Frame(0, image), boxes[0])
+    return [pipeline.update(Frame(index / 15, image)) for index, (image, _) in enumerate(rest, 1)]
 
 
 @pytest.mark.parametrize(("target", "height"), [(0, 170), (2, 260), (4, 380)])
@@ -75,9 +68,9 @@ def test_a_stranger_who_walks_in_front_does_not_take_the_box(compose, target):
 
 def test_a_person_whom_no_detection_supports_is_soon_not_tracked(compose):
     image, (box,) = compose((0, 320, 260))
-    finder = load_finder(PeopleSettings())
-    tracker = LongTerm(load_tracker("compact"), finder, Worker(0.0), Frame(0, image), box)
-    finder.detector.detect = lambda _: []
+    tracker = Pipeline(TrackingSettings())
+    tracker.select_box(Frame(0, image), box)
+    tracker.finder.detector.detect = lambda _: []
     statuses = [tracker.update(Frame(index / 15, image)).status for index in range(1, 40)]
     assert statuses[0] == Status.TRACKING
     assert Status.TRACKING not in statuses[18:]
@@ -85,10 +78,9 @@ def test_a_person_whom_no_detection_supports_is_soon_not_tracked(compose):
 
 def test_a_new_selection_learns_nothing_from_the_last_ones_pending_detections(compose):
     image, boxes = compose((0, 150, 260), (1, 480, 260))
-    parts = load_tracker("compact"), load_finder(PeopleSettings()), Worker(0.1)
-    LongTerm(*parts, Frame(0, image), boxes[0]).update(Frame(0.1, image))
-    assert parts[2].busy
-    tracker = LongTerm(*parts, Frame(0.1, image), boxes[1])
-    assert not parts[2].busy
+    tracker = Pipeline(TrackingSettings(), delay=0.1)
+    tracker.select_box(Frame(0, image), boxes[0])
+    tracker.update(frame := Frame(0.1, image))
+    tracker.select_box(frame, boxes[1])
     for index in range(2, 12):
         assert tracker.update(Frame(index / 10, image)).box.overlap(boxes[1]) > 0.6

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracking_util.boxes import Box
-from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
+from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.models import load_tracker
+from turtlebot_tracking.tracking.pipeline import Pipeline
 from turtlebot_tracking.tracking.states import Status
 
 START = Box(100, 120, 70, 70)
@@ -22,8 +23,9 @@ EVERY = [*COMPACT, "--short-term --tracker classic"]
 def track(options, images):
     parser, images = argparse.ArgumentParser(), iter(images)
     add_tracker_options(parser)
-    update = TrackerChoice(parser.parse_args(options.split())).start(Frame(0, next(images)), START)
-    return [update(Frame(index / 30, image)) for index, image in enumerate(images, 1)]
+    pipeline = Pipeline(tracking_settings(parser.parse_args(options.split())))
+    pipeline.select_box(Frame(0, next(images)), START)
+    return [pipeline.update(Frame(index / 30, image)) for index, image in enumerate(images, 1)]
 
 
 @pytest.mark.parametrize("options", EVERY)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tracking_models.embedding import PartEmbedder
 from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
@@ -14,7 +15,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.tracks import Tracks
 
 RED, BLUE, GREEN = (np.tile(colour, (2, 1)) for colour in np.eye(3, dtype=np.float32))
-SETTINGS = PeopleSettings()
+SETTINGS, SIMILARITY = PeopleSettings(), PartEmbedder.similarity
 
 
 def person(x, clothes, place=None):
@@ -25,7 +26,7 @@ class Scene:
     """The first person of the first frame is the target."""
 
     def __init__(self, *people):
-        self.tracks, self.time = Tracks(SETTINGS), 0.0
+        self.tracks, self.time = Tracks(SETTINGS, SIMILARITY), 0.0
         matches = self.tracks.update(self._found(people, 0))
         self.identity = Identity(self.tracks, matches[0].track, SETTINGS)
         self.identity.learn(matches[0], matches)
@@ -90,5 +91,5 @@ def test_a_full_gallery_keeps_its_first_view_and_its_rare_ones():
     for view in [BLUE, *[GREEN] * 20]:
         gallery.add(view)
     assert np.array_equal(gallery.views, [RED, BLUE, GREEN, GREEN])
-    found = similarities([gallery, Gallery(BLUE, 4)], np.stack([GREEN, BLUE]))
+    found = similarities([gallery, Gallery(BLUE, 4)], np.stack([GREEN, BLUE]), SIMILARITY)
     assert found == pytest.approx(np.array([[2 / 3, 1 / 3], [0, 1]]), abs=0.01)

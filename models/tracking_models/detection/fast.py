@@ -16,6 +16,10 @@ SAME_PERSON = 0.55  # intersection over union
 PIXELS = 352 * 256  # to which every image is resized
 
 
+def is_ours(session: Session) -> bool:
+    return list(session.outputs) == ["scores", "sides"]
+
+
 class FastDetector:
     def __init__(
         self,
@@ -27,6 +31,8 @@ class FastDetector:
     ) -> None:
         self._session = Session(path, compute)
         self._pixels, self._least = pixels, least
+        if not is_ours(self._session):
+            raise self._session.mismatch("a detector written by `./run train`")
 
     def detect(self, image: Image) -> list[Detection]:
         height, width = image.shape[:2]

@@ -24,7 +24,6 @@ ANCHORS = np.array(
     ],
     np.float32,
 )
-LEAST = 0.4
 
 
 def _centred(corners: Array) -> Array:
@@ -45,8 +44,8 @@ def _darknet(maps: list[Array], width: int) -> tuple[Array, Array]:
 
 
 class YoloDetector:
-    def __init__(self, path: Path, compute: Compute = ONE_THREAD) -> None:
-        self._session = Session(path, compute)
+    def __init__(self, path: Path, compute: Compute = ONE_THREAD, *, least: float = 0.4) -> None:
+        self._session, self._least = Session(path, compute), least
         inputs = self._session.inputs
         self._zoo = "image_shape" in inputs
         self._input = next(name for name in inputs if name != "image_shape")
@@ -72,7 +71,7 @@ class YoloDetector:
         if not np.all(np.abs(scores - 0.5) <= 0.501):
             raise self._session.mismatch(EXPECTED)
         boxes = boxes * scale + (letterbox.x, letterbox.y, 0, 0)
-        return distinct(boxes, scores, image.shape, least=LEAST, overlap=0.6)
+        return distinct(boxes, scores, image.shape, least=self._least, overlap=0.6)
 
     def _decode(self, outputs: list[Array]) -> tuple[Array, Array]:
         """Boxes as cx, cy, w, h in the network's pixels, and their scores for a person."""

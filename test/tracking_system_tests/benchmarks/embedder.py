@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tracking_models.embedding import Embedder, similarity
+from tracking_models.embedding import PartEmbedder
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_system_tests.benchmarks.bench import Bench, MissingInput, table
 from tracking_util.arrays import Array
@@ -16,7 +16,7 @@ WHOLE, LEGS = Box(0, 0, 64, 128), Box(0, 64, 64, 64)
 
 def _embedded(folder: Path, boxes: list[Box]) -> tuple[Array, Array, Array, float]:
     """Embeddings (pictures, boxes, ...), people, cameras, and ms a box. Junk is left out."""
-    embedder, embeddings, seconds = Embedder(), [], 0.0
+    embedder, embeddings, seconds = PartEmbedder(), [], 0.0
     paths = [path for path in pictures_in(folder) if not path.name.startswith("-1")]
     for image in map(read_frame, paths):
         began = time.process_time()
@@ -33,7 +33,7 @@ def market(folder: Path) -> list[list[float]]:
     rows = []
     for view in range(2):
         scores = []
-        alike = similarity(queries[:, view], gallery[:, 0])
+        alike = PartEmbedder.similarity(queries[:, view], gallery[:, 0])
         for row, person, camera in zip(alike, asked, asked_from, strict=True):
             order = np.argsort(-row)
             order = order[(people[order] != person) | (cameras[order] != camera)]

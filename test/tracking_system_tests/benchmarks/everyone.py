@@ -21,9 +21,8 @@ from tracking_system_tests.benchmarks.peers import (
 )
 from tracking_util.boxes import Box
 from turtlebot_tracking.io.footage import Video
-from turtlebot_tracking.tracking.models import load_finder
+from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.tracks import Tracks
 
 
 def hota_and_idf1(truth: list[list[Label]], tracked: Frames) -> list[float]:
@@ -61,12 +60,12 @@ def hota_and_idf1(truth: list[list[Label]], tracked: Frames) -> list[float]:
 
 def our_tracks(path: Path) -> list[tuple[int, list[list[float]]]]:
     """For each frame on which the detector runs: its number, and each id with its box."""
-    settings = PeopleSettings(most_detections=30)
-    finder, tracks, previous, frames = load_finder(settings), Tracks(settings), None, []
+    pipeline = Pipeline(TrackingSettings(people=PeopleSettings(most_detections=30)))
+    frames = []
     for index, frame in enumerate(Video(path).frames(0)):
-        if previous is None or frame.time - previous.time >= settings.period:
-            matches, previous = tracks.update(finder.find(frame, previous)), frame
-            frames.append((index, [[match.track.id, *match.track.person.box] for match in matches]))
+        pipeline.update(frame, everyone=True)
+        if pipeline.everyone.searched is frame:
+            frames.append((index, [[p.id, *p.box] for p in pipeline.people if not p.unseen]))
     return frames
 
 

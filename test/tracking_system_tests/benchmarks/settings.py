@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from tracking_models.embedding import PartEmbedder
 from tracking_system_tests.benchmarks.bench import Bench, table
 from tracking_system_tests.benchmarks.crowd_labels import GROUPS
 from tracking_system_tests.benchmarks.targets import Target
@@ -18,11 +19,9 @@ from turtlebot_tracking.io.footage import Video
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.framing import Framing
 from turtlebot_tracking.tracking.identity import Identity
-from turtlebot_tracking.tracking.long_term import LongTerm
-from turtlebot_tracking.tracking.models import load_finder, load_tracker
+from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.tracks import Tracks
-from turtlebot_tracking.tracking.worker import Worker
 
 # Those that decide who is who, with the range that each is drawn from.
 RANGES = {
@@ -49,7 +48,8 @@ Changes = dict[str, float]
 @cache
 def _detections(video: Path) -> list[tuple[Frame, list[Person], Array]]:
     """Every frame's people, and the camera's shift since the first, with the pixels left out."""
-    finder = load_finder(PeopleSettings(least_score=RANGES["least_score"][0], most_detections=14))
+    generous = PeopleSettings(least_score=RANGES["least_score"][0], most_detections=14)
+    finder = Pipeline(TrackingSettings(people=generous)).finder
     frames, previous, shift = [], None, np.zeros(2)
     for frame in Video(video).frames(0):
         found, previous = finder.find(frame, previous), frame
@@ -60,7 +60,11 @@ def _detections(video: Path) -> list[tuple[Frame, list[Person], Array]]:
 
 def _replay(target: Target, settings: PeopleSettings) -> tuple[float, float]:
     """The tracks alone, on the frames on which the detector would run: 30 times quicker."""
-    recorded, tracks, framing = _detections(target.video), Tracks(settings), Framing(drawn=True)
+    recorded, tracks, framing = (
+        _detections(target.video),
+        Tracks(settings, PartEmbedder.similarity),
+        Framing(drawn=True),
+    )
     step = math.ceil(settings.period / recorded[1][0].time)
     identity, near, last_shift = None, target.boxes[0], recorded[target.frames[0]][2]
     run: dict[int, Box | None] = {}
@@ -96,8 +100,8 @@ def tracked(labels: Path, changes: Changes) -> tuple[float, float]:
     """The whole tracker, on every frame."""
     target = Target.read(labels)
     frames = Video(target.video).frames(target.frames[0])
-    parts = load_tracker("compact"), load_finder(_settings(changes)), Worker[Detections](0.0)
-    tracker = LongTerm(*parts, next(frames), target.boxes[0])
+    tracker = Pipeline(TrackingSettings(people=_settings(changes)))
+    tracker.select_box(next(frames), target.boxes[0])
     return target.score({index: tracker.update(next(frames)).box for index in target.frames[1:]})
 
 

@@ -1,24 +1,42 @@
 """The options with which commands choose a tracker."""
 
 import argparse
+import json
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
-from tracking_models.session import DEVICES, Compute
+from tracking_models.session import DEVICES
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least
 from tracking_util.errors import InputError
-from turtlebot_tracking.tracking import selection
-from turtlebot_tracking.tracking.alone import Alone
-from turtlebot_tracking.tracking.frames import Detections, Frame
-from turtlebot_tracking.tracking.long_term import LongTerm
-from turtlebot_tracking.tracking.models import load_finder, load_tracker
-from turtlebot_tracking.tracking.settings import PeopleSettings
+from tracking_util.plugins import PluginError
+from tracking_util.settings import SettingError, build, settings_of
+from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
+from turtlebot_tracking.tracking.seams import TRACKERS
 from turtlebot_tracking.tracking.states import Estimate
-from turtlebot_tracking.tracking.worker import Worker
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"must be NAME=VALUE, not {text!r}")
+    return name.strip().removesuffix(":"), value  # ROS users write NAME:=VALUE
 
 
 def add_tracker_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--tracker", default="compact", metavar="compact|classic|FILE.onnx")
+    parser.add_argument("--tracker", default="compact", metavar="compact|classic|FILE.onnx|PLUGIN")
+    parser.add_argument("--detector", default="fast", metavar="fast|detr|FILE.onnx|PLUGIN")
+    parser.add_argument("--embedder", default="parts", metavar="parts|FILE.onnx|PLUGIN")
+    parser.add_argument(
+        "--set",
+        type=_assignment,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="a parameter of the tracker or of a plug-in, such as people.period=0.2",
+    )
     parser.add_argument("--short-term", action="store_true", help="GOTURN alone, without identity")
     parser.add_argument("--k1", type=float, default=2.0, help="the classic GOTURN's context factor")
     parser.add_argument("--k2", type=float, default=2.0, help="the classic GOTURN's search factor")
@@ -26,16 +44,36 @@ def add_tracker_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto")
 
 
+def tracking_settings(args: argparse.Namespace) -> TrackingSettings:
+    is_file = args.tracker.lower().endswith(".onnx")
+    is_plugin = not is_file and (":" in args.tracker or args.tracker in TRACKERS.names())
+    values: dict[str, object] = {
+        "tracker" if is_plugin else "model": args.tracker,
+        "long_term": not args.short_term,
+        **{name: getattr(args, name) for name in ("detector", "embedder", "k1", "k2", "device")},
+        **dict(args.set),
+    }
+    try:
+        declared = dict(settings_of(TrackingSettings, values=values))
+        for name, text in args.set:
+            if name in declared and not isinstance(declared[name].default, str):
+                with suppress(ValueError):  # it stays text, and `build` says what was expected
+                    values[name] = json.loads(text.lower())
+        settings = build(TrackingSettings, values)
+    except SettingError as error:
+        raise InputError(str(error)) from None
+    return settings if "threads" in values else replace(settings, threads=args.threads)
+
+
 class TrackerChoice:
     def __init__(self, args: argparse.Namespace) -> None:
-        self._short_term = args.short_term
-        compute = Compute(args.threads, args.device)
-        self._goturn = load_tracker(args.tracker, compute, k1=args.k1, k2=args.k2)
-        self._finder = load_finder(PeopleSettings(), compute)
+        self._pipeline = Pipeline(tracking_settings(args))
 
     def most_prominent(self, frame: Frame) -> Box | None:
         try:
-            return selection.nearest(frame, self._finder.sure_of(self._finder.find(frame))).box
+            return self._pipeline.select_nearest(frame)
+        except PluginError:
+            raise
         except InputError:
             return None
 
@@ -43,7 +81,7 @@ class TrackerChoice:
         self, frame: Frame, box: Box, *, is_person: bool = False
     ) -> Callable[[Frame], Estimate]:
         """The function to give each later frame to."""
-        if self._short_term:
-            return Alone(self._goturn, frame, box).update
-        parts = self._goturn, self._finder, Worker[Detections](delay=0.0)
-        return LongTerm(*parts, frame, box, is_person=is_person).update
+        if not is_person:
+            self._pipeline.reset()
+            self._pipeline.select_box(frame, box)
+        return self._pipeline.update

@@ -1,4 +1,4 @@
-"""Everything that the tracker node publishes about a frame."""
+"""Everything that the tracker node publishes about the target."""
 
 import math
 
@@ -20,14 +20,13 @@ from turtlebot_tracking.tracking.states import Estimate
 
 class TargetOutputs:
     def __init__(self, node: Node) -> None:
-        self._clock = node.get_clock()
         self._target = node.create_publisher(Target, "target", 1)
         self._pose = node.create_publisher(PoseStamped, "target/pose", 1)
         self._image = node.create_publisher(Image, "target/image", 1)
         self._markers = node.create_publisher(MarkerArray, "target/markers", 1)
 
     def publish(
-        self, frame: Frame, estimate: Estimate, selection: int, header: Header, odometry_frame: str
+        self, frame: Frame, estimate: Estimate, selection: int, header: Header, in_odometry: Header
     ) -> None:
         target = Target(header=header, status=int(estimate.status), selection=selection)
         target.score, target.image_width = min(max(estimate.score, 0.0), 1.0), frame.image.shape[1]
@@ -40,13 +39,7 @@ class TargetOutputs:
             target.velocity.x, target.velocity.y = map(float, estimate.velocity)
         self._target.publish(target)
         if frame.surroundings and target.has_position:
-            # Nav2 ignores goals with no stamp, and some cameras give none.
-            stamp = (
-                header.stamp
-                if header.stamp.sec or header.stamp.nanosec
-                else self._clock.now().to_msg()
-            )
-            pose = PoseStamped(header=Header(stamp=stamp, frame_id=odometry_frame))
+            pose = PoseStamped(header=in_odometry)
             pose.pose.position = target.position
             yaw = math.remainder(frame.surroundings.pose.yaw + target.bearing, math.tau)
             pose.pose.orientation = heading(yaw)

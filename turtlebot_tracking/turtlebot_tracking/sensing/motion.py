@@ -48,6 +48,11 @@ class Motion:
             velocity + wander,
         )
 
+    def covariance(self, time: float) -> Array:
+        """Of x, y, vx and vy."""
+        place, both, velocity = self._predicted(time)
+        return np.kron([[place, both], [both, velocity]], np.eye(2))
+
     def likelihood(self, time: float, places: Array, noise: float) -> Array:
         """The log odds that each of `places` (n, 2) is this walker's, not a new person's."""
         variance = self._predicted(time)[0] + noise**2

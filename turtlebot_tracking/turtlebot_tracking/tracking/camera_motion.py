@@ -17,11 +17,18 @@ def _grey(image: Image) -> Array:
     return cv2.cvtColor(resized(image, grid_size(image.shape, PIXELS)), cv2.COLOR_BGR2GRAY)
 
 
+def odometry_shift(before: Frame, after: Frame) -> Array:
+    """In pixels; zero without odometry."""
+    if not (before.surroundings and after.surroundings):
+        return np.zeros(2)
+    turn = wrapped(after.surroundings.pose.yaw - before.surroundings.pose.yaw)
+    return np.array([turn * after.surroundings.intrinsics.fx * after.image.shape[1], 0.0])
+
+
 def image_shift(before: Frame, after: Frame) -> Array:
     """In pixels: from odometry where there is some, and otherwise the median optical flow."""
     if before.surroundings and after.surroundings:
-        turn = wrapped(after.surroundings.pose.yaw - before.surroundings.pose.yaw)
-        return np.array([turn * after.surroundings.intrinsics.fx * after.image.shape[1], 0.0])
+        return odometry_shift(before, after)
     first, second = _grey(before.image), _grey(after.image)
     size = np.array(first.shape[::-1])
     points = ((np.indices((GRID, GRID)).reshape(2, -1).T + 0.5) / GRID * size).astype(np.float32)

@@ -9,7 +9,7 @@ from tracking_models.crops import crop
 from tracking_models.session import Session
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from turtlebot_tracking.tracking.short_term import Match, sane
+from turtlebot_tracking.tracking.short_term import Prediction, sane
 
 GROWTH = 1.6  # the most that a side may change in one frame; training stops at 1.4
 FLAT = 1.0  # grey levels of spread, below which a crop shows nothing
@@ -38,12 +38,12 @@ class ClassicGoturn:
 
     refresh = start
 
-    def look(self, image: Image, near: Box) -> Match:
+    def look(self, image: Image, near: Box) -> Prediction:
         region = near.grown(self._k2)
         search = self._crop(image, region)
         # With only the previous frame to go by, its small errors would add up while nothing moves.
         if np.abs(search - self._last_search).mean() < FLAT:
-            return Match(near, 1.0)
+            return Prediction(near, 1.0)
         corners = self._session.run({"target": self._target, "search": search})[0].ravel().tolist()
         box = Box.between(*corners).scaled(region.w, region.h).moved(region.x, region.y)
         believable = (
@@ -53,7 +53,7 @@ class ClassicGoturn:
             and box.clipped(image.shape).area > 0.25 * box.area
             and image[box.slices(image.shape)][::4, ::4].std((0, 1)).max() > FLAT
         )
-        return Match(sane(box, image.shape), 1.0) if believable else Match(near, 0.0)
+        return Prediction(sane(box, image.shape), 1.0) if believable else Prediction(near, 0.0)
 
     def _crop(self, image: Image, region: Box) -> Array:
         """Released networks were trained on aliased crops, each with its own border."""

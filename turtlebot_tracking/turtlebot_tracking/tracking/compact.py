@@ -6,7 +6,7 @@ from tracking_models.crops import crop
 from tracking_models.session import Session
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from turtlebot_tracking.tracking.short_term import Match, sane
+from turtlebot_tracking.tracking.short_term import Prediction, sane
 
 CONTEXT = 2.0
 GRID = 16
@@ -51,7 +51,7 @@ class CompactGoturn:
     def refresh(self, image: Image, box: Box) -> None:
         self._lesson = self._lesson or (self._crop(image, box), (0.0, 0.7))
 
-    def look(self, image: Image, near: Box) -> Match:
+    def look(self, image: Image, near: Box) -> Prediction:
         search = self._crop(image, near)
         target, rate = self._lesson or (None, (0.0, 0.0))
         crops = search[None] if target is None else np.stack([target, search])
@@ -71,7 +71,7 @@ class CompactGoturn:
         region = near.grown(CONTEXT)
         box = Box.around(*map(float, (region.x + cx * region.w, region.y + cy * region.h, w, h)))
         absent = np.sort(heats[:, -1]) @ (SURER_SHARE, 1 - SURER_SHARE)
-        return Match(sane(box, image.shape), float(1 - absent))
+        return Prediction(sane(box, image.shape), float(1 - absent))
 
     def _crop(self, image: Image, box: Box) -> Array:
         return crop(image, box.grown(CONTEXT), self._size)

@@ -1,13 +1,13 @@
-"""The ways in which somebody has looked."""
+"""The embeddings that are kept of one person."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tracking_models.embedding import similarity
 from tracking_util.arrays import Array
 
 BEST_FEW = 3
+Similarity = Callable[[Array, Array], Array]  # the embedder's
 
 
 class Gallery:
@@ -26,7 +26,7 @@ class Gallery:
         self.views = views
 
 
-def similarities(galleries: Sequence[Gallery], embeddings: Array) -> Array:
+def similarities(galleries: Sequence[Gallery], embeddings: Array, similarity: Similarity) -> Array:
     """(galleries, embeddings): the mean of the best few views, so that no stray one can vouch."""
     if not galleries:
         return np.zeros((0, len(embeddings)))

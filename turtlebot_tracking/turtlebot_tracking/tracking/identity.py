@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Identity:
 
     def __init__(self, tracks: Tracks, target: Track, settings: PeopleSettings) -> None:
         self._tracks, self.target, self._settings = tracks, target, settings
+        self._similarities = partial(similarities, similarity=tracks.similarity)
         self._gallery = Gallery(target.person.embedding, settings.gallery_size)
         self._strangers: dict[Track, Gallery] = {}
         self._stranger_similarities: deque[float] = deque(maxlen=MOST_STRANGERS * VIEWS)
@@ -47,7 +49,7 @@ class Identity:
             t: o for t, o in self._odds.items() if t in self._tracks.live or t is self.target
         }
         if self.target not in self._tracks.live:
-            self.target.in_image.shift(found.shift)
+            self.target.move(found.shift)
         if not matches:
             return None
         evidence = self._weigh(found.frame.time, matches, verify)
@@ -63,10 +65,10 @@ class Identity:
     def _weigh(
         self, time: float, matches: list[Match], verify: Callable[[Track], float] | None
     ) -> Array:
-        """Returns what each one's looks said."""
+        """Returns the evidence of each sighting's appearance."""
         settings = self._settings
         embeddings = np.stack([match.track.person.embedding for match in matches])
-        own = similarities([self._gallery], embeddings)[0]
+        own = self._similarities([self._gallery], embeddings)[0]
         # Where everybody looks alike to the embedder, the next newcomer will too.
         returning = max(settings.returning_person, np.median(self._stranger_similarities or [0]))
         unbroken = time - self._seen_at <= settings.support_timeout
@@ -79,14 +81,14 @@ class Identity:
             evidence[likeliest] += settings.goturn_weight * (
                 2 * verify(matches[likeliest].track) - 1
             )
-        for (track, margin, _), looks in zip(matches, evidence, strict=True):
+        for (track, margin, _), weight in zip(matches, evidence, strict=True):
             if track not in self._odds:  # could the target have got there?
                 reach = self.target.position(time, [track.person])[0]
                 self._odds[track] = float(np.clip(reach, -settings.adoption, 0))
             if track is self.target:
-                odds = min(self._odds[track], margin) + looks + settings.continuity
+                odds = min(self._odds[track], margin) + weight + settings.continuity
             else:
-                odds = self._odds[track] + looks - settings.continuity
+                odds = self._odds[track] + weight - settings.continuity
             self._odds[track] = float(np.clip(odds, -settings.certainty, settings.certainty))
         return evidence
 
@@ -95,7 +97,7 @@ class Identity:
 
         A stranger who is evidently somewhere else in this frame is that much less of a rival.
         """
-        alike = similarities(list(self._strangers.values()), embeddings)
+        alike = self._similarities(list(self._strangers.values()), embeddings)
         evident = (alike - np.maximum(own, self._settings.same_person)).clip(0)
         elsewhere = (evident[:, None] * (1 - np.eye(len(own)))).max(2)
         return (alike - elsewhere).max(0, initial=-1.0)
@@ -108,7 +110,7 @@ class Identity:
         best, second = ranked[0], max((self._odds[track] for track in ranked[1:]), default=0.0)
         if best is not self.target and self._odds[best] - max(second, 0) >= self._settings.adoption:
             self._odds[self.target] = min(self._odds[self.target], 0.0)
-            best.id, self.target.id, self.target = self.target.id, best.id, best
+            best.id, self.target.id, self.target = self.target.id, self._tracks.new_id(), best
 
     def learn(self, own: Match, matches: list[Match]) -> None:
         """Whoever is seen apart from the target is a stranger."""
@@ -124,7 +126,7 @@ class Identity:
 
     def _remember(self, stranger: Track) -> None:
         view = stranger.person.embedding
-        self._stranger_similarities.append(similarities([self._gallery], view[None]).item())
+        self._stranger_similarities.append(self._similarities([self._gallery], view[None]).item())
         if gallery := self._strangers.pop(stranger, None):
             gallery.add(view)
         self._strangers[stranger] = gallery or Gallery(view, VIEWS)

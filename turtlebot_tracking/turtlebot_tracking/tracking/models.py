@@ -1,16 +1,12 @@
-"""Loading the networks that tracking needs."""
+"""Loading a GOTURN."""
 
 from pathlib import Path
 
 from tracking_models.catalogue import WEIGHTS
-from tracking_models.detection.fast import FastDetector
-from tracking_models.embedding import Embedder
 from tracking_models.session import ONE_THREAD, Compute, Session
 from tracking_util.errors import InputError
 from turtlebot_tracking.tracking.classic import ClassicGoturn
 from turtlebot_tracking.tracking.compact import CompactGoturn
-from turtlebot_tracking.tracking.people_finder import PeopleFinder
-from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import ShortTermTracker
 
 SHIPPED = ("compact", "classic")
@@ -35,8 +31,3 @@ def load_tracker(
     if (k1, k2) != (2, 2):
         raise InputError("k1 and k2 are for the classic GOTURN; the compact one needs both to be 2")
     return CompactGoturn(session)
-
-
-def load_finder(settings: PeopleSettings, compute: Compute = ONE_THREAD) -> PeopleFinder:
-    detector = FastDetector(compute=compute, least=settings.least_score)
-    return PeopleFinder(detector, Embedder(compute=compute), settings)

@@ -3,7 +3,7 @@
 from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.short_term import Match, ShortTermTracker, sane
+from turtlebot_tracking.tracking.short_term import Prediction, ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.sweep import Sweep
 from turtlebot_tracking.tracking.target_motion import TargetMotion
@@ -17,13 +17,13 @@ class ObjectTracker:
         self.held: Box | None = motion.box  # in the latest frame
         self._score = 1.0
         self._sweep: Sweep | None = None
-        # Nothing will correct the box, so it is followed as its looks change.
+        # Nothing will correct the box, so it is followed as its appearance changes.
         self._turning = (settings.hold_score + settings.learn_score) / 2
 
     def carry(self, frame: Frame) -> None:
         near, settings = self.motion.expected_box(frame), self._settings
         box, self._score = (
-            self._goturn.look(frame.image, near) if near else Match(self.motion.box, 0)
+            self._goturn.look(frame.image, near) if near else Prediction(self.motion.box, 0)
         )
         if self._score >= settings.learn_score:
             self.held = box

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tracking_models.crops import PADDING, crop
+from tracking_models.crops import PADDING
 from tracking_models.detection.base import Detector
 from tracking_models.detection.fast import PIXELS
 from tracking_models.embedding import Embedder
@@ -17,7 +17,6 @@ from turtlebot_tracking.tracking.camera_motion import image_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
-CROP = (64, 128)
 INSIDE = 0.7  # of a box, within another
 Ranged = tuple[Box, float, list[Fix]]  # with its score
 
@@ -45,6 +44,7 @@ class PeopleFinder:
         found = [
             (box.moved(region.x, region.y), score)
             for box, score, _ in self.detector.detect(image[region.slices(image.shape)])
+            if score >= settings.least_score
         ]
         if near:
             found.sort(
@@ -54,26 +54,27 @@ class PeopleFinder:
         around = frame.surroundings
         ranged = [(box, score, around.layers(box) if around else []) for box, score in found]
         whole = [one for one in ranged if not any(_is_part(one, other) for other in ranged)]
-        embeddings: list[Array] = list(self._embed(frame, whole)) if whole else []
+        embeddings = self._embed(frame, whole)
         people = [
             Person(box, score, embedding, fixes)
             for (box, score, fixes), embedding in zip(whole, embeddings, strict=True)
         ]
         return Detections(frame, people, image_shift(previous, frame) if previous else np.zeros(2))
 
-    def _embed(self, frame: Frame, people: list[Ranged]) -> Array:
+    def _embed(self, frame: Frame, people: list[Ranged]) -> list[Array]:
         """With depth, whoever shares a box is painted out, or two people would be learnt as one."""
-        if frame.surroundings is None:
-            return self.embedder.embed(frame.image, [box for box, _, _ in people])
-        crops = [crop(frame.image, box, CROP) for box, _, _ in people]
-        for pixels, (box, _, fixes) in zip(crops, people, strict=True):
-            if fixes and (others := frame.surroundings.others_in(box, fixes[0].place)).any():
-                pixels[cv2.resize(others.astype(np.uint8), CROP) > 0] = PADDING
-        boxes = [Box(index * CROP[0], 0, *CROP) for index in range(len(crops))]
-        return self.embedder.embed(np.hstack(crops), boxes)
-
-    def sure_of(self, found: Detections) -> list[Person]:
-        return [person for person in found.people if person.score >= self.settings.sure_score]
+        image, around = frame.image, frame.surroundings
+        if around is None:
+            return list(self.embedder.embed(image, [box for box, *_ in people])) if people else []
+        embeddings = []
+        for box, _, fixes in people:
+            pixels = image[box.slices(image.shape)].copy()
+            size = pixels.shape[1::-1]
+            if fixes and (others := around.others_in(box, fixes[0].place)).any():
+                mask = cv2.resize(others.astype(np.uint8), size)
+                cv2.copyTo(np.full_like(pixels, PADDING), mask, pixels)
+            embeddings.append(self.embedder.embed(pixels, [Box(0, 0, *size)])[0])
+        return embeddings
 
     def region(self, shape: tuple[int, ...], near: Box | None) -> Box:
         height, width = shape[:2]

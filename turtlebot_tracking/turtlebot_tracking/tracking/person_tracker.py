@@ -10,7 +10,6 @@ from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing
 from turtlebot_tracking.tracking.identity import Identity
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.short_term import Match as Look
 from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
@@ -35,12 +34,17 @@ class PersonTracker:
         self._supported_at = motion.time
         motion.standing = True
 
+    @property
+    def track(self) -> int | None:
+        """The id of the target's track, unless that is in doubt."""
+        return self._identity.target.id if self._identity.is_sure else None
+
     def carry(self, frame: Frame) -> None:
         near, settings = self.motion.expected_box(frame), self._settings
         if self.held is None or near is None:
             self.held, self._score = None, 0.0
             return
-        look: Look = self._goturn.look(frame.image, near)
+        look = self._goturn.look(frame.image, near)
         self._score = look.score
         if look.score >= settings.learn_score:
             self.held = look.box

@@ -8,7 +8,7 @@ from tracking_util.boxes import Box
 SMALLEST_SIDE = 4.0  # px
 
 
-class Match(NamedTuple):
+class Prediction(NamedTuple):
     box: Box
     score: float  # confidence, 0 to 1, that the target is in the box
 
@@ -19,14 +19,14 @@ class ShortTermTracker(Protocol):
     def start(self, image: Image, box: Box) -> None:
         """Forget everything, and take this as the target."""
 
-    def look(self, image: Image, near: Box) -> Match:
+    def look(self, image: Image, near: Box) -> Prediction:
         """Search round `near`, which stands for the previous box."""
 
     def learn(self, image: Image, box: Box, *, eager: bool = False) -> None:
         """Take this as what the target looks like now; if `eager`, forget the past sooner."""
 
     def refresh(self, image: Image, box: Box) -> None:
-        """The same, after a gap that has made recent looks out of date."""
+        """The same, after a gap that has made the recent views out of date."""
 
 
 def sane(box: Box, shape: tuple[int, ...]) -> Box:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracking_util.arrays import Image
 from tracking_util.boxes import Box
-from turtlebot_tracking.tracking.short_term import Match, ShortTermTracker
+from turtlebot_tracking.tracking.short_term import Prediction, ShortTermTracker
 
 WINDOWS_PER_FRAME = 2
 SCALES = (1.0, 0.62, 1.6)
@@ -30,7 +30,7 @@ class Sweep:
     def __init__(self, tracker: ShortTermTracker, last: Box, shape: tuple[int, ...]) -> None:
         self._tracker, self._windows = tracker, _windows(last, shape)
 
-    def look(self, image: Image) -> Match | None:
+    def look(self, image: Image) -> Prediction | None:
         """A promising match, with its box settled by a few more looks."""
         for window in islice(self._windows, WINDOWS_PER_FRAME):
             match = self._tracker.look(image, window)

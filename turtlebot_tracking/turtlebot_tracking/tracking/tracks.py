@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from tracking_models.embedding import similarity
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.motion import Motion, log_odds
+from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
-from turtlebot_tracking.tracking.gallery import Gallery, similarities
+from turtlebot_tracking.tracking.gallery import Gallery, Similarity, similarities
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
 VIEWS = 8  # in a track's gallery
@@ -35,12 +35,15 @@ class Track:
     def __init__(self, number: int, time: float, person: Person, settings: PeopleSettings) -> None:
         self.id, self.person, self.seen_at, self._settings = number, person, time, settings
         self.gallery = Gallery(person.embedding, VIEWS)
-        self.in_image = self._motion(time, np.array(person.box.centre))
+        self.sightings, self.shift = 1, np.zeros(2)  # px that the camera has moved their box
+        centre = np.array(person.box.centre)
+        self.in_image = Motion(time, centre, settings.position_noise, settings.agility)
         self.in_image.scale = _pixels_per_metre(person.box)
-        self.on_floor = self._motion(time, person.fixes[0].place) if person.fixes else None
+        self.on_floor = self._motion(time, person.fixes[0]) if person.fixes else None
 
-    def _motion(self, time: float, place: Array) -> Motion:
-        return Motion(time, place, self._settings.position_noise, self._settings.agility)
+    def _motion(self, time: float, fix: Fix) -> Motion:
+        noise = fix.error(self._settings.position_noise)
+        return Motion(time, fix.place, noise, self._settings.agility)
 
     def _floor_odds(self, time: float, motion: Motion, person: Person) -> float:
         """A box may hold several layers of depth; the larger ones are more likely the person."""
@@ -53,28 +56,36 @@ class Track:
     def position(self, time: float, people: list[Person]) -> Array:
         """Log odds from where they are: on the floor where there is depth, else in the image."""
         settings, boxes = self._settings, np.array([person.box for person in people])
-        odds = self.in_image.likelihood(
-            time, boxes[:, :2] + boxes[:, 2:] / 2, settings.position_noise
-        )
-        for index, person in enumerate(people):
-            if self.on_floor and person.fixes:
-                odds[index] = self._floor_odds(time, self.on_floor, person)
+        ranged = np.array([bool(self.on_floor and person.fixes) for person in people])
+        odds = np.empty(len(people))
+        if self.on_floor:
+            motion = self.on_floor
+            odds[ranged] = [self._floor_odds(time, motion, one) for one in people if one.fixes]
+        if not ranged.all():
+            centres = boxes[~ranged, :2] + boxes[~ranged, 2:] / 2
+            odds[~ranged] = self.in_image.likelihood(time, centres, settings.position_noise)
         spread = settings.height_noise * (1 + time - self.seen_at)
         return odds + log_odds((np.log(boxes[:, 3] / self.person.box.h) / spread) ** 2, 1)
+
+    def move(self, shift: Array) -> None:
+        """With the picture, as the camera moves."""
+        self.in_image.shift(shift)
+        self.shift = self.shift + shift
 
     def update(self, frame: Frame, person: Person, *, is_doubtful: bool) -> None:
         """A doubtful match may be of somebody just in front, so the floor's filter ignores it."""
         time, noise, motion = frame.time, self._settings.position_noise, self.on_floor
+        self.shift = np.zeros(2)
         self.in_image.update(time, np.array(person.box.centre), noise)
         self.in_image.scale = _pixels_per_metre(person.box)
-        self.person, self.seen_at = person, time
+        self.person, self.seen_at, self.sightings = person, time, self.sightings + 1
         if is_doubtful or not (frame.surroundings and person.fixes):
             return
         fix = motion and frame.surroundings.locate(person.box, motion.expected(time), standing=True)
         if motion and fix and motion.likelihood(time, fix.place, fix.error(noise)) > 0:
             motion.update(time, fix.place, fix.error(noise))
         elif motion is None or time - motion.time > REFIX:
-            self.on_floor = self._motion(time, person.fixes[0].place)
+            self.on_floor = self._motion(time, person.fixes[0])
 
 
 class Match(NamedTuple):
@@ -93,12 +104,13 @@ def _best_total(odds: Array) -> tuple[float, list[tuple[int, int]]]:
 
 
 class Tracks:
-    def __init__(self, settings: PeopleSettings) -> None:
-        self._settings, self._numbers = settings, count(1)
+    def __init__(self, settings: PeopleSettings, similarity: Similarity) -> None:
+        self._settings, self.similarity = settings, similarity
+        self.new_id = count(1).__next__
         self.live: list[Track] = []
 
     def start(self, time: float, person: Person) -> Track:
-        self.live.append(Track(next(self._numbers), time, person, self._settings))
+        self.live.append(Track(self.new_id(), time, person, self._settings))
         return self.live[-1]
 
     def _likelihoods(self, time: float, people: list[Person]) -> Array:
@@ -106,17 +118,23 @@ class Tracks:
         if not self.live:
             return np.zeros((0, len(people)))
         embeddings, settings = np.stack([person.embedding for person in people]), self._settings
-        latest = similarity(np.stack([track.person.embedding for track in self.live]), embeddings)
-        alike = np.maximum(latest, similarities([track.gallery for track in self.live], embeddings))
+        latest = np.stack([track.person.embedding for track in self.live])
+        galleries = [track.gallery for track in self.live]
+        alike = np.maximum(
+            self.similarity(latest, embeddings),
+            similarities(galleries, embeddings, self.similarity),
+        )
         positions = np.array([track.position(time, people) for track in self.live])
         return positions + appearance(alike, settings.same_person, settings)
 
     def update(self, found: Detections) -> list[Match]:
         """The tracks that were seen in this frame, new ones included."""
         time, people, settings = found.frame.time, found.people, self._settings
-        self.live = [track for track in self.live if time - track.seen_at <= settings.track_timeout]
+        self.live = [
+            track for track in self.live if abs(time - track.seen_at) <= settings.track_timeout
+        ]
         for track in self.live:
-            track.in_image.shift(found.shift)
+            track.move(found.shift)
         if not people:
             return []
         odds = self._likelihoods(time, people)
@@ -126,7 +144,7 @@ class Tracks:
             without[row, column] = 0
             seen[column] = track, margin = self.live[row], total - _best_total(without)[0]
             track.update(found.frame, people[column], is_doubtful=margin < settings.doubt)
-        for column, person in enumerate(people):
+        for column, person in sorted(enumerate(people), key=lambda item: item[1].box.centre):
             if column not in seen and person.score >= settings.sure_score:
                 seen[column] = self.start(time, person), math.inf
         boxes = [track.person.box for track, _ in seen.values()]

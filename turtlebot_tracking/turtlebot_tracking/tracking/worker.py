@@ -23,6 +23,10 @@ class Worker(Generic[T]):
     def busy(self) -> bool:
         return self._pending is not None
 
+    def waited(self, now: float) -> float:
+        """For how long a job has been running on the thread."""
+        return now - self._due if self._pending and not self._pending.done() else 0.0
+
     def start(self, now: float, work: Callable[[], T]) -> None:
         self._due = now + (self._delay or 0.0)
         if self._thread:
