@@ -7,6 +7,7 @@ import numpy as np
 from rclpy.node import Node
 
 from tracking_bringup.manager import LifecycleManager
+from tracking_bringup.recording.lockstep import Lockstep
 from tracking_interfaces.msg import Target
 from tracking_simulation import turtlebot
 from tracking_simulation.bridge import Bridge
@@ -14,7 +15,6 @@ from tracking_simulation.gazebo import Frame, Gazebo, Placement
 from tracking_simulation.judge import Moment
 from tracking_simulation.kinect import Kinect
 from tracking_simulation.kobuki import Kobuki
-from tracking_simulation.lockstep import Lockstep
 from tracking_simulation.operator import Operator
 from tracking_simulation.scenario import Scenario
 from tracking_simulation.walkers import Walker

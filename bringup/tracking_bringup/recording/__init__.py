@@ -1,0 +1,1 @@
+"""Recording a run as a bag, and replaying it through the real nodes."""
