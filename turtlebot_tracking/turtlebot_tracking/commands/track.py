@@ -3,7 +3,9 @@
 import argparse
 import mimetypes
 import sys
+from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 import cv2
 
@@ -11,21 +13,33 @@ from tracking_util.boxes import Box
 from tracking_util.commands import at_least, exit_status, reserved_stdout
 from tracking_util.errors import InputError
 from tracking_util.video import SUFFIXES
-from turtlebot_tracking.commands.track_run import Outputs, Target, run
-from turtlebot_tracking.commands.tracker_options import TrackerChoice, add_tracker_options
+from turtlebot_tracking.commands.track_run import NOBODY, Outputs, run
+from turtlebot_tracking.commands.track_target import Target
+from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings
+from turtlebot_tracking.io import people_picture
 from turtlebot_tracking.io.footage import Footage
 from turtlebot_tracking.io.sources import is_bag, open_footage
+from turtlebot_tracking.io.tables import write_people
+from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.pipeline import Pipeline
 
 
 def _arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("./run track", description=__doc__)
     parser.add_argument("source", help="a file, a folder, a webcam's number or a stream's URL")
-    parser.add_argument("--box", metavar="x,y,w,h", help="default: the most prominent person")
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--box", metavar="x,y,w,h", help="default: the large, central person")
+    choice.add_argument("--person", type=at_least(1), metavar="N", help="as --people numbers them")
+    choice.add_argument(
+        "--people", type=Path, metavar="people.jpg", help="only draw and list whom you can choose"
+    )
     parser.add_argument("--start", type=at_least(0), default=0, help="first frame, from 0")
     parser.add_argument("--end", type=at_least(0), help="last frame, included")
     add_tracker_options(parser)
     parser.add_argument("--output", type=Path, metavar="boxes.csv", help="default: standard output")
     parser.add_argument("--video", type=Path, metavar="out.mp4", help="an annotated copy")
+    parser.add_argument("--mot", type=Path, metavar="tracks.txt", help="everyone, in MOT format")
+    parser.add_argument("--profile", help="where a bag's camera is: a profile's name, or a file")
     parser.add_argument("--colour-topic", help="in a bag that has several")
     parser.add_argument("--depth-topic", help="in a bag that has several")
     if "--box" in words[:-1]:  # argparse would take a negative x for an option
@@ -39,7 +53,9 @@ def _open(args: argparse.Namespace) -> Footage:
     if path.exists() and is_bag(path):
         from turtlebot_tracking.io.bags import Bag  # slow to import
 
-        return Bag(path, args.colour_topic, args.depth_topic)
+        return Bag(path, args.colour_topic, args.depth_topic, args.profile)
+    if args.profile or args.colour_topic or args.depth_topic:
+        raise InputError("--profile, --colour-topic and --depth-topic are only for a bag")
     return open_footage(args.source)
 
 
@@ -54,26 +70,56 @@ def _check_table(option: str, path: Path) -> None:
                 raise InputError(f"{option} writes CSV, but {path} exists and is not text")
 
 
-def _check(args: argparse.Namespace) -> None:
-    if args.end is not None and args.end < args.start:
-        raise InputError(f"--end {args.end} is before --start {args.start}")
+def _check_outputs(args: argparse.Namespace) -> None:
     source = Path(args.source).resolve()
-    taken = [source, Path(args.tracker).resolve()]
-    for output in filter(None, (args.output, args.video)):
+    inputs = (args.tracker, args.detector, args.embedder, args.profile)
+    taken = [source, *(Path(name).resolve() for name in inputs if name)]
+    for output in filter(None, (args.output, args.video, args.mot, args.people)):
         labels_or_frame = output.is_file() and output.suffix.lower() not in (".csv", *SUFFIXES)
         if output.resolve() in taken or (labels_or_frame and source in output.resolve().parents):
             raise InputError(f"{output} is an input or another output; choose another name")
         taken.append(output.resolve())
-    if args.output:
-        _check_table("--output", args.output)
+    for option, table in {"--output": args.output, "--mot": args.mot}.items():
+        if table:
+            _check_table(option, table)
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.end is not None and args.end < args.start:
+        raise InputError(f"--end {args.end} is before --start {args.start}")
+    if args.people and (args.output or args.video or args.mot):
+        raise InputError("--people tracks nobody, so leave out --output, --video and --mot")
+    if args.people and args.people.suffix.lower() not in people_picture.SUFFIXES:
+        raise InputError(f"--people writes a picture, so {args.people} must end in .jpg or .png")
+    if args.people and args.people.resolve().parent == Path(args.source).resolve():
+        raise InputError(f"{args.people} would become one of the frames; choose another folder")
+    _check_outputs(args)
+
+
+def _show_people(args: argparse.Namespace, pipeline: Pipeline, stdout: TextIO) -> None:
+    """In the first frame that has any, which is also where --person chooses."""
+    frames = _open(args).read(args.start)
+    wanted = None if args.end is None else args.end - args.start + 1
+    for number, frame in enumerate(islice(frames, wanted), args.start):
+        if isinstance(frame, Frame) and (people := pipeline.detect(frame)):
+            people_picture.write_picture(args.people, people_picture.numbered(frame.image, people))
+            write_people(stdout, number, people)
+            print(f"wrote {args.people}; choose with --person N", file=sys.stderr)
+            return
+    raise InputError(NOBODY)
 
 
 def _track(args: argparse.Namespace) -> None:
     _check(args)
     box = Box.parse(args.box) if args.box is not None else None
     with reserved_stdout() as stdout:
-        target = Target(TrackerChoice(args), box)
-        run(_open(args), args.start, args.end, target, Outputs(args.output or stdout, args.video))
+        pipeline = Pipeline(tracking_settings(args))
+        if args.people:
+            _show_people(args, pipeline, stdout)
+            return
+        target = Target(pipeline, box, args.person, everyone=bool(args.mot))
+        outputs = Outputs(args.output or stdout, args.video, args.mot)
+        run(_open(args), args.start, args.end, target, outputs)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -14,59 +14,49 @@ from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
 from tracking_util.video import writing_video
-from turtlebot_tracking.commands.tracker_options import TrackerChoice
+from turtlebot_tracking.commands.track_target import Target
 from turtlebot_tracking.io.footage import Footage, Unreadable
-from turtlebot_tracking.io.tables import TargetTable, range_of
+from turtlebot_tracking.io.people_picture import numbered
+from turtlebot_tracking.io.tables import MotTable, TargetTable, range_of
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.overlay import annotated
-from turtlebot_tracking.tracking.states import Estimate, Status
+from turtlebot_tracking.tracking.states import Estimate, TrackedPerson
 
 MOST_WARNINGS = 5
-
-
-class Target:
-    """With no box, frames pass until a person appears."""
-
-    def __init__(self, choice: TrackerChoice, box: Box | None) -> None:
-        self._choice, self.box = choice, box
-        self._update: Callable[[Frame], Estimate] | None = None
-
-    @property
-    def is_chosen(self) -> bool:
-        return self._update is not None
-
-    def update(self, frame: Frame) -> Estimate:
-        if self._update:
-            return self._update(frame)
-        box = self.box
-        if chosen := box.checked(frame.image.shape) if box else self._choice.most_prominent(frame):
-            self._update = self._choice.start(frame, chosen, is_person=box is None)
-            return Estimate(Status.TRACKING, chosen, 1.0)
-        return Estimate(Status.NO_TARGET)
+NOBODY = "found no person in any frame; give the target with --box x,y,w,h"
 
 
 class Outputs(NamedTuple):
     table: Path | TextIO
     video: Path | None
+    mot: Path | None
 
 
 class _Writers:
     """The files appear when `stack` closes without an error."""
 
     def __init__(self, stack: ExitStack, outputs: Outputs, footage: Footage) -> None:
-        video, table = outputs.video, outputs.table
+        def opened(path: Path) -> TextIO:
+            return stack.enter_context(stack.enter_context(replacing(path)).open("w"))
+
+        table, video, mot = outputs
         self._video = stack.enter_context(writing_video(video, footage.rate)) if video else None
-        if isinstance(table, Path):
-            table = stack.enter_context(stack.enter_context(replacing(table)).open("w"))
+        self._mot = MotTable(opened(mot)) if mot else None
+        table = opened(table) if isinstance(table, Path) else table
         self._table = TargetTable(table, ranged=footage.has_depth)
         self.held = self.frames = self.unreadable = 0
 
-    def add(self, number: int, frame: Frame, estimate: Estimate, ms: float) -> None:
+    def add(
+        self, number: int, frame: Frame, estimate: Estimate, people: list[TrackedPerson], ms: float
+    ) -> None:
         self._table.add(number, frame, estimate, ms)
+        if self._mot:
+            self._mot.add(number, people)
         if self._video:
             metres = range_of(frame, estimate)
             note = f"{estimate.score:.2f}" + ("" if metres is None else f"  {metres:.2f} m")
-            self._video(annotated(frame.image, estimate.status, estimate.box, note), frame.time)
+            image = numbered(frame.image, people) if people else frame.image
+            self._video(annotated(image, estimate.status, estimate.box, note), frame.time)
         self.held += estimate.box is not None
         self.frames += 1
 
@@ -116,8 +106,8 @@ def _track(
                 writers.skip(number, frame.reason)
                 continue
             began = time.perf_counter()
-            estimate = target.update(frame)
-            writers.add(number, frame, estimate, 1000 * (time.perf_counter() - began))
+            estimate, people = target.update(frame)
+            writers.add(number, frame, estimate, people, 1000 * (time.perf_counter() - began))
 
 
 def run(footage: Footage, start: int, end: int | None, target: Target, outputs: Outputs) -> None:
@@ -135,10 +125,13 @@ def run(footage: Footage, start: int, end: int | None, target: Target, outputs: 
             if not (footage.is_live and writers.frames):  # what was live cannot be tracked again
                 raise
             failure = ending if isinstance(ending, InputError) else None
-        if not (target.is_chosen or footage.is_live):
-            raise InputError("found no person in any frame; give the target with --box x,y,w,h")
+        if not (target.is_chosen or footage.is_live or outputs.mot):
+            raise InputError(NOBODY)
     with suppress(OSError):  # after a hang-up there is no terminal
         print(writers.summary(), file=sys.stderr)
+        if target.others:
+            advice = "--people FILE.jpg shows them, and --person N chooses"
+            print(f"the target was one of {target.others + 1} people; {advice}", file=sys.stderr)
         if footage.warning:
             print(f"warning: {footage.warning}", file=sys.stderr)
     if failure:

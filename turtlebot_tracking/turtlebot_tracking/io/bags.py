@@ -3,102 +3,159 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_typestore
+import numpy as np
 
 from tracking_util.errors import InputError
 from tracking_util.pixels import DEPTH, encoding_of, to_bgr, to_metres
 from tracking_util.pose import Pose
-from tracking_util.video import USUAL_RATE
-from turtlebot_tracking.io.footage import Footage
+from tracking_util.settings import SettingError
+from turtlebot_tracking.io.bag_readers import open_bag
+from turtlebot_tracking.io.camera_place import (
+    camera_of,
+    height_above_floor,
+    origin_in,
+    profile_parameters,
+)
+from turtlebot_tracking.io.footage import Footage, Unreadable
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics
 from turtlebot_tracking.tracking.frames import Frame, Framer
 
-RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 INFO, ODOMETRY = "sensor_msgs/msg/CameraInfo", "nav_msgs/msg/Odometry"
+FLOOR_SAMPLES = (0, 150, 30)  # the depth images in which the floor is looked for
 
 
 class Bag(Footage):
-    def __init__(self, path: Path, colour: str | None, depth: str | None) -> None:
-        self._path, self.name = path, str(path)
-        self._reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_JAZZY))
-        try:
-            self._reader.open()
-        except Exception as error:  # each storage format raises its own
-            raise InputError(f"cannot read the bag {path}: {error}") from None
-        topics = self._reader.topics
-        kinds = {
-            name: encoding_of(next(self._messages([name]))[2]) in DEPTH
-            for name, topic in topics.items()
-            if topic.msgtype in (RAW, COMPRESSED) and topic.msgcount
-        }
-        cameras = [name for name in kinds if not kinds[name] and not name.endswith("target/image")]
-        chosen = self._choose("--colour-topic", colour, list(kinds) if colour else cameras)
-        if chosen is None or kinds[chosen]:
-            raise InputError(
-                f"the bag {path} has no colour images" + (f" on {colour}" if colour else "")
-            )
+    def __init__(
+        self, path: Path, colour: str | None, depth: str | None, profile: str | None
+    ) -> None:
+        self._bag, self.name = open_bag(path), str(path)
+        is_depth = {name: encoding_of(self._first(name)) in DEPTH for name in self._named(*IMAGES)}
+        images = [name for name in is_depth if not is_depth[name]]
+        cameras = [name for name in images if not name.endswith("target/image")]
+        chosen = self._choose("--colour-topic", colour, images if colour else cameras)
+        if chosen is None:
+            raise InputError(f"the bag {path} has no colour images")
         self._colour = chosen
-        self._depth = self._choose("--depth-topic", depth, [name for name in kinds if kinds[name]])
-        odometry = [name for name, topic in topics.items() if topic.msgtype == ODOMETRY]
+        self._depth = self._choose("--depth-topic", depth, [n for n in is_depth if is_depth[n]])
         self._odometry = min(
-            odometry, key=lambda name: (not name.endswith("/odom"), name), default=None
+            self._named(ODOMETRY), key=lambda name: (not name.endswith("/odom"), name), default=None
         )
-        self.length, self.has_depth = topics[self._colour].msgcount, self._depth is not None
-        self.rate = self.length / (self._reader.duration * 1e-9) if self.length > 1 else USUAL_RATE
-        self.rate = min(max(self.rate, 1.0), 120.0)
+        self.length, self.has_depth = self._bag.topics[chosen].messages, self._depth is not None
+        if self.length > 1 and self._bag.duration:
+            self.rate = min(max(self.length / self._bag.duration, 1.0), 120.0)
+        given = profile_parameters(profile) if profile else None
+        try:
+            self._camera = (
+                self._find_camera(self._depth, given) if self._depth else CameraSettings()
+            )
+        except (SettingError, ValueError) as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def _named(self, *kinds: str) -> list[str]:
+        return [name for name, topic in self._bag.topics.items() if topic.kind in kinds]
+
+    def _first(self, topic: str) -> Any:
+        for _, _, message in self._bag.decoded([topic]):
+            return message
+        raise InputError(f"the bag {self.name} is damaged before the first message on {topic}")
 
     def _choose(self, option: str, wanted: str | None, names: list[str]) -> str | None:
         matches = [name for name in names if wanted is None or name.strip("/") == wanted.strip("/")]
         if len(matches) > 1 or (wanted and not matches):
-            raise InputError(f"{self._path}: choose {option} from: {', '.join(names) or 'none'}")
+            raise InputError(f"{self.name}: choose {option} from: {', '.join(names) or 'none'}")
         return matches[0] if matches else None
 
     def _info_for(self, image: str | None) -> str | None:
-        infos = [name for name, topic in self._reader.topics.items() if topic.msgtype == INFO]
-        beside = [
-            name for name in infos if image and image.startswith(name.removesuffix("camera_info"))
-        ]
+        infos = self._named(INFO)
+        beside = [n for n in infos if image and image.startswith(n.removesuffix("camera_info"))]
         return max(beside, key=len, default=None)
 
-    def _messages(self, topics: list[str | None]) -> Iterator[tuple[str, float, Any]]:
-        connections = [c for c in self._reader.connections if c.topic in topics]
-        try:
-            for connection, time, data in self._reader.messages(connections):
-                message = self._reader.deserialize(data, connection.msgtype)
-                yield connection.topic, (time - self._reader.start_time) * 1e-9, message
-        except Exception as error:
-            raise InputError(f"the bag {self._path} is damaged: {error}") from None
+    def _find_camera(self, depth: str, profile: dict[str, Any] | None) -> CameraSettings:
+        """From a profile, or else from the recorded parameters, TF or the floor."""
+        recorded = self._bag.parameters
+        values = (
+            recorded.get("tracker", {}) if profile is None and recorded is not None else profile
+        )
+        camera, base = camera_of(values or {}), (values or {}).get("tf_frame")
+        if values is not None and not base:
+            return camera
+        frame, transforms = self._first(depth).header.frame_id, self._static_transforms()
+        if (origin := origin_in(base or "base_footprint", frame, transforms)) is not None:
+            x, y, height = origin.tolist()
+            return replace(camera, x=x, y=y - camera.depth_left, height=height)
+        if base:
+            raise InputError(f"it has no static transform from {base!r} to {frame!r}")
+        if (origin := origin_in("base_link", frame, transforms)) is not None:
+            camera = replace(camera, x=float(origin[0]), y=float(origin[1]))
+        return self._above_floor(depth, camera)
 
-    def read(self, start: int) -> Iterator[Frame]:
+    def _static_transforms(self) -> list[Any]:
+        names = [name for name in self._bag.topics if name.endswith("/tf_static")]
+        count = sum(self._bag.topics[name].messages for name in names)
+        messages = islice(self._bag.decoded(names), count)
+        return [transform for _, _, message in messages for transform in message.transforms]
+
+    def _above_floor(self, depth: str, camera: CameraSettings) -> CameraSettings:
+        info = self._info_for(depth)
+        intrinsics = _intrinsics(info, self._first(info)) if info else None
+        images = (to_metres(m) for _, _, m in islice(self._bag.decoded([depth]), *FLOOR_SAMPLES))
+        heights = [h for image in images if (h := height_above_floor(image, intrinsics, camera))]
+        if heights:
+            camera = replace(camera, height=float(np.median(heights)))
+        basis = "as the floor in its depth images shows" if heights else "as on a TurtleBot 2"
+        _say_once(
+            f"the bag does not say where its camera is, so it is taken to be {camera.height:.2f} m "
+            f"high, {basis}; --profile gives its true place"
+        )
+        return camera
+
+    def read(self, start: int) -> Iterator[Frame | Unreadable]:
         """Timed by when messages were recorded, since some drivers do not stamp them."""
-        framer, index = Framer(), 0
+        framer, index, began = Framer(), 0, None
         calibrations: dict[str | None, Intrinsics | None] = {}
         colour_info, depth_info = self._info_for(self._colour), self._info_for(self._depth)
-        topics = [self._colour, self._depth, self._odometry, colour_info, depth_info]
-        for topic, time, message in self._messages(topics):
-            try:
-                if topic == self._colour:
-                    if index >= start:
-                        if self._odometry is None:
-                            framer.odometry.add(time, Pose())
-                        yield framer.frame(time, to_bgr(message), calibrations.get(colour_info))
-                    index += 1
-                elif topic == self._depth:
-                    if index >= start:
-                        intrinsics = calibrations.get(depth_info)
-                        framer.add_depth(time, to_metres(message), intrinsics, CameraSettings())
-                elif topic == self._odometry:
-                    with suppress(ValueError):  # the frames near it get no range
-                        framer.odometry.add(time, Pose.of(message.pose.pose))
-                else:
-                    calibrations[topic] = _intrinsics(topic, message)
-            except ValueError as error:
-                raise InputError(f"{self._path}, {topic}: {error}") from None
+        topics = {self._colour, self._depth, self._odometry, colour_info, depth_info}
+        for topic, stamp, message in self._bag.decoded(set(filter(None, topics))):
+            began = stamp if began is None else began
+            time = (stamp - began) * 1e-9
+            if topic == self._colour:
+                if index >= start:
+                    yield self._frame(framer, time, message, calibrations.get(colour_info))
+                index += 1
+            elif topic == self._depth:
+                if index >= start:
+                    self._add_depth(framer, time, message, calibrations.get(depth_info))
+            elif topic == self._odometry:
+                with suppress(ValueError):  # the frames near it get no range
+                    framer.odometry.add(time, Pose.of(message.pose.pose))
+            else:
+                calibrations[topic] = _intrinsics(topic, message)
+        self.warning = self._bag.warning
+
+    def _frame(
+        self, framer: Framer, time: float, message: Any, intrinsics: Intrinsics | None
+    ) -> Frame | Unreadable:
+        if self._odometry is None:
+            framer.odometry.add(time, Pose())
+        try:
+            return framer.frame(time, to_bgr(message), intrinsics)
+        except ValueError as error:
+            return Unreadable(f"{self._colour}: {error}")
+
+    def _add_depth(
+        self, framer: Framer, time: float, message: Any, intrinsics: Intrinsics | None
+    ) -> None:
+        try:
+            framer.add_depth(time, to_metres(message), intrinsics, self._camera)
+        except ValueError as error:
+            _say_once(f"{self._depth}: {error}, so the frames near it get no range")
 
 
 def _intrinsics(topic: str, info: Any) -> Intrinsics | None:
@@ -107,10 +164,10 @@ def _intrinsics(topic: str, info: Any) -> Intrinsics | None:
             info.K if hasattr(info, "K") else info.k, info.width, info.height
         )
     except InputError as error:
-        _say_once(f"{topic}: {error}, so a Kinect's focal length is used")
+        _say_once(f"{topic}: {error}, so camera.focal_length is used")
         return None
 
 
 @cache
 def _say_once(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(f"warning: {text}", file=sys.stderr)

@@ -4,7 +4,7 @@ import csv
 from typing import TextIO
 
 from turtlebot_tracking.tracking.frames import Frame
-from turtlebot_tracking.tracking.states import Estimate
+from turtlebot_tracking.tracking.states import Estimate, TrackedPerson
 
 COLUMNS = ("frame", "x", "y", "w", "h", "score", "status", "ms")
 
@@ -34,3 +34,24 @@ class TargetTable:
         self._rows.writerow(
             {"frame": number, "score": "0.000", "status": "unreadable", "ms": "0.00"}
         )
+
+
+class MotTable:
+    """Everyone's tracks as MOTChallenge's tools read them: no header, frames and pixels from 1."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._rows = csv.writer(file, lineterminator="\n")
+
+    def add(self, number: int, people: list[TrackedPerson]) -> None:
+        for person in people:
+            box = (f"{value:.2f}" for value in person.box.moved(1, 1))
+            self._rows.writerow([number + 1, person.id, *box, f"{person.score:.3f}", -1, -1, -1])
+
+
+def write_people(file: TextIO, number: int, people: list[TrackedPerson]) -> None:
+    """Those who can be chosen in one frame."""
+    rows = csv.writer(file, lineterminator="\n")
+    rows.writerow(("person", *COLUMNS[:6]))
+    for person in people:
+        box = (f"{value:.2f}" for value in person.box)
+        rows.writerow([person.id, number, *box, f"{person.score:.3f}"])
