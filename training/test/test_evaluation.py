@@ -6,10 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from tracking_training.datasets.discovery import find_tracks
 from tracking_training.evaluation import protocols
 from tracking_training.evaluation.command import evaluate
+from tracking_training.evaluation.sequences import find_sequences
 from tracking_util.boxes import Box
+from tracking_util.errors import InputError
+from tracking_util.video import writing_video
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 REASON = "the reference toolkit is not installed"
@@ -29,14 +31,15 @@ def start(frame, box):
 
 def test_otb_curves_match(sequence):
     otb = pytest.importorskip("got10k.experiments.otb", reason=REASON)
-    sightings = find_tracks(sequence)[0].sightings
-    truth = np.array([s.box for s in sightings])
+    (labelled,) = find_sequences(sequence)
+    truth = np.array([label.box for label in labelled.labels])
     boxes = truth + np.random.default_rng(0).normal(0, 9, truth.shape)
     boxes[0] = truth[0]
-    ours = protocols.one_pass(
+    found = protocols.one_pass(
         lambda *_: lambda frame: Estimate(Status.TRACKING, Box(*boxes[round(frame.time * 30)])),
-        sightings,
+        labelled,
     )
+    ours = protocols.curves_of(found, labelled)
     experiment = object.__new__(otb.ExperimentOTB)
     experiment.nbins_iou, experiment.nbins_ce = 21, 51
     success, precision = experiment._calc_curves(*experiment._calc_metrics(boxes, truth))
@@ -74,11 +77,11 @@ def test_vot_accuracy_and_robustness_match(tmp_path, monkeypatch):
     experiment.tags = ["motion"]
     experiment.run(Theirs())
     theirs = experiment.report(["wandering"])["wandering"]
-    sightings = find_tracks(folder)[0].sightings
-    ours = protocols.supervised(start, sightings)
+    (labelled,) = find_sequences(folder)
+    ours = protocols.supervised(start, labelled)
     assert ours.failures == theirs["robustness"] == 2
     assert np.mean(ours.overlaps) == pytest.approx(theirs["accuracy"], abs=1e-3)
-    assert protocols.upright(sightings[22]) == pytest.approx(starts[1], abs=1e-3)
+    assert protocols.upright(labelled.labels[22]) == pytest.approx(starts[1], abs=1e-3)
 
 
 def test_the_command_writes_scores_and_plots(sequence, tmp_path):
@@ -87,3 +90,72 @@ def test_the_command_writes_scores_and_plots(sequence, tmp_path):
     assert scores["auc"] > 0.75
     assert (scores["failures"], scores["sequences"][0]["name"]) == (0, "Cat")
     assert cv2.imread(str(tmp_path / "out" / "plots.png")).std() > 0
+
+
+def scores_of(tmp_path, *words):
+    evaluate([*map(str, words), "--output", str(tmp_path / "out")])
+    return json.loads((tmp_path / "out" / "scores.json").read_text())
+
+
+@pytest.fixture
+def videos(tmp_path, stage):
+    """`bench`'s layout. Frames 4 to 14 are labelled, the last four as not visible."""
+    (folder := tmp_path / "data" / "cats").mkdir(parents=True)
+    with writing_video(folder / "walk.mp4", 30) as write:
+        for index in range(16):
+            write(stage(100 + 4 * index))
+    seen = ["visible"] * 7 + ["hidden", "leaving", "absent", "absent"]
+    rows = [f"{i},{100 + 4 * i},120,70,70,{word}\n" for i, word in enumerate(seen, 4)]
+    (folder / "walk.1.csv").write_text("frame,x,y,w,h,visibility\n" + "".join(rows))
+    return folder.parent
+
+
+def test_videos_with_csv_labels(videos, tmp_path):
+    scores = scores_of(tmp_path, videos, "--short-term")
+    assert scores["sequences"][0]["name"] == "cats/walk.1"
+    assert scores["groups"][0]["auc"] == scores["auc"] > 0.75
+    assert scores["wrong"] == pytest.approx(2 / 9, abs=1e-3)  # it goes on while "absent"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text,
+        lambda text: "\ufeffMy tracker\r\n\r\n" + text.replace("\n", "\r\n") + ",,,,,\r\n",
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.upper().replace(",W,H", ",Width,Height").replace(",", " \t"),
+    ],
+)
+def test_another_programs_csv(videos, tmp_path, saved):
+    """Of six visible frames three are exact, one overlaps by 0.56, one is wrong and one empty."""
+    shifts = {5: 0, 6: 0, 7: 0, 8: 19.5, 9: 200, 11: 0, 13: 0}
+    rows = [f"{i},{100 + 4 * i + shift:.1f},120,70,70,0.9\n" for i, shift in shifts.items()]
+    (results := tmp_path / "theirs" / "cats").mkdir(parents=True)
+    text = "frame,x,y,w,h,score\n10,,,,,0\n" + "".join(rows)
+    (results / "walk.1.csv").write_text(saved(text), "utf-8")
+    scores = scores_of(tmp_path, videos, "--results", results.parent)
+    assert scores["auc"] == pytest.approx((3 * 20 + 12) / 21 / 6, abs=1e-4)
+    assert scores["wrong"] == pytest.approx(2 / 9, abs=1e-4)
+    assert scores["failures"] is None
+
+
+def test_results_without_a_header_count_pixels_as_the_labels_do(sequence, tmp_path):
+    scores = scores_of(tmp_path, sequence, "--results", sequence / "groundtruth_rect.txt")
+    assert scores["auc"] == pytest.approx(20 / 21, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("frame,x,y,w,h\n" + "".join(f"{i},1,1,9,9\n" for i in range(1, 31)), "from 1"),
+        ("frame,x,y,w,h\n3,1,1,9,9\n3,2,2,9,9", "line 3: frame 3 comes twice"),
+        ("frame,x,y,w,h\n3,1,one,9,9", "line 2: y must be a number"),
+        ("frame,x,y,w,h\n3,1,5,1,5,9,9", "more values"),
+        ("1,1,9,9\n" * 29, "29 boxes for 30"),
+        ("0,1,1,9,9\n" * 30, "needs the header"),
+    ],
+)
+def test_bad_results_are_explained(sequence, tmp_path, text, message):
+    (tmp_path / "theirs.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        scores_of(tmp_path, sequence, "--results", tmp_path / "theirs.csv")

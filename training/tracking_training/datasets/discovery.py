@@ -10,6 +10,11 @@ from tracking_training.datasets.stills import read_voc, read_yolo
 from tracking_training.datasets.tracks import Track
 from tracking_util.errors import InputError
 
+LAYOUTS = (
+    "groundtruth_rect.txt (OTB), groundtruth.txt (VOT), gt/gt.txt (MOT), VOC-style XML, "
+    "YOLO labels or masks"
+)
+
 
 def _tracks_in(folder: Path, subfolders: set[str], files: list[Path]) -> Iterator[Track]:
     for path in files:
@@ -27,7 +32,7 @@ def _tracks_in(folder: Path, subfolders: set[str], files: list[Path]) -> Iterato
         yield from read_davis(folder)
 
 
-def find_tracks(root: Path) -> list[Track]:
+def tracks_under(root: Path) -> list[Track]:
     if not root.is_dir():
         raise InputError(f"{root} is not a folder")
     tracks: list[Track] = []
@@ -35,9 +40,10 @@ def find_tracks(root: Path) -> list[Track]:
         subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__")))
         files = [Path(folder, name) for name in sorted(names) if not name.startswith(".")]
         tracks += _tracks_in(Path(folder), set(subfolders), files)
-    if not tracks:
-        raise InputError(
-            f"no labelled objects under {root}: expected groundtruth_rect.txt (OTB), "
-            "groundtruth.txt (VOT), gt/gt.txt (MOT), VOC-style XML, YOLO labels or masks"
-        )
+    return tracks
+
+
+def find_tracks(root: Path) -> list[Track]:
+    if not (tracks := tracks_under(root)):
+        raise InputError(f"no labelled objects under {root}: expected {LAYOUTS}")
     return tracks

@@ -69,7 +69,7 @@ def read_sequence(labels: Path) -> Iterator[Track]:
         Sighting(frame, _box(row, origin), corners=tuple(v - origin for v in row if len(row) == 8))
         for frame, row in zip(frames[first:], rows, strict=False)
     ]
-    yield Track(sequence.name + "".join(labels.suffixes[:-1]), sightings)
+    yield Track(sequence.name + "".join(labels.suffixes[:-1]), sightings, origin)
 
 
 def read_mot(labels: Path) -> Iterator[Track]:
@@ -83,4 +83,4 @@ def read_mot(labels: Path) -> Iterator[Track]:
         if row[6]:
             people[int(row[1])].append(Sighting(frames[int(row[0]) - 1], _box(row[2:6], 1)))
     for identity, sightings in people.items():
-        yield Track(f"{sequence.name}.{identity}", sightings)
+        yield Track(f"{sequence.name}.{identity}", sightings, origin=1)

@@ -24,3 +24,4 @@ class Track:
 
     name: str
     sightings: list[Sighting]
+    origin: int = 0  # the number of the first pixel in its labels' file

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tracking_models.pictures import read_frame
-from tracking_training.datasets.tracks import Sighting
+from tracking_training.evaluation.sequences import Label, Sequence, Visibility
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
-from tracking_util.video import USUAL_RATE
 from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.pipeline import Pipeline
 from turtlebot_tracking.tracking.states import Estimate
 
 Start = Callable[[Frame, Box], Callable[[Frame], Estimate]]
 OVERLAPS = np.linspace(0, 1, 21)
 DISTANCES = np.arange(51)  # px
+WRONG = 0.1  # overlap, under which a box is on something else
 RESTART_AFTER, BURN_IN = 5, 10  # frames
 
 
@@ -25,6 +25,7 @@ RESTART_AFTER, BURN_IN = 5, 10  # frames
 class Curves:
     success: Array  # the share of frames above each of OVERLAPS
     precision: Array  # the share within each of DISTANCES
+    wrong: float  # the share with a box on something else
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,15 @@ class Supervised:
     failures: int
 
 
-def upright(sighting: Sighting) -> Box:
+def upright(label: Label) -> Box:
     """For a turned rectangle, the upright one of the same area, as VOT's toolkit makes it."""
-    if not (sighting.corners and sighting.box.area):
-        return sighting.box
-    corners = np.reshape(sighting.corners, (4, 2))
+    if not (label.corners and label.box.area):
+        return label.box
+    corners = np.reshape(label.corners, (4, 2))
     area = math.dist(*corners[:2]) * math.dist(*corners[1:3])
-    scale = math.sqrt(area / sighting.box.area)
+    scale = math.sqrt(area / label.box.area)
     cx, cy = corners.mean(0).tolist()
-    return Box.around(cx, cy, scale * sighting.box.w + 1, scale * sighting.box.h + 1)
+    return Box.around(cx, cy, scale * label.box.w + 1, scale * label.box.h + 1)
 
 
 def _outline(box: Box) -> Array:
@@ -51,7 +52,7 @@ def _outline(box: Box) -> Array:
     )
 
 
-def region_overlap(box: Box, truth: Sighting, shape: tuple[int, ...]) -> float:
+def region_overlap(box: Box, truth: Label, shape: tuple[int, ...]) -> float:
     """IoU with the true polygon, inside the image."""
     if not truth.corners:
         return box.clipped(shape).overlap(truth.box.clipped(shape))
@@ -61,40 +62,64 @@ def region_overlap(box: Box, truth: Sighting, shape: tuple[int, ...]) -> float:
     return float(shared / (inside + box.area - shared)) if shared > 0 else 0.0
 
 
-def _frame(sightings: list[Sighting], index: int) -> Frame:
-    return Frame(index / USUAL_RATE, read_frame(sightings[index].image))
+def _start_box(label: Label, frame: Frame) -> Box | None:
+    box = upright(label).clipped(frame.image.shape)
+    return box if label.visibility is Visibility.VISIBLE and min(box.w, box.h) >= 2 else None
 
 
-def one_pass(start: Start, sightings: list[Sighting]) -> Curves:
-    """A frame with no box fails at every threshold. Frames with no target are left out."""
-    update, overlaps, distances = None, [], []
-    for index, truth in enumerate(map(upright, sightings)):
-        frame, box = _frame(sightings, index), None
+def starter(pipeline: Pipeline) -> Start:
+    def start(frame: Frame, box: Box) -> Callable[[Frame], Estimate]:
+        pipeline.reset()
+        pipeline.select_box(frame, box)
+        return pipeline.update
+
+    return start
+
+
+def one_pass(start: Start, sequence: Sequence) -> list[Box | None]:
+    """The tracker's box for each label, from one start."""
+    update, boxes = None, list[Box | None]()
+    for label, frame in zip(sequence.labels, sequence.frames(), strict=True):
         if update:
-            box = update(frame).box
-        elif truth.clipped(frame.image.shape).area:
-            update, box = start(frame, truth.clipped(frame.image.shape)), truth
-        if truth.area:
-            overlaps.append(min(box.overlap(truth), 1.0) if box else 0.0)
+            boxes.append(update(frame).box)
+        elif box := _start_box(label, frame):
+            update = start(frame, box)
+            boxes.append(upright(label))
+        else:
+            boxes.append(None)
+    return boxes
+
+
+def curves_of(boxes: list[Box | None], sequence: Sequence) -> Curves:
+    """Where the target is visible, no box fails at every threshold."""
+    labels, overlaps, distances, wrong = sequence.labels, [], [], []
+    first = next(i for i, label in enumerate(labels) if label.visibility is Visibility.VISIBLE)
+    # Every tracker is given the first box, whether or not its file repeats it.
+    pairs = [(labels[first], upright(labels[first]))] * sequence.scores_start
+    for label, box in [*pairs, *zip(labels[first + 1 :], boxes[first + 1 :], strict=True)]:
+        truth = upright(label)
+        overlap = min(box.overlap(truth), 1.0) if box else 0.0
+        if label.visibility is Visibility.VISIBLE:
+            overlaps.append(overlap)
             distances.append(math.dist(box.centre, truth.centre) if box else math.inf)
-    return Curves((np.c_[overlaps] > OVERLAPS).mean(0), (np.c_[distances] <= DISTANCES).mean(0))
+        if label.visibility is not Visibility.LEAVING:
+            wrong.append(box is not None and overlap < WRONG)
+    success, precision = np.c_[overlaps] > OVERLAPS, np.c_[distances] <= DISTANCES
+    return Curves(success.mean(0), precision.mean(0), float(np.mean(wrong)))
 
 
-def supervised(start: Start, sightings: list[Sighting]) -> Supervised:
+def supervised(start: Start, sequence: Sequence) -> Supervised:
     """A frame with no box is a failure, like one with no overlap."""
     update, overlaps, failures, started = None, [], 0, 0
-    for index, truth in enumerate(sightings):
-        if index < started:
-            continue
-        frame = _frame(sightings, index)
+    for index, (label, frame) in enumerate(zip(sequence.labels, sequence.frames(), strict=True)):
         if update is None:
-            if (box := upright(truth).clipped(frame.image.shape)).area:
+            if index >= started and (box := _start_box(label, frame)):
                 update, started = start(frame, box), index
             continue
         found = update(frame).box
-        if not truth.box.area:
+        if label.visibility is not Visibility.VISIBLE:
             continue
-        overlap = region_overlap(found, truth, frame.image.shape) if found else 0.0
+        overlap = region_overlap(found, label, frame.image.shape) if found else 0.0
         if overlap <= 0:
             update, started, failures = None, index + RESTART_AFTER, failures + 1
         elif index >= started + BURN_IN:

@@ -10,7 +10,9 @@ from tracking_training.evaluation.protocols import DISTANCES, OVERLAPS, Curves, 
 
 def mean_curves(curves: list[Curves]) -> Curves:
     return Curves(
-        np.mean([c.success for c in curves], 0), np.mean([c.precision for c in curves], 0)
+        np.mean([c.success for c in curves], 0),
+        np.mean([c.precision for c in curves], 0),
+        float(np.mean([c.wrong for c in curves])),
     )
 
 
@@ -21,7 +23,8 @@ def figures(curves: list[Curves], runs: list[Supervised]) -> dict[str, float | N
         "auc": round(float(mean.success.mean()), 4),
         "precision_20px": round(float(mean.precision[20]), 4),
         "accuracy": round(float(np.mean(overlaps)), 4) if overlaps else None,
-        "failures": sum(run.failures for run in runs),
+        "failures": sum(run.failures for run in runs) if runs else None,
+        "wrong": round(mean.wrong, 4),
     }
 
 

@@ -2,20 +2,15 @@
 
 import argparse
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from tracking_models.session import DEVICES
-from tracking_util.boxes import Box
 from tracking_util.commands import at_least
 from tracking_util.errors import InputError
-from tracking_util.plugins import PluginError
 from tracking_util.settings import SettingError, build, settings_of
-from turtlebot_tracking.tracking.frames import Frame
-from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
+from turtlebot_tracking.tracking.pipeline import TrackingSettings
 from turtlebot_tracking.tracking.seams import TRACKERS
-from turtlebot_tracking.tracking.states import Estimate
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -63,25 +58,3 @@ def tracking_settings(args: argparse.Namespace) -> TrackingSettings:
     except SettingError as error:
         raise InputError(str(error)) from None
     return settings if "threads" in values else replace(settings, threads=args.threads)
-
-
-class TrackerChoice:
-    def __init__(self, args: argparse.Namespace) -> None:
-        self._pipeline = Pipeline(tracking_settings(args))
-
-    def most_prominent(self, frame: Frame) -> Box | None:
-        try:
-            return self._pipeline.select_nearest(frame)
-        except PluginError:
-            raise
-        except InputError:
-            return None
-
-    def start(
-        self, frame: Frame, box: Box, *, is_person: bool = False
-    ) -> Callable[[Frame], Estimate]:
-        """The function to give each later frame to."""
-        if not is_person:
-            self._pipeline.reset()
-            self._pipeline.select_box(frame, box)
-        return self._pipeline.update
