@@ -49,6 +49,9 @@ COMMANDS = {
     "follow": Command(
         "select a target and follow it", (BUILD,), ("turtlebot_tracking.commands.follow",)
     ),
+    "replay": Command(
+        "run the nodes on a recording", (BUILD,), ("tracking_bringup.recording.command",)
+    ),
     "train": Command("train or fine-tune a network", (TORCH,), ("tracking_training",)),
     "evaluate": Command(
         "score a tracker on labelled videos", (VISION,), ("tracking_training.evaluation.command",)
