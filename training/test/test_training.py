@@ -1,18 +1,30 @@
+import re
+
 import cv2
 import numpy as np
 import pytest
 
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.session import Session
+from tracking_training.datasets.discovery import find_tracks
+from tracking_training.datasets.tracks import Sighting, Track
+from tracking_training.evaluation import clips
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch")
 
-from tracking_training import loop  # noqa: E402
+from tracking_training import holdout, loop, scores  # noqa: E402
 from tracking_training.__main__ import train  # noqa: E402
 from tracking_training.augment import laplace_motion  # noqa: E402
+from tracking_training.export import restore  # noqa: E402
 from tracking_training.recipes import RECIPES  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def brief_scores(monkeypatch):
+    monkeypatch.setattr(clips, "FRAMES", 8)
+    monkeypatch.setattr(scores, "LOSS_BATCHES", 1)
 
 
 def test_motion_has_the_papers_laplace_spreads():
@@ -26,7 +38,9 @@ def test_motion_has_the_papers_laplace_spreads():
 def people(tmp_path, astronaut):
     mask = np.zeros(astronaut.shape[:2], np.uint8)
     mask[30:500, 60:340] = 255
-    files = {"masked/images/a.png": astronaut, "masked/masks/a.png": mask, "rooms/a.png": astronaut}
+    files = {"rooms/a.png": astronaut}
+    for name in "abcde":
+        files |= {f"masked/images/{name}.jpg": astronaut, f"masked/masks/{name}.png": mask}
     files |= {f"crops/{i // 4}_{i}.png": astronaut[i : i + 128, i : i + 64] for i in range(128)}
     for name, pixels in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -35,15 +49,50 @@ def people(tmp_path, astronaut):
 
 
 @pytest.mark.parametrize("network", RECIPES)
-def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, network):
+def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, network, capsys):
     data = {"identity": people / "crops", "detail": people / "masked"}.get(network, sequence)
     output = people / "mine.onnx"
-    extras = ["--backgrounds", people / "rooms", "--cutouts", people / "masked"]
+    extras = ["--backgrounds", people / "rooms", "--cutouts", people / "masked", "--keep-all"]
     train(list(map(str, [data, "--network", network, "--steps", 2, "--output", output, *extras])))
     shipped = WEIGHTS / f"{RECIPES[network].weights}.onnx"
     assert Session(output).inputs == Session(shipped).inputs
     assert output.read_bytes() != shipped.read_bytes()
     assert not list(people.glob("*.checkpoint"))
+    assert re.search(r"held-out \w+: \d+\.\d+ before, \d+\.\d+ after", capsys.readouterr().out)
+
+
+def test_a_fine_tune_that_does_harm_is_undone(sequence, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(RECIPES, "compact", RECIPES["compact"]._replace(rate=30.0))
+    train([str(sequence), "--steps", "2", "--output", str(tmp_path / "mine.onnx")])
+    printed = capsys.readouterr().out
+    before, after = re.search(r"other objects: (\S+) before, (\S+) after", printed).groups()
+    assert not float(after) > 0.9 * float(before)
+    kept, shipped = RECIPES["compact"].network(), RECIPES["compact"].network()
+    restore(kept, tmp_path / "mine.onnx")
+    restore(shipped, WEIGHTS / "compact_goturn.onnx")
+    assert all(map(torch.equal, kept.state_dict().values(), shipped.state_dict().values()))
+    assert "none of the change is kept" in printed
+
+
+def test_no_picture_is_both_trained_and_scored_on(sequence, people):
+    tracks = find_tracks(sequence) + find_tracks(people / "masked")
+    kept, held_out = holdout.split(tracks, 0.2, 0)
+    assert [s.image.stem for s in held_out[0].sightings] == [str(n) for n in range(25, 31)]
+    assert [len(track.sightings) for track in kept] == [24, 1, 1, 1, 1]
+    assert holdout.split(tracks, 0, 0) == (tracks, [])
+
+
+def test_with_enough_videos_whole_ones_are_held_out(tmp_path):
+    box = Box(0, 0, 20, 20)
+    tracks = [
+        Track(
+            f"{video}.{person}", [Sighting(tmp_path / str(video) / f"{n}.jpg", box) for n in "12"]
+        )
+        for video in range(5)
+        for person in range(2)
+    ]
+    kept, (one, other) = holdout.split(tracks, 0.2, 0)
+    assert (len(kept), one.sightings) == (8, other.sightings)
 
 
 def test_weights_of_another_network_are_refused(sequence, tmp_path):

@@ -32,14 +32,19 @@ def fit(
     backbone_share: float,
     seed: int,
     checkpoint: Path,
+    keep_statistics: bool = False,
 ) -> None:
     """Train with AdamW, on a GPU if there is one, carrying on from `checkpoint` if it exists.
 
     The pretrained backbone learns at `backbone_share` of the rate. A step's batch depends only
-    on the seed and the step, so resuming changes nothing.
+    on the seed and the step, so resuming changes nothing. With `keep_statistics`, batch
+    normalisation keeps its means and variances, which a few scenes would skew.
     """
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    for module in network.modules() if keep_statistics else ():
+        if isinstance(module, nn.BatchNorm1d | nn.BatchNorm2d):
+            module.eval()
     trained = {name: value for name, value in network.named_parameters() if value.requires_grad}
     groups = [
         {"params": [v for n, v in trained.items() if n.startswith("backbone") == pretrained]}

@@ -26,6 +26,8 @@ def report(bench: Bench) -> None:
                 "imagenet",
                 "--steps",
                 STEPS,
+                "--holdout",
+                0,
                 "--share",
                 share,
                 "--output",
