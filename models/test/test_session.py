@@ -1,28 +1,90 @@
+import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
-from tracking_models.catalogue import WEIGHTS
 from tracking_models.session import CPU, CUDA, Compute, Session
 from tracking_util.errors import InputError
 
-MODEL = WEIGHTS / "person_embedding.onnx"
-without_gpu = pytest.mark.skipif(CUDA in onnxruntime.get_available_providers(), reason="has CUDA")
+INPUT = {"x": np.array([1, -2], np.float32)}
+FAILURES = ["libraries", "ignored", "creation", "run"]
 
 
-def test_cpu_is_always_the_cpu():
-    assert Session(MODEL, Compute(device="cpu")).provider == CPU
+@pytest.fixture
+def model(tmp_path):
+    text = '<ir_version: 8, opset_import: ["": 17]> g (float[2] x) => (float[2] y) {y = Abs(x)}'
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "abs.onnx")
+    return tmp_path / "abs.onnx"
 
 
-@without_gpu
-def test_cuda_is_refused_without_its_package():
+@pytest.fixture
+def gpu(monkeypatch):
+    """A GPU that fails at the step named, as ONNX Runtime's wheel does on old cards."""
+
+    def install(failure):
+        def step(name):
+            if name != "run":
+                print(f"chatter at {name}")
+            if name == failure:
+                raise RuntimeError("no kernel image is available")
+
+        class Claiming(onnxruntime.InferenceSession):
+            def __init__(self, path, options, providers, **others):
+                self.on_gpu = CUDA in providers and failure != "ignored"
+                if CUDA in providers:
+                    step("creation")
+                super().__init__(path, options, [CPU], **others)
+
+            def get_providers(self):
+                return [CUDA, CPU] if self.on_gpu else [CPU]
+
+            def run(self, *words):
+                if self.on_gpu:
+                    step("run")
+                return super().run(*words)
+
+        monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, CPU])
+        monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: step("libraries"))
+        monkeypatch.setattr(onnxruntime, "InferenceSession", Claiming)
+
+    return install
+
+
+def test_cpu_is_always_the_cpu(model, gpu):
+    gpu(None)
+    assert Session(model, Compute(device="cpu")).provider == CPU
+
+
+def test_cuda_is_refused_without_its_package(model, monkeypatch):
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CPU])
     with pytest.raises(InputError, match="onnxruntime-gpu"):
-        Session(MODEL, Compute(device="cuda"))
+        Session(model, Compute(device="cuda"))
 
 
-@without_gpu
-@pytest.mark.filterwarnings("ignore:Specified provider")
-def test_only_auto_falls_back_when_cuda_does_not_start(monkeypatch):
-    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, CPU])
-    assert Session(MODEL).provider == CPU
-    with pytest.raises(InputError, match="did not start"):
-        Session(MODEL, Compute(device="cuda"))
+@pytest.mark.parametrize("failure", FAILURES)
+def test_auto_ends_on_the_cpu_and_prints_nothing(model, gpu, failure, capfd, caplog):
+    gpu(failure)
+    session = Session(model)
+    assert [session.run(INPUT)[0].tolist() for _ in range(2)] == [[1, 2], [1, 2]]
+    assert session.provider == CPU
+    assert capfd.readouterr().out == ""
+    assert caplog.text.count("runs on the CPU") == 1
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+def test_cuda_never_falls_back(model, gpu, failure):
+    gpu(failure)
+    with pytest.raises(InputError, match=r"did not start|no kernel image"):
+        Session(model, Compute(device="cuda")).run(INPUT)
+
+
+def test_a_wrong_input_or_file_is_not_blamed_on_the_gpu(model, gpu, caplog):
+    gpu(None)
+    session = Session(model)
+    with pytest.raises(InputError, match="failed on its input"):
+        session.run({"x": np.zeros(3, np.float32)})
+    assert session.provider == CUDA
+    model.write_text("no model")
+    with pytest.raises(InputError, match="not an ONNX model"):
+        Session(model)
+    assert caplog.text == ""

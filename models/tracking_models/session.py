@@ -1,5 +1,8 @@
 """An ONNX Runtime session that leaves idle cores alone and explains a wrong file."""
 
+import logging
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +18,7 @@ CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
 class Compute(NamedTuple):
-    """Where networks run. `auto` takes CUDA if it works."""
+    """Where networks run. `auto` takes CUDA, and the CPU after any failure of it."""
 
     threads: int = 1
     device: str = "auto"
@@ -24,50 +27,95 @@ class Compute(NamedTuple):
 ONE_THREAD = Compute()
 
 
-def _providers(device: str) -> list[str]:
-    if device != "cpu" and CUDA in onnxruntime.get_available_providers():
-        onnxruntime.preload_dlls()
-        return [CUDA, CPU]
-    if device == "cuda":
-        raise InputError("device is cuda, but onnxruntime-gpu is not installed; use auto or cpu")
-    return [CPU]
-
-
 def _signature(tensors: list[onnxruntime.NodeArg]) -> Signature:
     return {t.name: [n if isinstance(n, int) else None for n in t.shape] for t in tensors}
 
 
+def _reason(error: Exception) -> str:
+    return " ".join(str(error).split())[:400]
+
+
 class Session:
+    """ONNX Runtime's errors share no base class, so any exception is caught."""
+
     def __init__(self, path: Path, compute: Compute = ONE_THREAD) -> None:
         if not path.is_file():
             raise InputError(f"model file {path} does not exist")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = compute.threads
-        options.log_severity_level = 4  # failures are raised; logging would repeat them
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        providers = _providers(compute.device)
-        try:
-            self._session = onnxruntime.InferenceSession(path, options, providers)
-        except Exception as error:  # ONNX Runtime's errors share no base class
-            reason = str(error).strip().splitlines()[0]
-            raise InputError(f"{path} is not an ONNX model that can be run: {reason}") from None
-        self.path = path
+        self.path, self._compute = path, compute
+        self._session = self._start()
         self.inputs = _signature(self._session.get_inputs())
         self.outputs = _signature(self._session.get_outputs())
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
-        self.provider: str = self._session.get_providers()[0]
-        if compute.device == "cuda":
-            # ONNX Runtime would only warn, and carry on with the CPU.
-            if self.provider != CUDA:
-                raise InputError("device is cuda, but CUDA did not start; see `nvidia-smi`")
-            self._session.disable_fallback()
+
+    @property
+    def provider(self) -> str:
+        return self._session.get_providers()[0]
+
+    def _start(self) -> onnxruntime.InferenceSession:
+        device = self._compute.device
+        if device == "cpu" or CUDA not in onnxruntime.get_available_providers():
+            if device == "cuda":
+                raise InputError(
+                    "device is cuda, but onnxruntime-gpu is not installed; use auto or cpu"
+                )
+            return self._on_cpu()
+        try:
+            return self._on_gpu()
+        except Exception as error:
+            session = self._on_cpu()  # a wrong file fails here too, and is not the GPU's fault
+            if device == "cuda":
+                raise InputError(
+                    f"device is cuda, but CUDA did not start: {_reason(error)}"
+                ) from None
+            self._warn(error)
+            return session
+
+    def _on_gpu(self) -> onnxruntime.InferenceSession:
+        with redirect_stdout(sys.stderr):  # ONNX Runtime prints where a command writes its results
+            onnxruntime.preload_dlls()
+            session = self._create([CUDA, CPU])
+        if session.get_providers()[0] != CUDA:
+            raise RuntimeError("see `nvidia-smi`")
+        return session
+
+    def _on_cpu(self) -> onnxruntime.InferenceSession:
+        try:
+            return self._create([CPU])
+        except Exception as error:
+            problem = f"{self.path} is not an ONNX model that can be run: {_reason(error)}"
+            raise InputError(problem) from None
+
+    def _create(self, providers: list[str]) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._compute.threads
+        options.log_severity_level = 4  # failures are raised; logging would repeat them
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Its own fallback covers only some failures, and prints.
+        session = onnxruntime.InferenceSession(self.path, options, providers, enable_fallback=0)
+        session.disable_fallback()
+        return session
+
+    def _warn(self, error: Exception) -> None:
+        logging.warning("the GPU failed, so %s runs on the CPU: %s", self.path.name, _reason(error))
 
     def run(self, inputs: dict[str, Array]) -> list[Array]:
+        session = self._session
         try:
-            return list(self._session.run(None, inputs))
+            return self._run(session, inputs)
+        except InputError as error:
+            if self._compute.device != "auto" or session.get_providers()[0] == CPU:
+                raise
+            session = self._on_cpu()
+            outputs = self._run(session, inputs)  # a wrong input fails here too
+            self._session = session
+            self._warn(error)
+            return outputs
+
+    def _run(self, session: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[Array]:
+        try:
+            return list(session.run(None, inputs))
         except Exception as error:
-            reason = " ".join(str(error).split())
-            raise InputError(f"{self.path} failed on its input: {reason}") from None
+            raise InputError(f"{self.path} failed on its input: {_reason(error)}") from None
 
     def mismatch(self, expected: str) -> InputError:
         return InputError(
