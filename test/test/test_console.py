@@ -1,9 +1,12 @@
 """The operator's page in headless Chromium. Screenshots go to $TRACKING_SCREENSHOTS, if set."""
 
 import asyncio
+import contextlib
+import json
 import os
 import re
 import shutil
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,16 +15,41 @@ import aiohttp
 import PIL.Image
 import psutil
 import pytest
+from std_msgs.msg import String
 
+from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import until
+from tracking_system_tests.proxy import StallingProxy
+from turtlebot_tracking.console.connection import MOST_PAGES
 
-SIZES = {"phone": (390, 740), "desktop": (1280, 720)}
+SIZES = [(390, 740), (320, 460), (568, 260), (1280, 720)]
+CLEAR = SelectTarget.Request.CLEAR
+LONGEST = (
+    "Stopped: found no safe way to the target in 15 s: an obstacle, a drop or floor with no depth "
+    "is in the way"
+)
+SPY = """
+window.felt = [];
+navigator.vibrate = (pattern) => felt.push(pattern);
+window.notes = 0;
+window.requests = {};
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (text) {
+  const [number, kind] = JSON.parse(text);
+  if (kind) requests[number] = kind;
+  send.call(this, text);
+};
+OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => (notes += 1);
+"""
 
 
 @pytest.fixture(scope="module")
 def system(rig, tmp_path_factory):
     folder = tmp_path_factory.mktemp("console")
-    own = f"/**: {{ros__parameters: {{port: 0, folder: {folder}}}}}"
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    # The longest time-out, since Chromium shares the machine.
+    own = f"/**: {{ros__parameters: {{port: {port}, folder: {folder}, timeout: 0.5}}}}"
     (folder / "own.yaml").write_text(own)
     options = ("--console", "local", "--matting", "--params", folder / "own.yaml")
     with rig(*options, namespace="paged") as started:
@@ -35,26 +63,32 @@ def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+        yield driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture
-def page(system, browser, request):
-    name = getattr(request, "param", "phone")
-    size = dict(zip(("width", "height"), SIZES[name], strict=True))
+def network(system):
+    with StallingProxy(system.link) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def page(system, browser, network):
     system.room.walking, system.room.target = 0.0, [system.room.x + 2.2, system.room.y]
     system.room.commands.clear()
-    with browser.new_context(viewport=size, has_touch=True) as context:
-        page = context.new_page()
+    with browser.new_context(viewport={"width": 390, "height": 740}, has_touch=True) as context:
+        page, own = context.new_page(), (network.link.partition("?")[0], "blob:")
         page.problems = []
         page.on("pageerror", page.problems.append)
-        page.on(
-            "request", lambda r: r.url.startswith((system.link, "blob:")) or page.problems.append(r)
-        )
-        page.goto(system.link)
+        page.on("request", lambda r: r.url.startswith(own) or page.problems.append(r))
+        page.add_init_script(SPY)
+        page.goto(network.link)
         page.wait_for_selector("#video[width='320']")
         yield page
+        if not page.is_closed():
+            print(page.inner_text("body"))  # pytest shows it only for a failed test
         assert page.problems == []
+    until(lambda: not system.user.guard.armed, "the guard to disarm")
 
 
 def photograph(page, name):
@@ -70,73 +104,238 @@ def place(page, x, y):
     return centre[0] + (x - 160) * scale, centre[1] + (y - 120) * scale
 
 
+def tap_the_person(system, page):
+    system.user.call(SelectTarget, "select_target", SelectTarget.Request(mode=CLEAR))
+    page.wait_for_selector("#headline:text-is('Choose a target')")
+
+    def tapped():
+        """Again if need be: the person has jumped here, so their box may be an old track's."""
+        page.touchscreen.tap(*place(page, 160, 110))
+        with contextlib.suppress(TimeoutError):
+            return until(lambda: page.is_enabled("#follow"), "the selection", patience=3)
+        return print(page.text_content("#notice"))
+
+    until(tapped, "the selection")
+
+
 def tap_and_follow(system, page):
-    selection = system.user.target.selection
-    page.touchscreen.tap(*place(page, 160, 110))
-    until(lambda: system.user.target.selection > selection, "the selection")
+    tap_the_person(system, page)
     page.click("#follow")
     until(system.is_moving, "the robot to move")
     system.room.walking = 0.25
 
 
-@pytest.mark.parametrize("page", SIZES, indirect=True)
+def drag(page, start, *by, button="left"):
+    page.mouse.move(*start)
+    page.mouse.down(button=button)
+    page.mouse.move(start[0] + by[0], start[1] + by[1], steps=3)
+    page.mouse.up(button=button)
+
+
+def pinch(page, x, y):
+    touch = page.context.new_cdp_session(page).send
+    for kind, gap in (("touchStart", 15), ("touchMove", 60)):
+        fingers = [{"x": x + side * gap, "y": y + side * gap} for side in (-1, 1)]
+        touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def cut_off(page):
+    """The parts that are not whole on the screen, or that run into another."""
+    return page.evaluate("""() => {
+      const parts = [...document.querySelectorAll("h1, #state p, .refused p, button, canvas")];
+      const box = (part) => part.getBoundingClientRect();
+      const meet = (a, b) => Math.min(a.right, b.right) > Math.max(a.left, b.left) + 1
+        && Math.min(a.bottom, b.bottom) > Math.max(a.top, b.top) + 1;
+      return parts.filter((part) => box(part).bottom > innerHeight + 1
+        || box(part).right > innerWidth + 1 || part.scrollWidth > part.clientWidth + 1
+        || parts.some((other) => other !== part && meet(box(part), box(other)))
+      ).map((part) => part.id || part.tagName);
+    }""")
+
+
+def at_each_size(page, name):
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        photograph(page, name)
+        assert cut_off(page) == []
+        yield
+
+
 def test_from_tap_to_moving_robot_to_stop(system, page):
-    time.sleep(1)
-    photograph(page, "start")
     tap_and_follow(system, page)
     page.wait_for_selector("#headline:text-is('Following')")
-    assert re.fullmatch(r"\d\.\d m", page.text_content("#distance"))
+    assert re.fullmatch(r"Target is \d\.\d m away", page.text_content("#range"))
+    page.wait_for_selector("#battery:text-is('Battery 80%')")
     photograph(page, "following")
-    stop = page.locator("#stop").bounding_box()
-    assert stop["height"] >= 70
-    assert stop["y"] + stop["height"] <= page.viewport_size["height"]
+    selection = system.user.target.selection
+    page.touchscreen.tap(*place(page, 160, 110))
+    drag(page, place(page, 20, 170), 60, 50)
+    page.wait_for_selector("#notice:has-text('Press Stop before')")
+    assert system.user.guard.armed
+    assert system.user.target.selection == selection
     page.tap("#stop")
     assert system.halts_and_stays()
     page.wait_for_selector("#reason:has-text('Stop was pressed')")
-    photograph(page, "stopped")
+    page.wait_for_selector("#notice", state="hidden")
 
 
-def test_a_dragged_box_is_cut_out(system, page):
+def test_nothing_is_cut_off_on_any_screen(system, page, network):
+    page.wait_for_selector("body:not(.stale)")
+    for _ in at_each_size(page, "start"):
+        assert page.locator("#stop").bounding_box()["height"] >= 70
+    page.route_web_socket(
+        re.compile("socket"), lambda link: link.on_message(lambda _: link.send(say))
+    )
+    battery = {"percent": 12, "charging": False, "low": True}
+    words = {"headline": "The target is out of sight", "reason": LONGEST, "battery": battery}
+    say = json.dumps({"state": words | {"range": 2.5, "distance": 1.2}})
+    page.reload()
+    page.wait_for_selector("#reason:has-text('no safe way')")
+    for _ in at_each_size(page, "longest"):
+        assert page.locator("#video").bounding_box()["height"] >= 100
+    page.goto(network.link + "wrong")
+    for _ in at_each_size(page, "refused"):
+        assert "Scan the QR code" in page.text_content("p")
+
+
+def test_slips_of_the_finger_choose_nothing(system, page):
+    tap_the_person(system, page)
+    selection, floor = system.user.target.selection, place(page, 60, 200)
+    page.evaluate("requests = {}")
+    pinch(page, *place(page, 100, 160))
+    drag(page, floor, 60, -60, button="right")
+    drag(page, floor, 80, 4)
+    drag(page, place(page, 160, 110), 14, 14)
+    drag(page, floor, 20, 20)
+    page.wait_for_selector("#notice:has-text('There is nobody where you tapped')")
+    assert page.evaluate("Object.values(requests)") == ["point", "point"]
+    assert system.user.target.selection == selection
+
+
+def test_the_distance_is_set_before_and_during_a_follow(system, page):
+    def settles_at(distance):
+        gap = pytest.approx(distance, abs=0.15)
+        until(lambda: system.room.target[0] - system.room.x == gap and system.is_still(), "arrival")
+
+    page.wait_for_selector("#distance:text-is('Follow at 1.2 m')")
+    page.click("#farther", click_count=3)
+    tap_and_follow(system, page)
+    system.room.walking = 0.0
+    settles_at(1.8)
+    page.click("#nearer", click_count=3)
+    settles_at(1.2)
+    assert system.user.guard.armed
+
+
+def test_the_walker_hears_and_feels_that_they_are_lost(system, page):
+    alerts = []
+    system.user.create_subscription(String, "alert", lambda m: alerts.append(m.data), 10)
+    tap_and_follow(system, page)
+    assert page.evaluate("felt") == []
+    system.room.walking, system.room.target[1] = 0.0, 50.0
+    page.wait_for_selector("#headline:text-is('Looking for the target')")
+    photograph(page, "searching")
+    assert page.evaluate("felt.length > 0 && notes > 0")
+    until(lambda: "searching" in alerts, "the alert")
+    page.tap("#stop")
+    assert system.halts_and_stays()
+    system.room.yaw, system.room.target[1] = 0.0, system.room.y
+
+
+def test_a_dragged_box_is_cut_out_across_a_stall(system, page, network):
     x, y, w, h, _ = system.room.box()
-    page.mouse.move(*place(page, x, y))
-    page.mouse.down()
-    page.mouse.move(*place(page, x + w, y + h), steps=3)
-    selection = system.user.target.selection
-    page.mouse.up()
+    selection, (left, top) = system.user.target.selection, place(page, x, y)
+    right, bottom = place(page, x + w, y + h)
+    drag(page, (left, top), right - left, bottom - top)
     until(lambda: system.user.target.selection > selection, "the selection")
     assert system.user.target.box.width == pytest.approx(w, rel=0.25)
-    with page.expect_download() as download:
-        page.click("#cutout")
+    page.wait_for_selector("#cutout:enabled")
+    with page.expect_download(timeout=300_000) as download, network.stalled():
+        page.dispatch_event("#cutout", "click")
+        time.sleep(1.2)
     with PIL.Image.open(download.value.path()) as cutout:
         assert cutout.mode == "RGBA"
         assert cutout.getpixel((5, 5))[3] == 0
         assert cutout.getpixel((x + w // 2, y + 2 * h // 3))[3] > 200
 
 
-@pytest.mark.parametrize("silence", ["closed", "frozen"])
-def test_a_silent_page_stops_the_robot(system, page, silence):
+@pytest.mark.parametrize("silence", ["closed", "stalled"])
+def test_a_silent_page_stops_the_robot(system, page, network, silence):
     tap_and_follow(system, page)
-    if silence == "closed":
-        page.close()
-    else:
-        page.evaluate("WebSocket.prototype.send = () => {}; 0")
-    until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
-    assert system.halts_and_stays()
+    with network.stalled() if silence == "stalled" else contextlib.nullcontext(page.close()):
+        until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
+        assert system.halts_and_stays()
 
 
-@pytest.mark.parametrize("outage", [1.2, 3])
-def test_a_second_persons_stop_gets_through_after_a_stall(system, page, outage):
+@pytest.mark.parametrize("headline", ["Following", "Not connected"])
+def test_a_second_persons_stop_gets_through_after_a_stall(system, page, network, headline):
     result = system.set_off()
-    page.evaluate("window.kept = WebSocket.prototype.send; WebSocket.prototype.send = () => {}; 0")
-    page.tap("#stop")
-    page.wait_for_selector("#alarm:has-text('Stop has not reached the robot')")
-    photograph(page, "unconfirmed")
-    time.sleep(outage)
-    assert system.user.guard.armed
-    page.evaluate("WebSocket.prototype.send = window.kept; 0")
+    page.wait_for_selector("#headline:text-is('Following')")
+    with network.stalled():
+        if headline == "Not connected":
+            page.wait_for_selector("#reason:has-text('may still be moving')")
+        page.tap("#stop")
+        page.wait_for_selector("#alarm:has-text('Stop has not reached the robot')")
+        photograph(page, "unconfirmed")
+        time.sleep(0.5)
+        assert system.user.guard.armed
     assert "Stop was pressed" in until(result, "the result").message
     assert system.halts_and_stays()
     page.wait_for_selector("#alarm", state="hidden")
+
+
+def test_follow_outlasts_a_stall_but_never_undoes_a_stop_or_comes_late(system, page, network):
+    tap_the_person(system, page)
+    with network.stalled():
+        page.dispatch_event("#follow", "click")
+        page.wait_for_selector("#notice:has-text('Follow did not reach the robot')")
+    page.wait_for_selector("#follow:enabled")
+    second = page.context.new_page()
+    second.goto(system.link)
+    second.wait_for_selector("#follow:enabled")
+    with network.stalled():
+        page.dispatch_event("#follow", "click")
+        second.keyboard.press("Escape")
+        time.sleep(0.5)
+    page.wait_for_selector("#notice:has-text('stopped after you pressed Follow')")
+    assert system.room.commands == []
+    page.wait_for_selector("#follow:enabled")
+    with network.stalled():
+        page.dispatch_event("#follow", "click")
+        time.sleep(1.1)
+    until(system.is_moving, "the robot to move")
+
+
+def test_a_ninth_page_is_told_why_and_can_still_stop(system, page):
+    result = system.set_off()
+    page.evaluate(
+        """(count) => Promise.all(Array.from({ length: count }, () => new Promise((opened) => {
+          const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
+          setInterval(() => socket.readyState === 1 && socket.send('["alive"]'), 200);
+          socket.onmessage = opened;
+        }))).then(() => 0)""",
+        MOST_PAGES - 1,
+    )
+    ninth = page.context.new_page()
+    ninth.goto(system.link)
+    ninth.wait_for_selector("#headline:text-is('Too many pages are open')")
+    ninth.tap("#stop")
+    assert "Stop was pressed" in until(result, "the result").message
+    page.close()
+    ninth.wait_for_selector("#video[width='320']")
+
+
+def test_a_reopened_page_shows_no_false_state(system, page, network):
+    tap_the_person(system, page)
+    page.goto("about:blank")
+    time.sleep(1)
+    page.add_init_script("""window.said = new Set();
+      new MutationObserver(() => said.add(document.querySelector("h1")?.textContent))
+        .observe(document, { subtree: true, childList: true });""")
+    page.goto(network.link)
+    page.wait_for_selector("#follow:enabled")
+    assert set(page.evaluate("[...said]")) <= {None, "", "Connecting", "Ready to follow"}
 
 
 def test_only_loopback_the_token_and_the_page_itself_get_in(system):
@@ -155,15 +354,19 @@ def test_only_loopback_the_token_and_the_page_itself_get_in(system):
         with ThreadPoolExecutor() as thread:  # Playwright holds this thread's event loop
             return thread.submit(asyncio.run, status(*words, **headers)).result()
 
-    for path in ("/", "/socket", "/?token=wrong", "/?token=é", "/page.js"):
+    for path in ("/", "/socket", "/?token=wrong", "/?token=é", "/page.js", "/cutout"):
         assert ask(path) == 403
     assert ask(f"/socket?token={token}", Origin="http://other.example") == 403
     assert ask(f"/?token={token}") == 200
 
 
-def test_the_robot_stops_if_the_console_dies(system, page):
+@pytest.mark.parametrize(
+    ("node", "words"), [("follower", "stopped|Stopped"), ("console", "may still be moving")]
+)
+def test_when_a_node_dies_the_robot_stops_and_the_open_page_recovers(system, page, node, words):
     tap_and_follow(system, page)
-    system.program.child("console").kill()
-    until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
+    system.program.child(node).kill()
+    until(lambda: not system.user.guard.armed, "the guard to disarm", patience=6)
     assert system.halts_and_stays()
-    page.wait_for_selector("#headline:text-is('Not connected')")
+    page.locator("#reason", has_text=re.compile(words)).wait_for()
+    page.wait_for_selector("#follow:enabled", timeout=90_000)

@@ -13,7 +13,7 @@ import skimage.data
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, CompressedImage, LaserScan
+from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, LaserScan
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import Hazards
@@ -52,7 +52,7 @@ class StandIn(Node):
         super().__init__("standin", namespace=namespace, cli_args=["--ros-args", *remaps])
         self.room, self._habits = Room(portrait(), habits.size), habits
         self.silent: set[str] = set()
-        self.bumped = self.blind = False
+        self.bumped = self.blind = self.mirrored_depth = False
         self.frames_at: list[float] = []
         self._late: deque[tuple[float, Any]] = deque()
         self.glass = math.inf  # m round the laser
@@ -61,6 +61,7 @@ class StandIn(Node):
             "odom": self.create_publisher(Odometry, "odom", qos),
             "scan": self.create_publisher(LaserScan, "scan", qos),
             "hazards": self.create_publisher(Hazards, "hazards", qos),
+            "battery": self.create_publisher(BatteryState, "battery_state", qos),
         }
         for kind in ("color", "depth"):
             image, info = (
@@ -73,6 +74,7 @@ class StandIn(Node):
         self.create_subscription(velocity, "cmd_vel", self._on_velocity, 50)
         self.create_timer(1 / habits.rate, self._send_images)
         self.create_timer(1 / habits.odometry_rate, self._send_base)
+        self.create_timer(1.0, lambda: self._send("battery", BatteryState(percentage=0.8)))
 
     def _on_velocity(self, message: Any) -> None:
         velocity = getattr(message, "twist", message)
@@ -95,6 +97,8 @@ class StandIn(Node):
         habits, (colour, depth) = self._habits, self.room.images()
         if self.blind:
             depth[:] = 0
+        if self.mirrored_depth:
+            depth = depth[:, ::-1]
         offset, (height, width) = habits.clock_offset, depth.shape
         stamp = stamp_at(0 if offset is None else time.time() + offset)
         header = Header(stamp=stamp, frame_id="camera_optical")

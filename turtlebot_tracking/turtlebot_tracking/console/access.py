@@ -2,14 +2,21 @@
 
 import errno
 import io
+import os
+import secrets
 import socket
 
 import psutil
 import qrcode
 
-from turtlebot_tracking.console.settings import ConsoleSettings
+from turtlebot_tracking.console.settings import TOKEN_VARIABLE, ConsoleSettings
 
 LOOPBACK = "127.0.0.1"
+
+
+def launch_token() -> str:
+    """The launch's, if there is one, so that open pages outlive a restart of the console."""
+    return os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(16)
 
 
 def listen(settings: ConsoleSettings) -> socket.socket:

@@ -1,217 +1,165 @@
 """The console node: what the page shows, and what its buttons do."""
 
 import math
-import time
-from collections.abc import Callable
-from concurrent.futures import Future, InvalidStateError
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from concurrent.futures import Future
 from typing import Any
 
-import cv2
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from rclpy.action import ActionClient
-from rclpy.client import Client
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image
-from std_msgs.msg import Empty
+from std_msgs.msg import String
 
 from tracking_interfaces.action import Follow
-from tracking_interfaces.msg import GuardState, People, Target
-from tracking_interfaces.srv import Disarm, Matte, SelectTarget
-from tracking_models.crops import shrunk
-from tracking_util.box_messages import box_message, box_of
-from tracking_util.boxes import Box
+from tracking_interfaces.msg import GuardState, Target
 from tracking_util.diagnostics import Report
 from tracking_util.errors import InputError
 from tracking_util.lifecycle import ManagedNode
-from tracking_util.pixels import to_bgr
-from tracking_util.qos import EVERY, LATEST
+from tracking_util.qos import EVERY
 from tracking_util.spinning import run
-from turtlebot_tracking.console.access import invitation, listen
-from turtlebot_tracking.console.server import SILENCE, Server
+from turtlebot_tracking.console.access import invitation, launch_token, listen
+from turtlebot_tracking.console.goals import GoalClient
+from turtlebot_tracking.console.health import Health
+from turtlebot_tracking.console.phases import Alert, Phase
+from turtlebot_tracking.console.scene import FRESH, Scene
+from turtlebot_tracking.console.server import Server
+from turtlebot_tracking.console.services import Services, is_on_target, selection_of
 from turtlebot_tracking.console.settings import ConsoleSettings
-from turtlebot_tracking.console.wording import Situation, in_words
+from turtlebot_tracking.console.status import Reports, StatusFilter, Wording
+from turtlebot_tracking.following.follower import DISTANCES
 from turtlebot_tracking.tracking.states import Status
 
-FRESH = 1.5  # s
-WIDEST = 640  # px of video
-REPORTERS = ("ros1_bridge", "tracker", "guard", "follower")  # causes before their effects
+TICK = 0.15  # s
+GUARD_SILENCE = 2.5  # s; it reports once a second
 
 
 class ConsoleNode(ManagedNode[ConsoleSettings]):
-    """The server's thread calls the public methods."""
+    """The server's thread uses the public names."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("console", ConsoleSettings, **options)
-        self._select = self.create_client(SelectTarget, "select_target")
-        self._matte = self.create_client(Matte, "matte")
-        self._disarm = self.create_client(Disarm, "disarm")
-        self._follow = ActionClient(self, Follow, "follow")
-        self._alive = self.create_publisher(Empty, "keep_alive", 1)
-        self.watchers = 0
+        self._calls, self._token = Services(self), launch_token()
+        self._alerts = self.create_publisher(String, "alert", 10)
+        self.goals, self.watchers = GoalClient(self), 0
 
     def connect(self) -> None:
-        self._watching: ExitStack | None = None
-        self._leader: object = None  # the page that sent the goal
-        self._goal: Any = None
-        self._situation, self._complaints = Situation(), dict.fromkeys(REPORTERS, "")
-        self._guard, self._target, self._people = GuardState(), Target(), People()
-        self._target_at = -math.inf
-        self._image: Image | None = None
-        self._encoded: tuple[Image | None, bytes | None] = None, None
+        self._scene: Scene | None = None
+        self._status, self._health = StatusFilter(), Health(self.get_namespace(), self.now())
+        self._guard, self._feedback, self._alert = GuardState(), Follow.Feedback(), Alert.IDLE
+        self._guard_at = self._feedback_at = self._alerted_at = -math.inf
+        self.state: dict[str, Any] | None = None
+        self.map: dict[str, Any] = {}
+        self._selection = 0
+        self.listen(GuardState, "guard/state", self._on_guard, EVERY)
+        self.listen(DiagnosticArray, "/diagnostics", self._on_diagnostics, EVERY)
+        # The topic, and not our client's callback, so that anyone's goal is shown.
+        self.listen(Follow.Impl.FeedbackMessage, "follow/_action/feedback", self._on_feedback)
         listener = listen(self.settings)
-        self._server = Server(self, listener)
+        self._server = Server(self, listener, self._token)
         # Printed, not logged, because anyone on the ROS network can read the log.
-        print(invitation(listener, self._server.token), flush=True)
-        self.every(0.2, self._watch)
+        print(invitation(listener, self._token), flush=True)
+        self.every(TICK, self._tick)
 
     def halt(self) -> None:
-        self.release(self._leader)
         self._server.close()
+        self.goals.release(self.goals.leader)
+        self._alerts.publish(String(data=Alert.IDLE.value))
 
     def report(self) -> Report:
         return Report("serving", values={"pages": str(self.watchers)})
 
-    def _watch(self) -> None:
-        """Listen only while a page is open, which also spares the tracker its drawing."""
-        if self.watchers and self._watching is None:
-            self._watching = ExitStack()
-            for kind, topic, callback in (
-                (Image, "target/image", lambda image: setattr(self, "_image", image)),
-                (People, "people", lambda people: setattr(self, "_people", people)),
-                (Target, "target", self._on_target),
-                (GuardState, "guard/state", lambda state: setattr(self, "_guard", state)),
-                (DiagnosticArray, "/diagnostics", self._on_diagnostics),
-            ):
-                qos = EVERY if kind is DiagnosticArray else LATEST
-                self._watching.callback(self.listen(kind, topic, callback, qos))
-        elif self._watching and not self.watchers:
-            self._watching.close()
-            self._watching = self._image = None
-
-    def _on_target(self, target: Target) -> None:
-        self._target, self._target_at = target, time.monotonic()
+    def _on_guard(self, state: GuardState) -> None:
+        if state.armed and not self._guard.armed:
+            self.goals.outcome = ""
+        elif self._guard.armed and not state.armed:
+            self.goals.note_disarmed(state.reason)
+        self._guard, self._guard_at = state, self.now()
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        for status in message.status:
-            name = status.name.removeprefix(self.get_namespace()).lstrip("/")
-            if name in self._complaints:
-                self._complaints[name] = status.message * (status.level != DiagnosticStatus.OK)
+        self._health.hear(self.now(), message)
 
-    def state(self) -> dict[str, Any]:
-        target, image, guard = self._target, self._image, self._guard
-        fresh = time.monotonic() - self._target_at < FRESH
-        elsewhere = "following" * guard.armed  # the goal may be someone else's
-        situation = replace(
-            self._situation,
-            status=Status(target.status) if fresh else None,
-            goal_state=self._situation.goal_state or elsewhere,
-            guard_reason=guard.reason * guard.armed,
-            complaint=next(filter(None, self._complaints.values()), ""),
+    def _on_feedback(self, message: Any) -> None:
+        self._feedback, self._feedback_at = message.feedback, self.now()
+
+    @property
+    def _under_way(self) -> bool:
+        armed = self._guard.armed and abs(self.now() - self._guard_at) < GUARD_SILENCE
+        return armed or self.goals.leader is not None
+
+    def _tick(self) -> None:
+        self.goals.check_follower()
+        self._watch()
+        scene = self._scene if self._scene and self._scene.is_known else None
+        target = scene.fresh(Target) if scene else None
+        if self.state is None or (target and target.selection != self._selection):
+            self._selection = target.selection if target else 0
+            self._status.refresh()
+        wording = self._status.update(self.now(), self._reports(target))
+        self.state = self._state(scene, target, wording) if scene else None
+        self.map = scene.map() if scene else {}
+        if wording.alert != self._alert or abs(self.now() - self._alerted_at) >= 1:
+            self._alert, self._alerted_at = wording.alert, self.now()
+            self._alerts.publish(String(data=wording.alert.value))
+            self.goals.ask_default_distance()
+
+    def _watch(self) -> None:
+        if self.watchers and not self._scene:
+            self._scene = Scene(self)
+        elif self._scene and not self.watchers:
+            self._scene.close()
+            self._scene = None
+
+    def _reports(self, target: Target | None) -> Reports:
+        now, is_ours = self.now(), self.goals.leader is not None
+        feedback = self._feedback if abs(now - self._feedback_at) < FRESH else None
+        distance = self.goals.distance if is_ours else DISTANCES[1]  # feedback does not give it
+        return Reports(
+            target=Status(target.status) if target else None,
+            under_way=self._under_way,
+            feedback=feedback.state if feedback else "waiting" * is_ours,
+            range=feedback.range if feedback else math.nan,
+            too_far=distance + self.settings.behind_margin,
+            guard_reason=self._guard.reason * self._guard.armed,
+            fault=self._health.fault(now, under_way=self._under_way),
+            outcome=self.goals.outcome,
         )
-        headline, reason = in_words(situation)
-        others = [b for b in map(box_of, self._people.boxes) if b.overlap(box_of(target.box)) < 0.4]
+
+    def _state(self, scene: Scene, target: Target | None, wording: Wording) -> dict[str, Any]:
+        ranged = target and target.has_position and math.isfinite(target.range)
         return {
-            "headline": headline,
-            "reason": reason,
-            "live": fresh,
-            "tracking": fresh and target.status == Target.TRACKING,
-            "following": bool(situation.goal_state),
-            "distance": round(target.range, 1) if fresh and target.has_position else None,
-            "people": [b.scaled(1 / image.width, 1 / image.height) for b in others]
-            if image
-            else [],
+            "headline": wording.phase.headline,
+            "reason": wording.reason,
+            "alert": wording.alert,
+            "live": target is not None,
+            "ready": wording.phase is Phase.READY,
+            "hasTarget": target is not None and target.status != Target.NO_TARGET,
+            "underWay": self._under_way,
+            "foreign": self._under_way and self.goals.leader is None,
+            "lastEnd": self.goals.last_end,
+            "range": round(target.range, 1) if target and ranged else None,
+            "distance": round(self.goals.distance, 2),
+            "limits": DISTANCES,
+            "battery": scene.battery(),
+            "people": scene.boxes(),
         }
 
     def picture(self) -> bytes | None:
-        """The newest frame as a JPEG, encoded once however many pages ask."""
-        if (image := self._image) is not None and image is not self._encoded[0]:
-            small = shrunk(to_bgr(image), WIDEST / image.width)
-            jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
-            self._encoded = image, jpeg
-        return self._encoded[1] if image else None
+        return scene.picture() if (scene := self._scene) else None
 
-    @staticmethod
-    def _ask(client: Client, request: Any, read: Callable[[Any], Any]) -> Future[Any]:
-        if not client.service_is_ready():
-            raise InputError(f"the {client.srv_name} service is not running")
-        answer: Future[Any] = Future()
-
-        def on_done(call: Any) -> None:
-            with suppress(InvalidStateError):  # the page has gone
-                answer.set_result(read(call.result()))
-
-        client.call_async(request).add_done_callback(on_done)
-        return answer
-
-    def select(self, shares: list[float]) -> Future[str]:
-        """A point or a box, as shares of the picture."""
-        if (image := self._image) is None or len(shares) not in (2, 4):
-            raise InputError("there is no picture to select in")
-        pixels = [
-            float(s * side)
-            for s, side in zip(shares, [image.width, image.height] * 2, strict=False)
-        ]
-        request = SelectTarget.Request(mode=SelectTarget.Request.PIXEL, x=pixels[0], y=pixels[1])
-        if len(pixels) == 4:
-            request = SelectTarget.Request(mode=request.BOX, box=box_message(Box(*pixels)))
-        self._situation = replace(self._situation, outcome="")
-        return self._ask(
-            self._select, request, lambda reply: "" if reply.success else reply.message
-        )
+    def select(self, kind: str, numbers: list[float]) -> Future[None] | None:
+        """Not while following, when a touch by mistake would end the goal."""
+        scene = self._scene
+        image, target = (scene.fresh(Image), scene.fresh(Target)) if scene else (None, None)
+        if not (image and target):
+            raise InputError("There is no picture to choose from.")
+        selection = selection_of(kind, numbers, image)
+        if is_on_target(selection, target):
+            return None
+        if self._under_way:
+            raise InputError("Press Stop before you choose another target.")
+        self.goals.outcome = ""
+        return self._calls.select(selection)
 
     def cut_out(self) -> Future[bytes]:
-        request = Matte.Request(tracked_target=True, return_cutout=True)
-        return self._ask(
-            self._matte, request, lambda r: r.message if r.error_code else bytes(r.cutout_png)
-        )
-
-    def follow(self, page: object) -> None:
-        if not self._follow.server_is_ready():
-            self._situation = Situation(outcome="the follower is not running")
-            return
-        self._leader, self._goal, self._situation = page, None, Situation(goal_state="waiting")
-        self._sent = sent = self._follow.send_goal_async(
-            Follow.Goal(keep_alive=SILENCE), self._on_feedback
-        )
-        sent.add_done_callback(self._on_accepted)
-
-    def _on_accepted(self, sent: Any) -> None:
-        goal = sent.result()
-        if self._leader is None or sent is not self._sent:  # Stop was quicker
-            goal.cancel_goal_async()
-            return
-        self._goal = goal
-
-        def on_result(answer: Any) -> None:
-            if goal is self._goal:
-                self._leader = self._goal = None
-                self._situation = Situation(outcome=answer.result().result.message)
-
-        goal.get_result_async().add_done_callback(on_result)
-
-    def _on_feedback(self, message: Any) -> None:
-        if self._leader is not None:
-            self._situation = Situation(goal_state=message.feedback.state)
-
-    def hear(self, page: object) -> None:
-        if page is self._leader:
-            self._alive.publish(Empty())
-
-    def release(self, page: object) -> None:
-        if page is not None and page is self._leader:
-            self.stop("the page that started it fell silent")
-
-    def stop(self, reason: str = "Stop was pressed") -> Future[None]:
-        """The future is done once the guard has answered."""
-        obeyed: Future[None] = Future()
-        call = self._disarm.call_async(Disarm.Request(reason=reason))
-        call.add_done_callback(lambda _: obeyed.set_result(None))
-        goal, self._leader, self._goal = self._goal, None, None
-        self._situation = Situation(outcome=reason)
-        if goal:
-            goal.cancel_goal_async()
-        return obeyed
+        return self._calls.cut_out()
 
 
 def main() -> None:

@@ -1,151 +1,120 @@
-const HEARTBEAT = 200; // ms
-const SILENCE = 2000; // ms without a word from the robot
+// What the page shows, and what its buttons do.
+
 const UNCONFIRMED = 500; // ms after which the page says that Stop has not got through
-const TAP = 0.04; // share of the picture below which a drag is a tap
-const PNG = 0x89; // a cut-out's first byte; video is JPEG
+const PATIENCE = 4000; // ms; a Follow that came any later would take people by surprise
+const NOTICE = 6000; // ms for which a notice is shown
+const STEP = 0.2; // m
 
 const element = (id) => document.getElementById(id);
-const video = element("video");
-const pen = video.getContext("2d");
-let socket, picture, drag;
-let people = [];
-let heardAt = 0;
-let presses = 0;
-let stop = null; // a press of Stop that the robot has not confirmed yet
+let state = null; // the robot's; null while it is unknown
+let wasUnderWay = false;
+let asked = null; // the distance last asked for, until the robot's state shows it
+let cutting = null;
+let noticeTimer;
 
-function send(...command) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+const alerts = new Alerts();
+const picture = new Picture(element("video"), {
+  select: (...words) => link.request("select", words, PATIENCE, "Your choice did not reach the robot. Try again."),
+  notice: notify,
+});
+const link = new Link({
+  state(next) {
+    state = next;
+    wasUnderWay = next ? Boolean(next.underWay) : wasUnderWay;
+    picture.people = next?.people ?? [];
+    show();
+  },
+  picture: (jpeg) => picture.show(jpeg).finally(() => link.send("shown")),
+  map: (places) => drawMap(element("map"), places),
+  notice: (text) => text && notify(text),
+  change: show,
+});
+
+function write(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
 }
 
-function show(state) {
-  element("headline").textContent = state.headline;
-  element("reason").textContent = state.reason;
-  element("distance").textContent = state.distance ? `${state.distance.toFixed(1)} m` : "";
-  element("follow").disabled = !state.tracking || state.following || stop !== null;
-  element("cutout").disabled = !state.tracking;
-  document.body.classList.toggle("stale", !state.live);
-  people = state.people ?? [];
+function notify(text, duration = NOTICE) {
+  write("notice", text);
+  element("notice").hidden = !text;
+  clearTimeout(noticeTimer);
+  if (duration) noticeTimer = setTimeout(() => (element("notice").hidden = true), duration);
 }
 
-function notify(text) {
-  element("notice").textContent = text;
+function withoutState() {
+  if (!link.lost) return { headline: "Connecting" };
+  const alert = wasUnderWay ? "stopped" : "";
+  if (link.refused) return { headline: "This link is out of date", reason: "The robot has restarted. Open its new link.", alert };
+  return { headline: "Not connected", reason: "The robot may still be moving. Trying to connect again.", alert };
+}
+
+function wantedDistance() {
+  if (asked && (asked.distance === state?.distance || performance.now() - asked.at > PATIENCE)) asked = null;
+  return asked?.distance ?? state?.distance;
+}
+
+function show() {
+  const { headline, reason = "", alert, range, battery, live } = state ?? withoutState();
+  const stop = link.pending("stop");
+  write("headline", headline);
+  write("reason", reason);
+  write("range", range ? `Target is ${range.toFixed(1)} m away` : "");
+  write("battery", battery ? `Battery ${battery.percent}%${battery.charging ? ", charging" : ""}` : "");
+  element("battery").classList.toggle("low", Boolean(battery?.low));
+  element("alarm").hidden = !stop || performance.now() - stop.at < UNCONFIRMED;
+  document.body.classList.toggle("stale", !live);
+  document.body.classList.toggle("attention", Boolean(SIGNALS[alert]?.repeats) || link.lost);
+  alerts.update(alert);
+  showButtons();
+}
+
+function showButtons() {
+  const { ready, hasTarget, foreign, limits: [least, most] = [] } = state ?? {};
+  const distance = foreign ? 0 : wantedDistance();
+  write("distance", distance ? `Follow at ${distance.toFixed(1)} m` : "");
+  write("follow", link.pending("follow") ? "Sending…" : "Follow");
+  element("nearer").disabled = !(distance > least);
+  element("farther").disabled = !(distance && distance < most);
+  element("follow").disabled = !ready || Boolean(link.pending("stop") || link.pending("follow"));
+  element("cutout").disabled = !hasTarget;
+}
+
+function changeDistance(change) {
+  const [least, most] = state.limits;
+  const distance = Math.min(Math.max(Math.round(10 * (wantedDistance() + change)) / 10, least), most);
+  asked = { distance, at: performance.now() };
+  link.request("distance", ["distance", distance], PATIENCE, "The new distance did not reach the robot.");
 }
 
 function pressStop() {
-  stop = { number: (presses += 1), at: stop?.at ?? performance.now() };
-  repeatStop();
+  link.withdraw("follow");
+  link.request("stop", ["stop"]);
 }
 
-function repeatStop() {
-  if (!stop) return;
-  send("stop", stop.number);
-  element("alarm").hidden = performance.now() - stop.at < UNCONFIRMED;
-}
-
-function confirmStop(number) {
-  if (number !== stop?.number) return;
-  stop = null;
-  element("alarm").hidden = true;
-}
-
-function outline([x, y, width, height], colour, dashes) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: video.width / 250 });
-  pen.setLineDash(dashes);
-  pen.strokeRect(x * video.width, y * video.height, width * video.width, height * video.height);
-}
-
-function draw() {
-  if (!picture) return;
-  Object.assign(video, { width: picture.width, height: picture.height });
-  pen.drawImage(picture, 0, 0);
-  people.forEach((box) => outline(box, "#4db8ff", [8, 5]));
-  if (drag) outline(between(drag.from, drag.to), "#ffcf66", []);
-}
-
-function download(bytes) {
-  const href = URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
-  Object.assign(document.createElement("a"), { href, download: "cutout.png" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-  notify("");
-}
-
-async function receive({ data }) {
-  heardAt = performance.now();
-  if (typeof data === "string") {
-    const { state, notice, stopped } = JSON.parse(data);
-    if (stopped) return confirmStop(stopped);
-    return state ? show(state) : notify(notice);
+// A second press gives up the first, so that a request that is never answered blocks nothing.
+async function cutOut() {
+  cutting?.abort();
+  const { signal } = (cutting = new AbortController());
+  notify("Cutting out. The first time can take minutes.", 0);
+  try {
+    const reply = await fetch(`/cutout${location.search}`, { method: "POST", signal });
+    if (reply.status !== 200) return notify(reply.status === 503 ? await reply.text() : "Cut out was refused.");
+    const href = URL.createObjectURL(await reply.blob());
+    Object.assign(document.createElement("a"), { href, download: "cutout.png" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+    notify("Saved as cutout.png.");
+  } catch {
+    if (!signal.aborted) notify("Cut out did not get through. Press it again.");
   }
-  if (new Uint8Array(data)[0] === PNG) return download(data);
-  const next = await createImageBitmap(new Blob([data]));
-  picture?.close();
-  picture = next;
-  draw();
-  send("shown");
 }
 
-function disconnect() {
-  if (!socket) return;
-  socket.onmessage = socket.onclose = null;
-  socket.close();
-  socket = null;
-  const reason = "The robot may still be moving. If it has restarted, open its new link.";
-  show({ headline: "Not connected", reason });
-}
-
-function beat() {
-  const wanted = !document.hidden || stop !== null;
-  if (!wanted || performance.now() - heardAt > SILENCE) disconnect();
-  if (!socket && wanted) {
-    socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-    Object.assign(socket, { binaryType: "arraybuffer", onmessage: receive, onclose: disconnect });
-    heardAt = performance.now();
-  }
-  send("alive");
-  repeatStop();
-}
-
-// As shares of the picture, which may be letterboxed in its element.
-function pointOf(event) {
-  const { left, top, width, height } = video.getBoundingClientRect();
-  const scale = Math.min(width / video.width, height / video.height);
-  const x = 0.5 + (event.clientX - left - width / 2) / (scale * video.width);
-  const y = 0.5 + (event.clientY - top - height / 2) / (scale * video.height);
-  return [x, y].map((share) => Math.min(Math.max(share, 0), 0.999));
-}
-
-function between([x0, y0], [x1, y1]) {
-  return [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
-}
-
-video.onpointerdown = (event) => {
-  video.setPointerCapture(event.pointerId);
-  drag = { from: pointOf(event), to: pointOf(event) };
-};
-video.onpointermove = (event) => {
-  if (!drag) return;
-  drag.to = pointOf(event);
-  draw();
-};
-video.onpointerup = (event) => {
-  if (!drag) return;
-  const box = between(drag.from, pointOf(event));
-  send("select", ...(Math.max(box[2], box[3]) < TAP ? drag.from : box));
-  drag = null;
-};
-video.onpointercancel = () => (drag = null);
-
-element("follow").onclick = () => {
-  notify("");
-  send("follow");
-};
-element("cutout").onclick = () => {
-  notify("cutting out…");
-  send("cutout");
-};
+element("nearer").onclick = () => changeDistance(-STEP);
+element("farther").onclick = () => changeDistance(STEP);
+element("follow").onclick = () =>
+  link.request("follow", ["follow", state.lastEnd], PATIENCE, "Follow did not reach the robot. Press it again.");
+element("cutout").onclick = cutOut;
 // On the way down, since a finger that slides while its owner walks makes no click.
 element("stop").onpointerdown = element("stop").onclick = pressStop;
 document.onkeydown = ({ key }) => key === "Escape" && pressStop();
-document.onvisibilitychange = beat;
-setInterval(beat, HEARTBEAT);
-beat();
+drawMap(element("map"), {});
+link.beat();

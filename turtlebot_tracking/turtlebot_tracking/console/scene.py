@@ -1,0 +1,122 @@
+"""What a page draws: the picture, the people in it, and a map round the robot."""
+
+import math
+from contextlib import ExitStack
+from typing import Any
+
+import cv2
+import numpy as np
+from nav_msgs.msg import OccupancyGrid, Odometry
+from sensor_msgs.msg import BatteryState, Image
+
+from tracking_interfaces.msg import People, Target
+from tracking_models.crops import shrunk
+from tracking_util.arrays import Array
+from tracking_util.box_messages import box_of
+from tracking_util.lifecycle import ManagedNode
+from tracking_util.pixels import to_bgr
+from tracking_util.pose import Pose
+from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
+from turtlebot_tracking.nodes.conversions import grid_of
+
+FRESH = 1.5  # s
+BATTERY_FRESH = 15.0  # s; a Create 3 reports every five
+LOW_BATTERY = 0.28  # Kobuki's own warning, at 14 V
+WIDEST = 640  # px of video
+MAP_CELL = 0.12  # m
+SAME_BOX = 0.4  # overlap from which a box is taken for the target's
+SELECTABLE = 0.3  # s since a person was last detected
+
+
+def obstacles_around(pose: Pose, grid: Grid) -> list[list[float]]:
+    """Ahead and to the left of the robot, in metres, thinned out."""
+    places = pose.to_local(grid.places_of(grid.cells >= GLIMPSED))
+    return (np.unique(np.round(places / MAP_CELL), axis=0) * MAP_CELL).round(2).tolist()
+
+
+class Scene:
+    """It listens only while a page is open, which also spares the tracker its drawing."""
+
+    def __init__(self, node: ManagedNode[Any]) -> None:
+        self._now, self._subscriptions = node.now, ExitStack()
+        self._latest: dict[type, tuple[float, Any]] = {}
+        self._encoded: tuple[Image | None, bytes | None] = None, None
+        self._opened_at = node.now()
+        for kind, topic in (
+            (Image, "target/image"),
+            (Target, "target"),
+            (People, "people"),
+            (Odometry, "odom"),
+            (OccupancyGrid, "free_space"),
+            (BatteryState, "battery_state"),
+        ):
+            self._subscriptions.callback(node.listen(kind, topic, self._keep))
+
+    def close(self) -> None:
+        self._subscriptions.close()
+
+    def _keep(self, message: Any) -> None:
+        self._latest[type(message)] = self._now(), message
+
+    def fresh(self, kind: type, within: float = FRESH) -> Any:
+        """The latest message of that type, or None."""
+        time, message = self._latest.get(kind, (-math.inf, None))
+        return message if abs(self._now() - time) < within else None
+
+    @property
+    def is_known(self) -> bool:
+        """False while the subscriptions are too new for their silence to mean anything."""
+        return Target in self._latest or abs(self._now() - self._opened_at) > 2 * FRESH
+
+    def picture(self) -> bytes | None:
+        """The newest frame as a JPEG, encoded once however many pages ask."""
+        if (image := self.fresh(Image)) and image is not self._encoded[0]:
+            small = shrunk(to_bgr(image), WIDEST / image.width)
+            jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
+            self._encoded = image, jpeg
+        return self._encoded[1] if image else None
+
+    def _others(self) -> list[Any]:
+        people = self.fresh(People) or People()
+        return [person for person in people.people if not person.is_target]
+
+    def boxes(self) -> list[dict[str, Any]]:
+        """Of those who can be tapped, as shares of the picture."""
+        if not (image := self.fresh(Image)):
+            return []
+        taken = box_of((self.fresh(Target) or Target()).box)
+        return [
+            {"id": person.id, "box": box_of(person.box).scaled(1 / image.width, 1 / image.height)}
+            for person in self._others()
+            if person.unseen < SELECTABLE and box_of(person.box).overlap(taken) < SAME_BOX
+        ]
+
+    def map(self) -> dict[str, Any]:
+        """Places in metres, ahead and to the left of the robot."""
+        if not (odometry := self.fresh(Odometry)):
+            return {}
+        pose, grid = Pose.of(odometry.pose.pose), self.fresh(OccupancyGrid)
+
+        def places(things: list[Any]) -> list[Array]:
+            known = [[t.position.x, t.position.y] for t in things if t and t.has_position]
+            local = pose.to_local(np.reshape(known, (-1, 2)))
+            return local[np.isfinite(local).all(1)].round(2).tolist()
+
+        return {
+            "obstacles": obstacles_around(pose, grid_of(grid)) if grid and _is_real(pose) else [],
+            "people": places(self._others()),
+            "target": places([self.fresh(Target)]),
+        }
+
+    def battery(self) -> dict[str, Any] | None:
+        battery = self.fresh(BatteryState, BATTERY_FRESH)
+        if not (battery and 0 <= battery.percentage <= 1):
+            return None
+        charging = battery.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_CHARGING
+        low = battery.percentage < LOW_BATTERY and not charging
+        return {"percent": round(100 * battery.percentage), "charging": charging, "low": low}
+
+
+def _is_real(pose: Pose) -> bool:
+    """JSON has no NaN."""
+    return all(map(math.isfinite, pose))
