@@ -25,6 +25,7 @@ setup(
             "kobuki_hazards = tracking_bringup.drivers:kobuki_hazards",
             "create3_hazards = tracking_bringup.drivers:create3_hazards",
             "odometry_tf = tracking_bringup.drivers:odometry_tf",
+            "recorder = tracking_bringup.recording.recorder:main",
             "ros1_bridge = tracking_bringup.ros1.node:main",
             "lifecycle_manager = tracking_bringup.manager:main",
         ]

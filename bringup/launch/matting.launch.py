@@ -5,5 +5,6 @@ from tracking_bringup.launching import robot_actions
 
 
 def generate_launch_description() -> LaunchDescription:
-    unused = {"ros1_master": "", "composed": False, "console": "off", "rviz": False}
-    return LaunchDescription(robot_actions(part="matting", matting=True, **unused))
+    unused = {"ros1_master": "", "console": "off"}
+    switches = dict.fromkeys(("composed", "record", "rviz"), False)
+    return LaunchDescription(robot_actions(part="matting", matting=True, **unused, **switches))

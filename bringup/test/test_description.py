@@ -40,11 +40,26 @@ def test_which_processes_start():
     assert executables() == {"guard", "tracker", "follower"} | rest
     assert executables(composed=True) == {"container"} | rest
     assert executables(part="vision", manager=False) == {"tracker", "matting"}
+    assert executables(record=True) == executables() | {"recorder"}
+    with pytest.raises(InputError, match="cannot record"):
+        executables(record=True, part="vision")
+
+
+def test_the_recorder_starts_first_and_is_told_the_others_parameters(tmp_path):
+    found = parameters(tmp_path, "follower: {ros__parameters: {distance: 2}}", record=True)
+    assert found["/lifecycle_manager"]["node_names"].startswith("recorder guard")
+    assert "distance: 2" in found["/recorder"]["record.parameters"]
+    assert found["/recorder"]["record.profile"].endswith("turtlebot2_ros1.yaml")
+
+
+def test_another_manager_is_told_exactly_which_nodes_to_wait_for():
+    notices = describe(Arguments("generic", manager=False, matting=False)).notices
+    assert "give your lifecycle manager node_names: [guard, tracker, follower, console]" in notices
 
 
 def test_compressed_topics_follow_their_image():
     topic = load_profile("turtlebot2_ros2").topic("camera/depth/image_raw/compressedDepth")
-    assert topic == "depth/image_raw/compressedDepth"
+    assert topic == "kinect/depth/image_raw/compressedDepth"
 
 
 def test_a_file_overrides_the_profile_in_any_namespace(tmp_path):

@@ -7,7 +7,7 @@ from tracking_bringup.description import Arguments
 from tracking_util.settings import settings_of
 
 
-def parse(parser: argparse.ArgumentParser, only: Collection[str] = ()) -> Arguments:
+def add_options(parser: argparse.ArgumentParser, only: Collection[str] = ()) -> None:
     for name, item in settings_of(Arguments):
         if only and name not in only:
             continue
@@ -17,4 +17,3 @@ def parse(parser: argparse.ArgumentParser, only: Collection[str] = ()) -> Argume
             parser.add_argument(option, action=argparse.BooleanOptionalAction, **common)
         else:
             parser.add_argument(option, choices=item.choices or None, **common)
-    return Arguments(**vars(parser.parse_args()))

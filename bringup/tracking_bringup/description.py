@@ -20,15 +20,17 @@ from tracking_bringup.heartbeats import LAUNCH_VARIABLE
 from tracking_bringup.node_specs import NODES
 from tracking_bringup.parameter_values import Layer, Values, settings_from
 from tracking_bringup.profiles import Profile, load_profile, node_parameters
+from tracking_bringup.recording.recorder import recorder_parameters
 from tracking_bringup.urdf import robot_description
 from tracking_models.session import DEVICES
 from tracking_util.errors import InputError
 from tracking_util.settings import setting
+from turtlebot_tracking.console.settings import TOKEN_VARIABLE
 from turtlebot_tracking.safety.guard import GuardSettings
 
 PARTS = {
-    "all": ("drivers", "guard", "tracker", "follower", "console", "matting"),
-    "base": ("drivers", "guard", "follower", "console"),
+    "all": ("drivers", "recorder", "guard", "tracker", "follower", "console", "matting"),
+    "base": ("drivers", "recorder", "guard", "follower", "console"),
     "vision": ("tracker", "matting"),
     "matting": ("matting",),
 }
@@ -56,6 +58,7 @@ class Arguments:
     matting: bool = setting(True, "Start the matting service")
     use_sim_time: bool = setting(False, "Follow /clock")
     device: str = setting("auto", "Where the networks run", choices=DEVICES)
+    record: bool = setting(False, "Record the run as a bag, in the folder `record.folder`")
     rviz: bool = setting(False, "Open RViz")
 
 
@@ -111,56 +114,63 @@ def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[s
             notices.append("tf2_msgs is not installed, so there is no TF; following needs none")
     wanted -= {"console"} if args.console == "off" else set()
     wanted -= set() if args.matting else {"matting"}
+    if args.record and "recorder" not in wanted:
+        raise InputError(f"part {args.part} cannot record; record where the guard runs")
+    wanted -= set() if args.record else {"recorder"}
     return [name for name in NODES if name in wanted]
 
 
 def describe(args: Arguments) -> Description:
     profile, namespace, notices = load_profile(args.profile), namespace_of(args), list[str]()
     values, names = parameter_values(args), _node_names(args, profile, notices)
-    values["lifecycle_manager"]["node_names"] = " ".join(n for n in names if NODES[n].managed)
-    share, prefix = get_package_share_path("tracking_bringup"), f"{namespace}/".lstrip("/")
-    camera = settings_from(GuardSettings, values["guard"]).camera
-    simulated = values["guard"].get("use_sim_time", False)
-    folder = Path(tempfile.mkdtemp(prefix="tracking-bringup-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    if args.record:
+        values["recorder"] |= recorder_parameters(values, profile.path)
+    managed = [name for name in names if NODES[name].managed]
     manager = "lifecycle_manager" + ("" if args.part in ("all", "base") else f"_{args.part}")
-    values[manager] = values.pop("lifecycle_manager")
+    values[manager] = values.pop("lifecycle_manager") | {"node_names": " ".join(managed)}
+    prefix, simulated = f"{namespace}/".lstrip("/"), values["guard"].get("use_sim_time", False)
     values["robot_state_publisher"] = {
-        "robot_description": robot_description(camera),
+        "robot_description": robot_description(
+            settings_from(GuardSettings, values["guard"]).camera
+        ),
         "frame_prefix": prefix,
         "use_sim_time": simulated,
     }
-    sections = {f"/{prefix}{node}": {"ros__parameters": own} for node, own in values.items() if own}
-    (folder / "parameters.yaml").write_text(yaml.safe_dump(sections))
-    common = [
-        "--ros-args",
-        "-r",
-        f"__ns:=/{namespace}",
-        "--params-file",
-        f"{folder}/parameters.yaml",
-    ]
+    common = ["--ros-args", "-r", f"__ns:=/{namespace}", "--params-file", _saved(values, prefix)]
     common += profile.remappings()
-    together = [name for name in COMPONENTS if name in names and args.composed]
-    processes = [Process(NODES[n].package, n, common) for n in names if n not in together]
-    if together:
-        processes.insert(0, Process("tracking_bringup", "container", [*together, *common]))
+    processes = _our_processes(names, common, composed=args.composed)
     if args.manager:
         renamed = [*common, "-r", f"__node:={manager}"]
         processes.append(Process("tracking_bringup", "lifecycle_manager", renamed))
-    upstream = [Process("robot_state_publisher", "robot_state_publisher", common)] * (
-        "guard" in names and profile.is_turtlebot2
-    )
+    else:  # Nav2's manager waits for ever for a node that was not started
+        notices.append(f"give your lifecycle manager node_names: [{', '.join(managed)}]")
+    share, upstream = get_package_share_path("tracking_bringup"), []
+    if "guard" in names and profile.is_turtlebot2:
+        upstream.append(Process("robot_state_publisher", "robot_state_publisher", common))
     if args.rviz:
-        view = ["-d", str(share / "rviz" / "follow.rviz"), "-f", f"{prefix}odom"]
-        upstream.append(
-            Process("rviz2", "rviz2", [*view, *common, "-p", f"use_sim_time:={simulated}"])
-        )
+        view = ["-d", str(share / "rviz" / "follow.rviz"), "-f", f"{prefix}odom", *common]
+        upstream.append(Process("rviz2", "rviz2", [*view, "-p", f"use_sim_time:={simulated}"]))
     for process in upstream:
         if process.package in get_packages_with_prefixes():
             processes.append(process)
         else:
             notices.append(f"{process.package} is not installed, so it is not started")
     return Description(processes, _environment(share), notices, namespace, names)
+
+
+def _saved(values: Values, prefix: str) -> str:
+    """The path of a parameter file that lasts as long as this process."""
+    folder = Path(tempfile.mkdtemp(prefix="tracking-bringup-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    sections = {f"/{prefix}{node}": {"ros__parameters": own} for node, own in values.items() if own}
+    (folder / "parameters.yaml").write_text(yaml.safe_dump(sections))
+    return str(folder / "parameters.yaml")
+
+
+def _our_processes(names: list[str], common: list[str], *, composed: bool) -> list[Process]:
+    together = [name for name in COMPONENTS if name in names and composed]
+    container = [Process("tracking_bringup", "container", [*together, *common])] * bool(together)
+    return container + [Process(NODES[n].package, n, common) for n in names if n not in together]
 
 
 def _environment(share: Path) -> dict[str, str]:
@@ -173,4 +183,5 @@ def _environment(share: Path) -> dict[str, str]:
     if confined or os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         defaults["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(share / "config" / "fastdds_loopback.xml")
     inherited = {name: os.environ.get(name, value) for name, value in defaults.items()}
-    return {**inherited, LAUNCH_VARIABLE: secrets.token_hex(8)}
+    fresh = {LAUNCH_VARIABLE: secrets.token_hex(8), TOKEN_VARIABLE: secrets.token_urlsafe(16)}
+    return inherited | fresh

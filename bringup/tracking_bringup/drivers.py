@@ -3,36 +3,51 @@
 Their message packages exist only on some installs, so each is imported by its node.
 """
 
+import math
+import time
 from typing import Any
 
 from geometry_msgs.msg import TransformStamped, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
 
+from tracking_bringup.kobuki import BATTERY_PERIOD, COMMANDS, Signaller, battery_of, hazards_of
 from tracking_interfaces.msg import Hazards
 from tracking_util.qos import EVERY, LATEST
 from tracking_util.spinning import run
 
 
-def hazards_of(sensors: Any) -> Hazards:
-    """From Kobuki's SensorState, in either ROS. Its events would miss a bumper already pressed."""
-    return Hazards(
-        bumper=bool(sensors.bumper), cliff=bool(sensors.cliff), wheel_drop=bool(sensors.wheel_drop)
-    )
+class KobukiDriver(Node):
+    """Hazards and the battery from kobuki_ros, and alerts to its beeper and lights."""
 
-
-class KobukiHazards(Node):
     def __init__(self) -> None:
-        from kobuki_ros_interfaces.msg import SensorState
+        from kobuki_ros_interfaces import msg
 
         super().__init__("kobuki_hazards")
         self._hazards = self.create_publisher(Hazards, "hazards", 10)
-        self.create_subscription(SensorState, "sensors/core", self._on_sensors, EVERY)
+        self._battery = self.create_publisher(BatteryState, "battery_state", 1)
+        self._signaller, self._battery_at = Signaller(), -math.inf
+        self._commands = {
+            name: self.create_publisher(getattr(msg, kind.__name__), f"commands/{name}", 10)
+            for name, kind in COMMANDS.items()
+        }
+        self.create_subscription(msg.SensorState, "sensors/core", self._on_sensors, EVERY)
+        self.create_subscription(String, "alert", self._on_alert, EVERY)
 
     def _on_sensors(self, sensors: Any) -> None:
         hazards = hazards_of(sensors)
         hazards.header = sensors.header
         self._hazards.publish(hazards)
+        if time.monotonic() - self._battery_at >= BATTERY_PERIOD:
+            self._battery_at, battery = time.monotonic(), battery_of(sensors)
+            battery.header = sensors.header
+            self._battery.publish(battery)
+
+    def _on_alert(self, alert: String) -> None:
+        for name, value in self._signaller.commands(time.monotonic(), alert.data).items():
+            self._commands[name].publish(self._commands[name].msg_type(value=value))
 
 
 class Create3Hazards(Node):
@@ -82,7 +97,7 @@ class OdometryTf(Node):
 
 
 def kobuki_hazards() -> None:
-    run(KobukiHazards)
+    run(KobukiDriver)
 
 
 def create3_hazards() -> None:

@@ -1,18 +1,14 @@
-"""What the doctor says, and its checks that need no ROS 2 graph."""
+"""What the doctor says, and its check of the models."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from tracking_bringup.parameter_values import Values, settings_from
-from tracking_bringup.ros1.graph import call, master_uri
-from tracking_bringup.ros1.node import BridgeSettings
 from tracking_models import catalogue
 from tracking_util.errors import InputError
 from turtlebot_tracking.nodes.tracker import TrackerSettings
 from turtlebot_tracking.tracking.pipeline import Pipeline
-
-CALLER = "/ros2_doctor"
 
 
 class Finding(NamedTuple):
@@ -41,33 +37,3 @@ def check_models(values: Values) -> Iterator[Finding]:
                 "only matting needs it; online, run `./run exec python -m tracking_models.prefetch`"
             )
             yield Finding(f"matting's {name} is missing from {catalogue.cache_folder()}", mend)
-
-
-def check_ros1(settings: BridgeSettings) -> Iterator[Finding]:
-    master = master_uri(settings.master)
-    try:
-        publishers, subscribers, _ = map(dict, call(master, "getSystemState", CALLER))
-    except OSError as error:
-        yield Finding(
-            f"ROS 1 master: {error}", "start minimal.launch on the robot, and check --ros1-master"
-        )
-        return
-    yield Finding(f"the ROS 1 master answers at {master}")
-    for topic in settings.sources():
-        if not publishers.get(topic):
-            mend = "start minimal.launch and 3dsensor.launch, with TURTLEBOT_3D_SENSOR=kinect"
-            yield Finding(f"nobody publishes {topic} in ROS 1", mend)
-    if not subscribers.get(settings.velocity_topic):
-        yield Finding(
-            f"nobody is subscribed to {settings.velocity_topic} in ROS 1", "start minimal.launch"
-        )
-    for node in sorted(
-        {node for topic in settings.sources() for node in publishers.get(topic, [])}
-    ):
-        try:
-            call(call(master, "lookupNode", CALLER, node), "getPid", CALLER)
-        except OSError as error:
-            mend = (
-                "on the robot, export ROS_IP with an address that this machine reaches, and restart"
-            )
-            yield Finding(f"ROS 1 node {node}: {error}", mend)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from matting_service.node import MattingSettings
 from tracking_bringup.manager import ManagerSettings
+from tracking_bringup.recording.recorder import RecorderSettings
 from tracking_bringup.ros1.node import BridgeSettings
 from tracking_util.settings import Setting, settings_of
 from turtlebot_tracking.console.settings import ConsoleSettings
@@ -23,8 +24,10 @@ class NodeSpec(NamedTuple):
         return dict(settings_of(self.settings, values=choices)) if self.settings else {}
 
 
-# In the order of bringing up. Matting is last, because it may have to download its models.
+# In the order of bringing up. The recorder is first, so that it misses nothing, and matting is
+# last, because following does not need it.
 NODES = {
+    "recorder": NodeSpec("tracking_bringup", RecorderSettings),
     "guard": NodeSpec("turtlebot_tracking", GuardSettings),
     "tracker": NodeSpec("turtlebot_tracking", TrackerSettings),
     "follower": NodeSpec("turtlebot_tracking", FollowerSettings),

@@ -7,6 +7,7 @@ from pathlib import Path
 from ament_index_python import get_package_share_path
 
 from tracking_bringup.documents import read_yaml
+from tracking_bringup.kobuki import COMMANDS
 from tracking_bringup.parameter_values import Layer, Values, file_layers, flat, resolve
 from tracking_util.errors import InputError
 from tracking_util.images import TRANSPORTS, image_topic
@@ -37,6 +38,8 @@ PROFILE = {
                     "scan",
                     "sensors/core",
                     "hazard_detection",
+                    "battery_state",
+                    *(f"commands/{name}" for name in COMMANDS),
                 ],
                 NAME,
             ),
@@ -48,6 +51,7 @@ PROFILE = {
 
 @dataclass(frozen=True)
 class Profile:
+    path: Path
     drivers: list[str]
     topics: dict[str, str]
     parameters: Layer
@@ -81,9 +85,8 @@ def load_profile(name: str) -> Profile:
     parameters = Layer(str(path), dict(flat(document.get("parameters", {}))))
     drivers = document.get("drivers", [])
     has_kobuki = bool({"ros1_bridge", "kobuki_hazards"} & set(drivers))
-    return Profile(
-        drivers, document.get("topics", {}), parameters, document.get("turtlebot2", has_kobuki)
-    )
+    is_turtlebot2 = document.get("turtlebot2", has_kobuki)
+    return Profile(path, drivers, document.get("topics", {}), parameters, is_turtlebot2)
 
 
 def node_parameters(

@@ -11,8 +11,8 @@ import time
 
 from ament_index_python import get_package_prefix
 
-from tracking_bringup.arguments import parse
-from tracking_bringup.description import Description, Process, describe
+from tracking_bringup.arguments import add_options
+from tracking_bringup.description import Arguments, Description, Process, describe
 from tracking_util.commands import exit_status
 
 PR_SET_PDEATHSIG = 1
@@ -55,7 +55,9 @@ def supervise(description: Description) -> None:
 
 
 def main() -> None:
-    args = parse(argparse.ArgumentParser("./run robot", description=__doc__))
+    parser = argparse.ArgumentParser("./run robot", description=__doc__)
+    add_options(parser)
+    args = Arguments(**vars(parser.parse_args()))
     sys.exit(exit_status(lambda: supervise(describe(args))))
 
 

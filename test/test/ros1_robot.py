@@ -1,6 +1,6 @@
 """The stand-in as a ROS 1 TurtleBot, under the system's Python and Debian's rospy.
 
-Its clock is 100 s behind. It prints each velocity that reaches the mux, with the gap to the target.
+Its clock is 100 s behind. It prints what it is sent, and with velocity the gap to the target.
 """
 
 import math
@@ -11,10 +11,12 @@ import time
 import cv2
 import genpy.dynamic
 import rospy
+from dynamic_reconfigure.srv import Reconfigure
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from room import Room, bayer_grbg
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import String
 
 SENSORS = """Header header;uint16 time_stamp;uint8 bumper;uint8 wheel_drop;uint8 cliff
 uint16 left_encoder;uint16 right_encoder;int8 left_pwm;int8 right_pwm;uint8 buttons;uint8 charger
@@ -24,6 +26,11 @@ NAME = "kobuki_msgs/SensorState"
 SensorState = genpy.dynamic.generate_dynamic(NAME, SENSORS.format("=" * 80).replace(";", "\n"))[
     NAME
 ]
+CONSTANTS = {
+    "Led": "BLACK GREEN ORANGE RED",
+    "Sound": "ON OFF RECHARGE BUTTON ERROR CLEANINGSTART CLEANINGEND",
+}
+DEPTH = "/camera/depth_registered/image_raw/compressedDepth"
 
 room, publishers, bumper = Room(cv2.imread(sys.argv[1]), (320, 240)), {}, []
 room.target[0] = 3.0
@@ -38,7 +45,23 @@ def send(topic, message, frame="camera_rgb_optical_frame"):
 
 def on_velocity(message):
     room.command(message.linear.x, message.angular.z)
-    print("velocity", message.linear.x, message.angular.z, room.target[0] - room.x, flush=True)
+    say(f"velocity {message.linear.x} {message.angular.z} {room.target[0] - room.x}")
+
+
+def print_commands(topic, kind):
+    fields = [f"uint8 {name}={value}" for value, name in enumerate(CONSTANTS[kind].split())]
+    name = f"kobuki_msgs/{kind}"
+    message = genpy.dynamic.generate_dynamic(name, "\n".join([*fields, "uint8 value"]))[name]
+    rospy.Subscriber(f"/mobile_base/commands/{topic}", message, lambda m: say(f"{topic} {m.value}"))
+
+
+def say(text):
+    print(f"{text}\n", end="", flush=True)  # in one piece, since each topic has a thread
+
+
+def reconfigure(request):
+    say(" ".join(f"{setting.name} {setting.value}" for setting in request.config.ints))
+    return request.config
 
 
 def send_images():
@@ -53,13 +76,20 @@ def send_images():
         send(f"{folder}/image_raw", image)
     png, jpeg = cv2.imencode(".png", depth)[1].tobytes(), cv2.imencode(".jpg", colour)[1].tobytes()
     packed = CompressedImage(format="16UC1; compressedDepth", data=bytes(12) + png)
-    send("/camera/depth_registered/image_raw/compressedDepth", packed)
+    send(DEPTH, packed)
     send("/camera/rgb/image_raw/compressed", CompressedImage(format="jpeg", data=jpeg))
 
 
 rospy.init_node("turtlebot", disable_rosout=True)
 signal.signal(signal.SIGUSR1, lambda *_: bumper.append(2))
 rospy.Subscriber("/cmd_vel_mux/input/navi", Twist, on_velocity, tcp_nodelay=True)
+for topic, kind in (("led1", "Led"), ("led2", "Led"), ("sound", "Sound")):
+    print_commands(topic, kind)
+rospy.set_param(f"{DEPTH}/png_level", 9)
+rospy.Service(f"{DEPTH}/set_parameters", Reconfigure, reconfigure)
+mux = rospy.Publisher("/cmd_vel_mux/active", String, latch=True, queue_size=1)
+mux.publish("idle")
+signal.signal(signal.SIGUSR2, lambda *_: mux.publish("Teleoperation"))
 tick = 0
 while not rospy.is_shutdown():
     room.move()
@@ -70,7 +100,7 @@ while not rospy.is_shutdown():
     send("/odom", odometry, "odom")
     send(
         "/mobile_base/sensors/core",
-        SensorState(bumper=max(bumper, default=0), bottom=[1, 2, 3]),
+        SensorState(bumper=max(bumper, default=0), bottom=[1, 2, 3], battery=151),
         "",
     )
     if (tick := tick + 1) % 2:

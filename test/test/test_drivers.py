@@ -1,6 +1,7 @@
 """The robot reaches the same place whatever its drivers send."""
 
 import re
+import subprocess
 import sys
 import time
 
@@ -59,8 +60,10 @@ def test_two_robots_do_not_disturb_each_other(rig):
         assert two.user.target.status == two.user.target.NO_TARGET
 
 
-def diagnosis(*options):
-    with Program(*DOCTOR, *options) as doctor:
+def diagnosis(*options, typed=""):
+    with Program(*DOCTOR, *options, stdin=subprocess.PIPE) as doctor:
+        doctor.process.stdin.write(typed.encode())
+        doctor.process.stdin.close()
         doctor.process.wait(60)
         assert doctor.output.endswith(("to mend\n", "Ready to follow\n"))
         return [line for line in doctor.output.splitlines() if line.startswith("WRONG")]
@@ -102,10 +105,13 @@ def test_a_robot_that_never_moved_says_why(rig):
         until(lambda: system.user.guard.reason.startswith("the goal ended"), "the guard's reason")
 
 
-def test_the_doctor_names_an_uncalibrated_camera_and_a_foreign_clock(profile):
-    with running(StandIn(Habits(calibrated=False), "raw"), StandIn(Habits(clock_offset=-2), "off")):
+def test_the_doctor_names_an_uncalibrated_camera_mirrored_depth_and_a_foreign_clock(profile):
+    robot = StandIn(Habits(calibrated=False), "raw")
+    robot.mirrored_depth, robot.room.target[1] = True, 0.7
+    with running(robot, StandIn(Habits(clock_offset=-2), "off")):
         raw, off = (diagnosis("--profile", profile, "--namespace", n) for n in ("raw", "off"))
     assert "WRONG the depth camera_info has the identity" in "\n".join(raw)
+    assert "WRONG depth is a mirror image of colour" in raw
     assert "WRONG the depth image arrives 2.0 s late" in off
 
 
@@ -115,6 +121,7 @@ def test_the_doctor_names_what_is_wrong(profile, tmp_path):
     robot, sulky = StandIn(habits, "ill"), Node("sulky", namespace="ill")
     latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     sulky.create_subscription(TwistStamped, "cmd_vel", print, latched)
+    sulky.create_publisher(TwistStamped, "cmd_vel", 1)
     with running(robot, sulky):
         options = ("--profile", profile, "--namespace", "ill", "--params", tmp_path / "own.yaml")
         wrong = "\n".join(diagnosis(*options))
@@ -123,6 +130,7 @@ def test_the_doctor_names_what_is_wrong(profile, tmp_path):
         "too low a rate",
         "TwistStamped",
         "QoS mismatch with sulky",
+        "sulky also publishes /ill/cmd_vel",
         "gone.onnx",
         "guard is not running",
     ):
@@ -135,7 +143,8 @@ def test_the_doctor_uses_the_running_guards_parameters(rig, profile, tmp_path):
         options = "--profile", profile, "--namespace", "tall"
         assert "WRONG the depth image shows no floor 0.60 m below the camera" in diagnosis(*options)
         system.robot.blind = True
-        assert "WRONG there is no valid depth" in diagnosis(*options)
+        assert "WRONG there is no valid depth" in diagnosis(*options, "--drive", typed="yes\n")
+        assert system.room.commands == []
 
 
 def test_the_doctor_finds_nobody_listening(profile):
@@ -144,7 +153,10 @@ def test_the_doctor_finds_nobody_listening(profile):
     )
 
 
-def test_the_doctor_passes_a_sound_robot(rig, profile):
-    with rig("--composed", namespace="sound", habits=Habits(rate=20)):
-        wrong = diagnosis("--profile", profile, "--namespace", "sound")
-    assert [line for line in wrong if "matting" not in line] == []
+def test_the_doctor_passes_a_sound_robot_and_drives_it(rig, profile):
+    options = "--profile", profile, "--namespace", "sound", "--drive"
+    with rig("--composed", namespace="sound", habits=Habits(rate=20)) as system:
+        assert diagnosis(*options, typed="yes\n") == []
+        assert (system.room.x, system.room.yaw) == pytest.approx((0.08, 0.24), rel=0.4)
+        assert max(linear for _, linear, _ in system.room.commands) <= 0.05
+        assert not system.user.guard.armed

@@ -16,8 +16,11 @@ import numpy as np
 import psutil
 import pytest
 from nav_msgs.msg import Odometry
+from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 
+from tracking_bringup.ros1.checks import check_ros1
+from tracking_bringup.ros1.node import BridgeSettings
 from tracking_system_tests import room
 from tracking_system_tests.harness import ROBOT, Program, User, running, until
 from tracking_system_tests.standin import portrait
@@ -37,7 +40,7 @@ pickle.dump(images, sys.stdout.buffer)
 
 @pytest.fixture(scope="module", autouse=True)
 def debian_ros():
-    probe = [PYTHON, "-c", "import rospy, rosmaster, cv_bridge, nav_msgs"]
+    probe = [PYTHON, "-c", "import rospy, rosmaster, cv_bridge, nav_msgs, dynamic_reconfigure"]
     if (
         not Path(PYTHON).exists()
         or subprocess.run(probe, env=CLEAN, capture_output=True).returncode
@@ -75,10 +78,10 @@ def bridged(tmp_path, request):
     """The bridge starts first, with no master to talk to."""
     transport = getattr(request, "param", "raw")
     (tmp_path / "own.yaml").write_text(
-        f"ros1_bridge: {{ros__parameters: {{transport: {transport}}}}}"
+        f"/**: {{ros__parameters: {{transport: {transport}, port: 0}}}}"
     )
     name = f"r{time.monotonic_ns()}"
-    user, options = User(name), ("--no-matting", "--console", "off", "--namespace", name)
+    user, options = User(name), ("--no-matting", "--namespace", name)
     with Netbook(tmp_path) as netbook, running(user):
         own = ("--ros1-master", netbook.uri, "--params", tmp_path / "own.yaml")
         with Program(*ROBOT, *options, *own) as program:
@@ -86,7 +89,9 @@ def bridged(tmp_path, request):
             netbook.start_master()
             netbook.start_drivers()
             until(lambda: "connected" in program.output, "the bridge to connect")
-            yield SimpleNamespace(netbook=netbook, user=user, program=program, name=name)
+            yield SimpleNamespace(
+                netbook=netbook, user=user, program=program, name=name, transport=transport
+            )
 
 
 def set_off(bridged):
@@ -100,6 +105,8 @@ def set_off(bridged):
 def test_a_closed_loop_on_our_clock(bridged):
     heard, netbook = [], bridged.netbook
     bridged.user.create_subscription(Odometry, "odom", lambda m: heard.append((time.time(), m)), 1)
+    charge = []
+    bridged.user.create_subscription(BatteryState, "battery_state", charge.append, 1)
     result = set_off(bridged)
     until(lambda: netbook.velocities()[-1][2] < 1.3 and not netbook.is_moving(), "arrival")
     assert netbook.velocities()[-1][2] == pytest.approx(1.2, abs=0.15)
@@ -109,6 +116,10 @@ def test_a_closed_loop_on_our_clock(bridged):
     assert {c.laddr.ip for c in listening if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
     netbook.drivers.process.send_signal(signal.SIGUSR1)
     assert "bumper" in until(result, "the result").message
+    until(lambda: "sound 1" in netbook.drivers.output, "the beep for a stop")
+    assert {"led1 1", "led2 1"} <= set(netbook.drivers.output.splitlines())
+    assert (charge[-1].voltage, charge[-1].percentage) == pytest.approx((15.1, 0.6), abs=0.01)
+    assert ("png_level 1" in netbook.drivers.output) == (bridged.transport == "compressed")
 
 
 def test_zero_is_sent_for_a_dead_guard(bridged):
@@ -144,6 +155,21 @@ def test_the_doctor_names_an_unreachable_master(tmp_path):
     with Program(sys.executable, "-m", "tracking_bringup.doctor", "--ros1-master", uri) as doctor:
         assert doctor.process.wait(60) == 1
         assert f"WRONG ROS 1 master: cannot reach {uri}" in doctor.output
+
+
+def test_the_doctor_finds_a_teleop_and_slow_compression(tmp_path):
+    with Netbook(tmp_path) as netbook:
+
+        def said(transport="raw"):
+            found = check_ros1(BridgeSettings(master=netbook.uri, transport=transport))
+            return "\n".join(map(str, found))
+
+        netbook.start_master()
+        netbook.start_drivers()
+        until(lambda: "nothing overrides us" in (text := said()) and "WRONG" not in text, "health")
+        until(lambda: "PNG level 9" in said("compressed"), "the slow compression")
+        netbook.drivers.process.send_signal(signal.SIGUSR2)
+        until(lambda: "mux obeys 'Teleoperation' and not us" in said(), "the teleop")
 
 
 def test_conversion_matches_cv_bridge():

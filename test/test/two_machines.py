@@ -1,9 +1,11 @@
 """Run by test_two_machines, as root of a fresh network namespace: the robot's laptop."""
 
 import os
+import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import rclpy
 
@@ -33,14 +35,19 @@ with Program("unshare", "--net", "--mount", "sh", "-c", HOLDER) as holder:
             ip(words, *prefix)
     rclpy.init()
     robot, user = StandIn(Habits(compressed=True)), User()
-    room, options = robot.room, ("--profile", sys.argv[1], "--no-matting", "--console", "off")
+    room, options = robot.room, ("--profile", sys.argv[1], "--no-matting")
     with (
         running(robot, user),
-        Program(*ROBOT, *options, "--part", "base"),
+        Program(*ROBOT, *options, "--part", "base", "--console", "lan") as base,
         Program(*there, *ROBOT, *options, "--part", "vision"),
     ):
         user.wait_until_active()
         user.select()
+        link = re.findall(r"http://\S+", base.output)[-1]
+        subprocess.run([*there, sys.executable, Path(__file__).with_name("phone.py"), link])
+        assert room.x > 0
+        until(lambda: not user.guard.armed, "the guard to disarm")
+        room.commands.clear()
         user.follow()
         until(lambda: room.commands and room.commands[-1][1] > 0.1, "the robot to move")
         room.walking = 0.3

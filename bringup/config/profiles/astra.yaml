@@ -1,4 +1,4 @@
-description: A generic base with an Astra where a TurtleBot 2 has it, and astra_camera's defaults.
+description: A generic base with an Astra where a TurtleBot 2 has it, and orbbec_camera's astra.launch.py.
 parameters:
   require_hazards: false
   camera.focal_length: 570

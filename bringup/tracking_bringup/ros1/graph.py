@@ -33,6 +33,19 @@ def master_uri(given: str) -> str:
     return uri
 
 
+def located(host: str, master: str) -> str:
+    """A robot often announces itself by a name that only it knows. It also runs the master."""
+    try:
+        return socket.gethostbyname(host)
+    except (OSError, UnicodeError):
+        return address_of(master)[0]
+
+
+def node_uri(announced: str, master: str) -> str:
+    host, port = address_of(announced)
+    return f"http://{located(host, master)}:{port}/"
+
+
 def interface_towards(uri: str) -> str:
     """This machine's address on the route to `uri`. Nothing is sent."""
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
@@ -81,14 +94,14 @@ class _Server(socketserver.ThreadingMixIn, SimpleXMLRPCServer):
 class NodeApi:
     """What other nodes may ask of ours. Our links poll the master, so its news is not needed."""
 
-    def __init__(self, host: str, topic: str, topic_port: int) -> None:
+    def __init__(self, host: str, ports: dict[str, int]) -> None:
         self._server = _Server((host, 0), _BoundedHandler, logRequests=False)
         self.uri = f"http://{host}:{self._server.server_address[1]}/"
 
         def request_topic(_: Any, wanted: Any, protocols: Any, /) -> Any:
-            if wanted != topic:
+            if str(wanted) not in ports:
                 return [-1, "not published here", []]
-            return [1, "", ["TCPROS", host, topic_port]]
+            return [1, "", ["TCPROS", host, ports[wanted]]]
 
         self._server.register_function(request_topic, "requestTopic")
         self._server.register_function(lambda *_: [1, "", os.getpid()], "getPid")

@@ -2,15 +2,19 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, Image
+from std_msgs.msg import String
 
+from tracking_bringup.kobuki import BATTERY_PERIOD, COMMANDS, Signaller
 from tracking_bringup.ros1.graph import master_uri
+from tracking_bringup.ros1.messages import SensorState, twist_bytes
 from tracking_bringup.ros1.session import Inputs, Session
 from tracking_interfaces.msg import Hazards
 from tracking_util.clock import seconds, stamp_at
@@ -19,8 +23,10 @@ from tracking_util.images import TRANSPORTS, to_message
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.offset import ClockOffset
 from tracking_util.pixels import ImageError, to_bgr, to_metres
+from tracking_util.qos import EVERY
 from tracking_util.settings import setting
 from tracking_util.spinning import run
+from turtlebot_tracking.console.phases import Alert
 
 SILENCE = 0.2  # s without the guard, or without the robot's odometry, after which zero is sent
 ZEROS = 5  # then it is quiet, which frees the mux
@@ -31,18 +37,25 @@ OLDEST = 1.0  # s; the most that clock.max_age can be, so the nodes decide
 @dataclass(frozen=True)
 class BridgeSettings:
     master: str = setting("", "The ROS 1 master's URI; empty for ROS_MASTER_URI, or this machine")
-    color_topic: str = setting("/camera/rgb/image_raw", "Its `camera_info` is taken from beside it")
-    depth_topic: str = setting("/camera/depth_registered/image_raw", "Likewise")
-    odometry_topic: str = setting("/odom", "Its stamps set the correction of the robot's clock")
-    sensors_topic: str = setting("/mobile_base/sensors/core", "Kobuki's bumper, cliff and wheels")
+    color_topic: str = setting("/camera/rgb/image_raw", "Colour, with its `camera_info` beside it")
+    depth_topic: str = setting(
+        "/camera/depth_registered/image_raw", "Depth, with its `camera_info` beside it"
+    )
+    odometry_topic: str = setting(
+        "/odom", "Odometry, whose stamps show the offset of the robot's clock"
+    )
+    sensors_topic: str = setting("/mobile_base/sensors/core", "Kobuki's hazard sensors and battery")
     velocity_topic: str = setting("/cmd_vel_mux/input/navi", "Where velocity goes")
+    commands_namespace: str = setting(
+        "/mobile_base/commands", "Where Kobuki's `led1`, `led2` and `sound` topics are"
+    )
     transport: str = setting("raw", "How images cross the network", choices=("raw", "compressed"))
 
     def sources(self) -> dict[str, tuple[type, str]]:
         """For each ROS 1 topic, the type and the topic that it becomes."""
         sources = {
             self.odometry_topic: (Odometry, "odom"),
-            self.sensors_topic: (Hazards, "hazards"),
+            self.sensors_topic: (SensorState, "hazards"),
         }
         for kind, topic in (("color", self.color_topic), ("depth", self.depth_topic)):
             sources[f"{topic.rpartition('/')[0]}/camera_info"] = (
@@ -61,38 +74,44 @@ class BridgeNode(ManagedNode[BridgeSettings]):
         super().__init__("ros1_bridge", BridgeSettings, **options)
         self._prefix = f"{self.get_namespace()}/".lstrip("/")
         self._outputs: dict[str, Any] = {}
+        self._battery = self.create_publisher(BatteryState, "battery_state", 1)
 
     def load(self) -> None:
         self._master = master_uri(self.settings.master)
         # Kept after cleanup, since a link's thread may be about to use one.
         for kind, topic in self.settings.sources().values():
             if topic not in self._outputs:
-                published = Image if kind is CompressedImage else kind
+                published = {CompressedImage: Image, SensorState: Hazards}.get(kind, kind)
                 self._outputs[topic] = self.create_publisher(
-                    published, topic, 10 if kind is Hazards else 1
+                    published, topic, 10 if kind is SensorState else 1
                 )
 
     def connect(self) -> None:
-        self._robot_clock, self._said = ClockOffset(), ""
-        self._commanded_at = self._heard_at = -math.inf
+        self._robot_clock, self._signaller, self._said = ClockOffset(), Signaller(), ""
+        self._commanded_at = self._heard_at = self._battery_at = -math.inf
         self._zeros_owed = 0
+        self._delays = {output: 0.0 for _, output in self.settings.sources().values()}  # s
         inputs: Inputs = {
-            topic: (kind, partial(self._forward, output))
-            for topic, (kind, output) in self.settings.sources().items()
+            topic: (kind, self._on_sensors if kind is SensorState else partial(self._forward, to))
+            for topic, (kind, to) in self.settings.sources().items()
         }
-        velocity = "/" + self.settings.velocity_topic.lstrip("/")
-        self._session = Session(self._master, f"/{self._prefix}ros2_bridge", inputs, velocity)
+        self._velocity = "/" + self.settings.velocity_topic.lstrip("/")
+        commands = self.settings.commands_namespace.strip("/")
+        self._signals = {name: f"/{commands}/{name}" for name in COMMANDS}
+        outputs = {self._velocity: Twist} | {self._signals[n]: k for n, k in COMMANDS.items()}
+        self._session = Session(self._master, f"/{self._prefix}ros2_bridge", inputs, outputs)
         self.listen(Twist, "cmd_vel", self._on_velocity, within=SILENCE)
+        self.listen(String, "alert", self._on_alert, EVERY)
         self.every(TICK, self._tick)
 
     def halt(self) -> None:
         if self._zeros_owed:
-            self._session.send(Twist())
+            self._send(Twist())
+        self._on_alert(String(data=Alert.IDLE.value))
         self._session.close()
 
     def report(self) -> Report:
-        found = (f"{topic}: {text}" for topic, text in self._session.problems.items() if text)
-        message = next(found, "connected")
+        message = next(self._problems(), "connected")
         if message != self._said:
             self._said = message
             self.get_logger().info(message)
@@ -101,11 +120,27 @@ class BridgeNode(ManagedNode[BridgeSettings]):
             message, message == "connected", {"robot's clock is behind [s]": f"{offset:.3f}"}
         )
 
+    def _problems(self) -> Iterator[str]:
+        for topic, problem in self._session.problems.items():
+            if problem and topic not in self._signals.values():  # following needs no beeper
+                yield f"{topic}: {problem}"
+        for topic, delay in self._delays.items():
+            if delay > OLDEST:
+                yield f"the link to the robot is too slow: {topic} is over {OLDEST:g} s late"
+
+    def _on_sensors(self, sensors: SensorState) -> None:
+        self._forward("hazards", sensors.hazards)
+        if self.active and time.monotonic() - self._battery_at >= BATTERY_PERIOD:
+            self._battery_at = time.monotonic()
+            sensors.battery.header.stamp = self.get_clock().now().to_msg()
+            self._battery.publish(sensors.battery)
+
     def _forward(self, topic: str, message: Any) -> None:
         now, stamp, clock = time.monotonic(), seconds(message.header.stamp), self._robot_clock
         if topic == "odom" and stamp and not clock.observe(stamp, now):
             return
         age = now - stamp - clock.offset if stamp else 0.0
+        self._delays[topic] = age
         # A hazard stops the robot however late it is reported.
         alarming = topic == "hazards" and (message.bumper or message.cliff or message.wheel_drop)
         timely = (clock.is_settled(now) or not stamp) and abs(age) < (
@@ -127,16 +162,23 @@ class BridgeNode(ManagedNode[BridgeSettings]):
                 raise OSError(str(error)) from None
         self._outputs[topic].publish(message)
 
+    def _on_alert(self, alert: String) -> None:
+        for name, value in self._signaller.commands(time.monotonic(), alert.data).items():
+            self._session.send(self._signals[name], bytes([value]))
+
+    def _send(self, velocity: Twist) -> None:
+        self._session.send(self._velocity, twist_bytes(velocity))
+
     def _on_velocity(self, velocity: Twist) -> None:
         now = time.monotonic()
         if now - self._heard_at < SILENCE:
-            self._session.send(velocity)
+            self._send(velocity)
             self._commanded_at, self._zeros_owed = now, ZEROS * (velocity != Twist())
 
     def _tick(self) -> None:
         oldest = min(self._commanded_at, self._heard_at)
         if self._zeros_owed and time.monotonic() - oldest >= SILENCE:
-            self._session.send(Twist())
+            self._send(Twist())
             self._zeros_owed -= 1
 
 

@@ -5,7 +5,7 @@ import struct
 import threading
 from contextlib import suppress
 
-from tracking_bringup.ros1.graph import TIMEOUT, call
+from tracking_bringup.ros1.graph import TIMEOUT, address_of, call, located, node_uri
 
 LARGEST_HEADER, LARGEST_MESSAGE = 1 << 16, 1 << 24  # bytes
 MOST_SUBSCRIBERS = 8
@@ -45,14 +45,28 @@ def _read_header(link: socket.socket) -> dict[str, str]:
     return fields
 
 
-def subscribe(publisher: str, caller: str, topic: str, kind: str) -> socket.socket:
+def _connect(host: str, port: int, master: str) -> socket.socket:
+    try:
+        return socket.create_connection((located(host, master), port), TIMEOUT)
+    except OSError as error:
+        raise OSError(f"cannot reach {host}:{port} ({error})") from None
+
+
+def call_service(uri: str, master: str, caller: str, service: str, request: bytes) -> None:
+    with _connect(*address_of(uri.replace("rosrpc:", "http:")), master) as link:
+        _send_header(link, callerid=caller, service=service, md5sum="*")
+        _read_header(link)
+        link.sendall(framed(request))
+        if not _read(link, 1)[0]:
+            raise OSError(f"{service} failed")
+        read_message(link)
+
+
+def subscribe(publisher: str, master: str, caller: str, topic: str, kind: str) -> socket.socket:
     """A connection on which the node at `publisher` sends `topic`."""
-    match call(publisher, "requestTopic", caller, topic, [["TCPROS"]]):
+    match call(node_uri(publisher, master), "requestTopic", caller, topic, [["TCPROS"]]):
         case ["TCPROS", str(host), int(port)] if 0 < port < 65536:
-            try:
-                link = socket.create_connection((host, port), TIMEOUT)
-            except OSError as error:
-                raise OSError(f"cannot reach {host}:{port} ({error})") from None
+            link = _connect(host, port, master)
         case _:
             raise OSError(f"{publisher} does not offer TCPROS")
     try:
