@@ -1,5 +1,9 @@
-"""Settings and pictures that the tests of every package share."""
+"""Settings and pictures that the tests of every package share, and the rule for skipping."""
 
+import importlib.util
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import cv2
@@ -17,6 +21,59 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+EVALUATION_DATA = Path(__file__).parents[1] / "shared" / "data"
+
+
+def _can_unshare():
+    probe = ["unshare", "--map-root-user", "--net", "--mount", "true"]
+    return shutil.which("unshare") and not subprocess.run(probe, capture_output=True).returncode
+
+
+# What .ci/run cannot install, with a probe for each. `@pytest.mark.needs(NAME)` skips a test only
+# where the probe fails. With TRACKING_STRICT_SKIPS set, a skip of any other kind is a failure.
+BEYOND_CI = {
+    "evaluation data": EVALUATION_DATA.is_dir,
+    "network namespaces": _can_unshare,
+    "ros2 launch": lambda: shutil.which("ros2") and importlib.util.find_spec("launch_ros"),
+    **{
+        package: lambda package=package: importlib.util.find_spec(package)
+        for package in ("tf2_ros", "vision_msgs", "irobot_create_msgs", "kobuki_ros_interfaces")
+    },
+}
+LACKING = pytest.StashKey[bool]()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", f"needs(name): one of {', '.join(BEYOND_CI)}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    names = [name for mark in item.iter_markers("needs") for name in mark.args]
+    names += ["evaluation data"] * ("evaluation_data" in item.fixturenames)
+    if lacking := [name for name in names if not BEYOND_CI[name]()]:
+        item.stash[LACKING] = True
+        pytest.skip(f"this machine has no {' or '.join(lacking)}")
+
+
+def _fail_if_skipped(report):
+    if report.skipped and os.environ.get("TRACKING_STRICT_SKIPS"):
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "xfail"
+        report.outcome, report.longrepr = "failed", f"CI has the means to run this. {reason}"
+        vars(report).pop("wasxfail", None)  # or pytest would not count the failure
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    return report if item.stash.get(LACKING, False) else _fail_if_skipped(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_if_skipped((yield))
 
 
 def _bgr(rgb):
@@ -58,7 +115,4 @@ def sequence(tmp_path, stage):
 
 @pytest.fixture(scope="session")
 def evaluation_data():
-    folder = Path(__file__).parents[1] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the evaluation data is not beside the checkout")
-    return folder
+    return EVALUATION_DATA

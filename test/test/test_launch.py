@@ -1,7 +1,6 @@
 """The launch files, wherever upstream's launch_ros and ros2cli are installed."""
 
-import importlib.util
-import shutil
+import os
 import signal
 import subprocess
 import time
@@ -12,10 +11,7 @@ from std_srvs.srv import Trigger
 from tracking_interfaces.srv import Matte
 from tracking_system_tests.harness import Program, User, running, until
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("ros2") and importlib.util.find_spec("launch_ros")),
-    reason="needs ros2cli and launch_ros, which a full ROS 2 install has",
-)
+pytestmark = pytest.mark.needs("ros2 launch")
 LAUNCH = ("ros2", "launch", "tracking_bringup")
 
 
@@ -71,3 +67,13 @@ def test_matting_alone(tmp_path):
 def test_the_simulation_lists_its_arguments():
     shown = subprocess.check_output([*LAUNCH, "simulation.launch.py", "--show-args"], text=True)
     assert "'world'" in shown
+
+
+def test_the_simulation_says_that_its_package_is_missing():
+    prefixes = os.environ["AMENT_PREFIX_PATH"].split(os.pathsep)
+    kept = os.pathsep.join(p for p in prefixes if not p.endswith("tracking_simulation"))
+    environment = os.environ | {"AMENT_PREFIX_PATH": kept}
+    with Program(*LAUNCH, "simulation.launch.py", env=environment) as launch:
+        assert launch.process.wait(60)
+        assert "needs tracking_simulation, which is not installed" in launch.output
+        assert "process started" not in launch.output

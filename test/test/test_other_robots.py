@@ -6,8 +6,12 @@ import pytest
 from geometry_msgs.msg import Quaternion, TransformStamped
 from rclpy.node import Node
 from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
 
+from tracking_bringup.drivers import KobukiDriver
 from tracking_bringup.profiles import load_profile
+from tracking_interfaces.msg import Hazards
 from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import running, until
 from tracking_system_tests.standin import Habits
@@ -22,8 +26,10 @@ def transform(frame, place, angles):
     return moved
 
 
+@pytest.mark.needs("tf2_ros")
 def test_the_sensors_places_may_come_from_tf(rig, tmp_path):
-    tf2_ros = pytest.importorskip("tf2_ros", reason="needs tf2_ros, which a full ROS 2 install has")
+    import tf2_ros
+
     wrong = "{tf_frame: base_link, camera.height: 0.8, scan.enabled: true}"
     (tmp_path / "own.yaml").write_text(f"/**: {{ros__parameters: {wrong}}}")
     options, publisher = ("--composed", "--params", tmp_path / "own.yaml"), Node("state_publisher")
@@ -41,8 +47,10 @@ def test_the_sensors_places_may_come_from_tf(rig, tmp_path):
         assert not system.set_off()()
 
 
+@pytest.mark.needs("irobot_create_msgs")
 def test_the_turtlebot4_profile_follows_and_stops_at_its_bumper(rig, tmp_path):
-    messages = pytest.importorskip("irobot_create_msgs.msg", reason="needs irobot_create_msgs")
+    from irobot_create_msgs import msg as messages
+
     # The stand-in's camera is a TurtleBot 2's.
     (tmp_path / "own.yaml").write_text("/**: {ros__parameters: {camera.height: 0.297}}")
     topics = {**load_profile("turtlebot4").topics, "hazards": "unheard"}
@@ -56,3 +64,22 @@ def test_the_turtlebot4_profile_follows_and_stops_at_its_bumper(rig, tmp_path):
         found.detections = [messages.HazardDetection(type=messages.HazardDetection.BUMP)]
         assert "bumper" in until(result, "the result").message
         assert system.halts_and_stays()
+
+
+@pytest.mark.needs("kobuki_ros_interfaces")
+def test_kobukis_ros_2_driver_gives_hazards_and_the_battery_and_takes_alerts():
+    from kobuki_ros_interfaces.msg import Led, SensorState, Sound
+
+    base, heard = Node("kobuki"), {}
+    kinds = {"hazards": Hazards, "battery_state": BatteryState, "commands/sound": Sound}
+    for topic, kind in (kinds | {"commands/led1": Led, "commands/led2": Led}).items():
+        base.create_subscription(kind, topic, lambda m, t=topic: heard.update({t: m}), 10)
+    sensors = base.create_publisher(SensorState, "sensors/core", 10)
+    alerts = base.create_publisher(String, "alert", 10)
+    base.create_timer(0.1, lambda: sensors.publish(SensorState(cliff=2, battery=165)))
+    base.create_timer(0.1, lambda: alerts.publish(String(data="searching")))
+    with running(base, KobukiDriver()):
+        until(lambda: len(heard) == 5, "every topic")
+    assert heard["hazards"].cliff
+    assert heard["battery_state"].percentage == pytest.approx(1)
+    assert (heard["commands/led1"].value, heard["commands/sound"].value) == (Led.RED, Sound.ERROR)

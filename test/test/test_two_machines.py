@@ -8,11 +8,13 @@ import pytest
 APART = ("unshare", "--map-root-user", "--net")
 
 
-def test_cutting_the_link_to_the_tracker_stops_the_robot(tmp_path):
-    probe = [*APART, "ip", "link", "add", "one", "type", "veth", "peer", "name", "two"]
-    if not shutil.which("unshare") or subprocess.run(probe, capture_output=True).returncode:
-        pytest.skip("this machine cannot make network namespaces joined by a veth pair")
+@pytest.mark.needs("network namespaces")
+def test_a_phone_on_the_lan_and_a_cut_link_to_the_tracker_each_stop_the_robot(tmp_path):
+    if not shutil.which("ip"):
+        pytest.skip("iproute2 is not installed")
     (tmp_path / "split.yaml").write_text("parameters: {camera.compressed: true}")
     script = Path(__file__).with_name("two_machines.py")
     command = [*APART, sys.executable, script, tmp_path / "split.yaml"]
-    assert "moved 0.0 m after the zero" in subprocess.check_output(command, text=True, timeout=240)
+    output = subprocess.check_output(command, text=True, timeout=240)
+    assert "the phone's goal at 192.0.2.1 ended: Stop was pressed" in output
+    assert "moved 0.0 m after the zero" in output
