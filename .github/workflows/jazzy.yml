@@ -25,12 +25,14 @@ jobs:
       - name: Install dependencies
         run: |
           apt-get update
-          apt-get install -y python3-venv
+          apt-get install -y python3-venv ros-jazzy-irobot-create-msgs ros-jazzy-kobuki-ros-interfaces ros-jazzy-vision-msgs
           rosdep update
           rosdep install -y --from-paths src --ignore-src --skip-keys "python3-onnxruntime-pip python3-rosbags-pip"
           python3 -m venv --system-site-packages venv
           touch venv/COLCON_IGNORE
-          venv/bin/pip install "numpy<2" onnx onnxruntime rosbags safetensors tflite torch
+          venv/bin/pip install "numpy<2" "setuptools<80" "av>=18" "mcap>=1.6" onnx onnxruntime pillow-heif pooch rosbags safetensors tflite
+          venv/bin/pip install "numpy<2" "setuptools<80" "dask[distributed]" torch
+          venv/bin/pip install --no-deps pyrvo==0.4.3
       - name: Build and test
         run: |
           # shellcheck disable=SC1091
@@ -38,5 +40,5 @@ jobs:
           venv/bin/python -m colcon build
           # shellcheck disable=SC1091
           source install/setup.bash
-          export PYTHONPATH="$PYTHONPATH:$PWD/venv/lib/python3.12/site-packages"
+          export PYTHONPATH="$PWD/venv/lib/python3.12/site-packages:$PYTHONPATH"
           venv/bin/python -m colcon test --executor sequential --return-code-on-test-failure --event-handlers console_direct+
