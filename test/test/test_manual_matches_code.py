@@ -1,0 +1,50 @@
+"""What the pages on installing and troubleshooting quote is really there."""
+
+import ast
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PRODUCT = ("bringup", "matting_service", "models", "tracking_util", "turtlebot_tracking")
+FROM_APT = {
+    "opencv-python-headless": "opencv",
+    "pillow": "pil",
+    "pyyaml": "yaml",
+    "scikit-image": "skimage",
+}
+
+
+def strings(node):
+    """With … for each field of an f-string."""
+    if isinstance(node, ast.JoinedStr):
+        yield "".join(p.value if isinstance(p, ast.Constant) else "…" for p in node.values)
+    elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value.replace("%s", "…")
+    for child in ast.iter_child_nodes(node):
+        yield from strings(child)
+
+
+def test_every_message_in_troubleshooting_is_in_the_source():
+    sources = [
+        p for name in PRODUCT for p in (ROOT / name).rglob("*.py") if p.parent.name != "test"
+    ]
+    said = [text for path in sources for text in strings(ast.parse(path.read_bytes()))]
+    said += [path.read_text("utf-8") for path in ROOT.glob("turtlebot_tracking/*/console/page.*")]
+    page = (ROOT / "docs" / "troubleshooting.md").read_text("utf-8")
+    quoted = re.findall(r"^\| `(.+?)` \|", page, re.MULTILINE)
+    assert len(quoted) == page.count("\n| `") > 0
+    assert [words for words in quoted if not any(words in text for text in said)] == []
+
+
+@pytest.mark.parametrize("recipe", ["docs/install.md", ".github/workflows/jazzy.yml"])
+def test_the_recipes_for_jazzy_install_every_library(recipe):
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    lines = " ".join(re.findall(r"venv/bin/pip install (.*)", (ROOT / recipe).read_text("utf-8")))
+    from_pip = set(re.findall(r"[a-z][\w-]*", lines))
+    manifests = "".join((ROOT / name / "package.xml").read_text() for name in PRODUCT)
+    names = [re.match(r"[\w-]+", requirement)[0] for requirement in needed]
+    missing = [n for n in names if f">python3-{FROM_APT.get(n, n)}<" not in manifests]
+    assert [name for name in missing if name not in from_pip] == []
