@@ -1,14 +1,17 @@
 """The simulated robot's drivers: the same topics as a real one's, and nothing more."""
 
+import array
+import math
+
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from std_msgs.msg import Header
 
 from tracking_interfaces.msg import Hazards
-from tracking_simulation.turtlebot import FOCAL_LENGTH
+from tracking_simulation.turtlebot import FOCAL_LENGTH, LIDAR_RANGES
 from tracking_util.arrays import Array
 from tracking_util.clock import stamp_at
 from tracking_util.images import to_message
@@ -23,6 +26,7 @@ class Bridge(Node):
         self._clock_out = self.create_publisher(Clock, "/clock", 1)
         self._odometry = self.create_publisher(Odometry, "odom", 1)
         self._hazards = self.create_publisher(Hazards, "hazards", 1)
+        self._scan = self.create_publisher(LaserScan, "scan", 1)
         self._cameras = {
             kind: (
                 self.create_publisher(CameraInfo, f"camera/{kind}/camera_info", 1),
@@ -53,6 +57,13 @@ class Bridge(Node):
 
     def send_hazards(self, time: float, **sensors: bool) -> None:
         self._hazards.publish(Hazards(header=Header(stamp=stamp_at(time)), **sensors))
+
+    def send_scan(self, time: float, ranges: Array) -> None:
+        scan = LaserScan(header=Header(stamp=stamp_at(time), frame_id="laser"))
+        scan.angle_min, scan.angle_increment = -math.pi, math.tau / len(ranges)
+        scan.angle_max = math.pi - scan.angle_increment
+        (scan.range_min, scan.range_max), scan.ranges = LIDAR_RANGES, array.array("f", ranges)
+        self._scan.publish(scan)
 
     def send_image(self, time: float, kind: str, pixels: Array) -> None:
         header = Header(stamp=stamp_at(time), frame_id="camera_rgb_optical_frame")

@@ -12,7 +12,9 @@ WALL_THICKNESS = 0.1
 SIZES = {  # length, width and height in metres
     "box": (0.4, 0.4, 0.4),
     "chair": (0.45, 0.45, 0.9),
+    "panel": (1.0, 0.05, 2.0),  # of bright steel
     "pillar": (0.5, 0.5, WALL_HEIGHT),
+    "screen": (1.1, 0.08, 1.2),  # black and shiny
     "shelf": (1.2, 0.35, 1.8),
     "sofa": (1.8, 0.8, 0.85),
     "table": (1.2, 0.7, 0.75),
@@ -49,6 +51,14 @@ class Block:
         corners = np.array([1, -1]) * self.length / 2 + 1j * self.width / 2
         turned = np.concatenate([corners, -corners]) * np.exp(1j * self.yaw)
         return np.column_stack([turned.real + self.x, turned.imag + self.y])
+
+
+def offsets(blocks: list[Block], points: Array) -> Array:
+    """(points, blocks, 2): to the nearest point of each footprint, in that block's own axes."""
+    x, y, yaw, length, width = np.array([(b.x, b.y, b.yaw, b.length, b.width) for b in blocks]).T
+    local = (points[:, :1] - x + 1j * (points[:, 1:] - y)) * np.exp(-1j * yaw)
+    along = local.real.clip(-length / 2, length / 2) - local.real
+    return np.dstack([along, local.imag.clip(-width / 2, width / 2) - local.imag])
 
 
 def wall(start: Array, end: Array) -> Block:

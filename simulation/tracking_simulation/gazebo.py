@@ -37,6 +37,7 @@ class Frame(NamedTuple):
     robot: tuple[float, float, float]  # true x, y and yaw
     robot_height: float
     wheel_travel: float  # the mean of both wheels', in metres
+    ranges: Array | None = None  # the lidar's, from behind and to the left
 
 
 def _bindings() -> list[Any]:
@@ -55,23 +56,23 @@ def _bindings() -> list[Any]:
     os.environ.setdefault("LP_NUM_THREADS", "0")  # its threads cost more than they save
     os.environ.pop("DISPLAY", None)
     site.addsitedir(str(prefix / "lib/python3.11/site-packages"))
-    names = ("math8", "sim9", "transport14", "msgs11.image_pb2")
+    names = ("math8", "sim9", "transport14", "msgs11.image_pb2", "msgs11.laserscan_pb2")
     return [importlib.import_module(f"gz.{name}") for name in names]
 
 
 class Gazebo:
     def __init__(self, scenario: Scenario, folder: Path, image_width: int) -> None:
-        self._math, self._sim, transport, messages = _bindings()
+        self._math, self._sim, transport, images, scans = _bindings()
         os.environ.update(GZ_HOMEDIR=str(folder), GZ_SIM_RESOURCE_PATH=str(folder))
         world = write(scenario, folder, Path(os.environ["TRACKING_WALKER_MESH"]), image_width)
         self._routes = scenario.routes
         self._arrived = threading.Condition()
         self._images: dict[str, Any] = {}
         self._node = transport.Node()
-        for topic in ("image", "depth_image"):
-            self._node.subscribe(
-                messages.Image, f"/kinect/{topic}", lambda image, t=topic: self._receive(t, image)
-            )
+        self._topics = dict.fromkeys(["kinect/image", "kinect/depth_image"], images.Image)
+        self._topics |= {"lidar": scans.LaserScan} if scenario.has_lidar else {}
+        for topic, kind in self._topics.items():
+            self._node.subscribe(kind, f"/{topic}", lambda data, t=topic: self._receive(t, data))
         self._steps = 0
         self._speeds: list[tuple[float, float]] = []
         self._placements: Sequence[Placement] = []
@@ -99,7 +100,7 @@ class Gazebo:
         self._run(speeds, placements)
         if not self._wait_for_images(PATIENCE):
             raise RuntimeError("Gazebo's camera stopped")
-        colour, depth = self._images["image"], self._images["depth_image"]
+        colour, depth = self._images["kinect/image"], self._images["kinect/depth_image"]
         assert self._state is not None
         pose, travel = self._state
         return Frame(
@@ -108,6 +109,7 @@ class Gazebo:
             (pose.x(), pose.y(), pose.yaw()),
             pose.z(),
             travel,
+            np.array(self._images["lidar"].ranges) if "lidar" in self._images else None,
         )
 
     def _run(self, speeds: list[tuple[float, float]], placements: Sequence[Placement]) -> None:
@@ -122,7 +124,8 @@ class Gazebo:
     def _wait_for_images(self, timeout: float) -> bool:
         def current() -> bool:
             stamps = [image.header.stamp for image in self._images.values()]
-            return [round((s.sec + s.nsec * 1e-9) / STEP) for s in stamps] == [self._steps] * 2
+            steps = [round((stamp.sec + stamp.nsec * 1e-9) / STEP) for stamp in stamps]
+            return steps == [self._steps] * len(self._topics)
 
         with self._arrived:
             return self._arrived.wait_for(current, timeout)
@@ -150,10 +153,11 @@ class Gazebo:
         name = f"walker{index}"
         if self._routes[index].is_person:
             actor = self._sim.Actor(self._world.actor_by_name(entities, name))
-            pose = self._math.Pose3d(at.x, at.y, at.z + HIP_HEIGHT, 0, 0, at.yaw)
+            scale = self._routes[index].appearance.scale
+            pose = self._math.Pose3d(at.x, at.y, at.z + scale * HIP_HEIGHT, 0, 0, at.yaw)
             actor.set_trajectory_pose(entities, pose)
             actor.set_animation_name(entities, "walk")
-            phase = datetime.timedelta(seconds=at.walked * SECONDS_PER_METRE)
+            phase = datetime.timedelta(seconds=at.walked / scale * SECONDS_PER_METRE)
             actor.set_animation_time(entities, phase)
         else:
             model = self._sim.Model(self._world.model_by_name(entities, name))

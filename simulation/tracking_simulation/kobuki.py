@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tracking_simulation.furniture import Block
+from tracking_simulation.furniture import Block, offsets
 from tracking_simulation.gazebo import STEPS_PER_FRAME, Frame
 from tracking_simulation.scenario import Scenario
 from tracking_simulation.turtlebot import FRAME_PERIOD, RADIUS
@@ -54,7 +54,9 @@ class Kobuki:
 
     def bumped(self, people: list[Array]) -> bool:
         pose = Pose(*self._last.robot)
-        contacts = [(block.offset(pose.place), RADIUS + 0.003) for block in self._low]
+        gaps = np.hypot(*offsets(self._low, pose.place[None])[0].T)
+        near = [self._low[index] for index in np.flatnonzero(gaps < 2 * RADIUS)]
+        contacts = [(block.offset(pose.place), RADIUS + 0.003) for block in near]
         contacts += [(place - pose.place, RADIUS + BODY) for place in people]
         ahead = np.array([math.cos(pose.yaw), math.sin(pose.yaw)])
         return any(np.hypot(*offset) < reach and offset @ ahead >= 0 for offset, reach in contacts)

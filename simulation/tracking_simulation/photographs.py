@@ -16,6 +16,8 @@ from numpy.random import Generator
 
 from tracking_bringup.isolation import isolate
 from tracking_simulation.gazebo import STEPS_PER_FRAME, Frame, Gazebo, Placement
+from tracking_simulation.generator.people import appearance
+from tracking_simulation.mesh import Appearance
 from tracking_simulation.scenario import Scenario, load
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
@@ -85,13 +87,13 @@ def main() -> None:
     isolate()
     scenario, random = load(args.scenario, args.seed), np.random.default_rng(args.seed)
     route = dataclasses.replace(scenario.routes[0], is_person=True)
-    clothes = random.uniform(0.05, 0.9, (PEOPLE, 2, 3)) ** 2
+    people = [dataclasses.replace(route, appearance=Appearance(**appearance(random))) for _ in range(PEOPLE)]
     x, y = route.waypoints[random.integers(len(route.waypoints) - 1)].at
     scenario = dataclasses.replace(
         scenario,
         robot=(x - 0.4, y, 0.0),
         camera_tilt=0.0,
-        routes=[dataclasses.replace(route, top=top, trousers=legs) for top, legs in clothes],
+        routes=people,
     )
     for name in ("images", "labels", "people"):
         (args.output / name).mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tracking_simulation import turtlebot
-from tracking_simulation.judge import DISTANCE, Moment
+from tracking_simulation.judge import Moment
 from tracking_simulation.scenario import Scenario
 from tracking_simulation.walkers import BODY
 from tracking_util.arrays import Array, Image
@@ -70,7 +70,7 @@ def plot(scenario: Scenario, moments: list[Moment], path: Path) -> None:
     figure = Figure((11, 4.6), layout="constrained")
     axes = figure.subplot_mosaic([["paths", "distance"], ["paths", "speed"]])
     plan, times = axes["paths"], [moment.time for moment in moments]
-    for block in [*filter(None, [scenario.stairwell]), *scenario.blocks]:
+    for block in scenario.obstacles:
         plan.fill(
             *block.outline().T, color="0.3", alpha=0.2 if block.bottom or not block.top else 1
         )
@@ -90,7 +90,7 @@ def plot(scenario: Scenario, moments: list[Moment], path: Path) -> None:
     axes["distance"].plot(times, np.hypot(*(_track(moments, 0) - robot).T), "C2", label="true")
     measured = [moment.reported[0] if moment.reported else math.nan for moment in moments]
     axes["distance"].plot(times, measured, "C0", linewidth=0.8, label="measured")
-    axes["distance"].axhline(DISTANCE, color="0.5", linestyle=":")
+    axes["distance"].axhline(scenario.distance, color="0.5", linestyle=":")
     axes["distance"].set(ylabel="distance [m]", ylim=0)
     axes["speed"].plot(times, [m.command for m in moments], label=["forward [m/s]", "turn [rad/s]"])
     axes["speed"].set(xlabel="time [s]", ylabel="command")

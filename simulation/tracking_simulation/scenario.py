@@ -10,12 +10,13 @@ import numpy as np
 
 from tracking_bringup.documents import read_yaml
 from tracking_simulation.furniture import SIZES, Block, furnish, wall
-from tracking_simulation.schema import SCENARIO
+from tracking_simulation.mesh import Appearance, Colour
+from tracking_simulation.schema import APPEARANCE, SCENARIO
 from tracking_util.arrays import Array
 from tracking_util.errors import InputError
 
 STAIR_SLOPE = 0.17 / 0.28
-Colour = tuple[float, ...]
+DISTANCE = 1.2  # m
 TROUSERS: list[Colour] = [
     (0.06, 0.10, 0.35),
     (0.05, 0.05, 0.06),
@@ -36,11 +37,11 @@ class Waypoint(NamedTuple):
 @dataclass(frozen=True)
 class Route:
     waypoints: list[Waypoint]
-    top: Colour
-    trousers: Colour
+    appearance: Appearance
     is_person: bool
     starts_at_waypoint: int
     leaves: bool
+    waits: bool  # for a robot that has fallen behind
 
 
 class Fault(NamedTuple):
@@ -65,6 +66,16 @@ class Scenario:
     duration: float | None
     ends_following: bool
     most_behind: float
+    time_limit: float
+    people_navigate: bool
+    has_lidar: bool
+    distance: float
+    side: str
+
+    @property
+    def obstacles(self) -> list[Block]:
+        """What people walk round."""
+        return [*self.blocks, *filter(None, [self.stairwell])]
 
     def floor_height(self, at: Array) -> float:
         """Stairs go down along x."""
@@ -85,6 +96,8 @@ def _inconsistency(document: dict[str, Any]) -> str | None:
     room = Block.spanning("room", np.array(document["room"], float), 0, 0)
     if min(room.length, room.width) < 2:
         return "room: it must be at least 2 m each way"
+    if document["target"].get("waits") and document.get("walking") != "navigating":
+        return "target.waits: it needs `walking: navigating`"
     places = {"robot.at": document.get("robot", {}).get("at", [0, 0])}
     places |= {f"stairwell[{i}]": at for i, at in enumerate(document.get("stairwell", []))}
     walkers = {f"strangers[{i}]": w for i, w in enumerate(document.get("strangers", []))}
@@ -100,11 +113,11 @@ def _inconsistency(document: dict[str, Any]) -> str | None:
 class _Variation:
     """Seed 0 keeps the file's layout; others may mirror it, stretch it along x and nudge things."""
 
-    def __init__(self, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
-        self.side = self.random.choice([-1, 1]) if seed else 1
-        self._stretch = self.random.uniform(1.0, 1.1) if seed else 1.0
-        self._amount = float(seed != 0)
+    def __init__(self, seed: int, *, varied: bool) -> None:
+        self.random, varied = np.random.default_rng(seed), varied and seed != 0
+        self.side = self.random.choice([-1, 1]) if varied else 1
+        self._stretch = self.random.uniform(1.0, 1.1) if varied else 1.0
+        self._amount = float(varied)
         self._pace = self.random.uniform(0.3, 0.6)
         self._trousers = [TROUSERS[i] for i in self.random.permutation(len(TROUSERS))]
 
@@ -120,22 +133,31 @@ class _Variation:
         speed = walker.get("speed", self._pace)
         trousers = self._trousers[len(earlier) % len(TROUSERS)]
         if walker.get("same_trousers"):
-            trousers = earlier[0].trousers
+            trousers = earlier[0].appearance.trousers
+        waypoints = [
+            Waypoint(self.place(p["at"], 0.05), p.get("speed", speed), p.get("wait", 0))
+            for p in points
+        ]
+        given: dict[str, Any] = {"top": self.random.uniform(0.03, 0.8, 3).tolist(), "trousers": trousers}
+        given |= {key: value for key, value in walker.items() if key in APPEARANCE}
         return Route(
-            [
-                Waypoint(self.place(p["at"], 0.05), p.get("speed", speed), p.get("wait", 0))
-                for p in points
-            ],
-            top=tuple(walker.get("top", self.random.uniform(0.03, 0.8, 3))),
-            trousers=tuple(walker.get("trousers", trousers)),
+            waypoints,
+            Appearance(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()}),
             is_person=walker.get("kind") != "object",
             starts_at_waypoint=walker.get("starts_at_waypoint", 0),
             leaves=walker.get("leaves", False),
+            waits=walker.get("waits", False),
         )
 
 
-def load(path: Path, seed: int) -> Scenario:
-    document, vary = read(path), _Variation(seed)
+def load(path: Path, seed: int | None = None) -> Scenario:
+    """With no seed, the file's own."""
+    document = read(path)
+    return scenario_of(document, path.stem, int(document.get("seed", 0)) if seed is None else seed)
+
+
+def scenario_of(document: dict[str, Any], name: str, seed: int) -> Scenario:
+    vary = _Variation(seed, varied=document.get("vary", True))
     room = Block.spanning("floor", vary.place(document["room"]), -0.1, 0)
     lines = [room.outline()[[0, 1, 2, 3, 0]], *map(vary.place, document.get("walls", []))]
     blocks = [wall(*ends) for line in lines for ends in pairwise(line)]
@@ -149,7 +171,7 @@ def load(path: Path, seed: int) -> Scenario:
     robot, well = document.get("robot", {}), document.get("stairwell")
     x, y = vary.place(robot.get("at", [0, 0]), 0.05)
     return Scenario(
-        name=path.stem,
+        name=name,
         seed=seed,
         room=room,
         blocks=blocks,
@@ -162,4 +184,9 @@ def load(path: Path, seed: int) -> Scenario:
         duration=document.get("duration"),
         ends_following=document.get("ending") != "stopped",
         most_behind=document.get("most_behind", 4.0),
+        time_limit=document.get("time_limit", 600.0),
+        people_navigate=document.get("walking") == "navigating",
+        has_lidar=robot.get("lidar", False),
+        distance=document.get("goal", {}).get("distance", DISTANCE),
+        side=document.get("goal", {}).get("side", "behind"),
     )

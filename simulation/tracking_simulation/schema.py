@@ -3,6 +3,7 @@
 from typing import Any
 
 from tracking_simulation.furniture import SIZES
+from tracking_simulation.mesh import PATTERNS
 
 Schema = dict[str, Any]
 
@@ -34,16 +35,28 @@ WAYPOINT = {
     "then": _record(["at"], at=POINT, wait=TIME, speed=SPEED),
     "else": POINT,
 }
-WALKER = {"path": _list(WAYPOINT, 1), "speed": SPEED, "top": COLOUR, "trousers": COLOUR}
+FLAG = {"type": "boolean"}
+APPEARANCE = {
+    **dict.fromkeys(["top", "trousers", "shoes", "skin"], COLOUR),
+    **{f"{part}_pattern": {"enum": list(PATTERNS)} for part in ("top", "trousers")},
+    "height": _number(1, 2.2),
+    "build": _number(0, 1),
+}
+WALKER = {"path": _list(WAYPOINT, 1), "speed": SPEED, **APPEARANCE}
 
 SCENARIO = _record(
     ["room", "target"],
     description={"type": "string"},
     room=_list(POINT, 2, 2),
+    seed={"type": "integer", "minimum": 0},
+    vary=FLAG,
+    walking={"enum": ["scripted", "navigating"]},
     duration=_number(1, 600),
+    time_limit=_number(1, 600),
+    goal=_record([], distance=_number(0.8, 3), side={"enum": ["behind", "left", "right"]}),
     ending={"enum": ["following", "stopped"]},
     most_behind=_number(1, 50),
-    robot=_record([], at=POINT, heading=ANGLE, camera_tilt=_number(-20, 20)),
+    robot=_record([], at=POINT, heading=ANGLE, camera_tilt=_number(-20, 20), lidar=FLAG),
     walls=_list(_list(POINT, 2)),
     furniture=_list(
         _record(
@@ -56,13 +69,13 @@ SCENARIO = _record(
     ),
     stairwell=_list(POINT, 2, 2),
     target=_record(
-        ["path"], kind={"enum": ["person", "object"]}, leaves={"type": "boolean"}, **WALKER
+        ["path"], kind={"enum": ["person", "object"]}, leaves=FLAG, waits=FLAG, **WALKER
     ),
     strangers=_list(
         _record(
             ["path"],
             starts_at_waypoint={"type": "integer", "minimum": 0},
-            same_trousers={"type": "boolean"},
+            same_trousers=FLAG,
             **WALKER,
         ),
         most=10,

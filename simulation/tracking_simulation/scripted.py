@@ -13,7 +13,7 @@ from tracking_simulation import turtlebot, world
 from tracking_simulation.furniture import Block
 from tracking_simulation.gazebo import Placement
 from tracking_simulation.scenario import Scenario, load
-from tracking_simulation.walkers import Walker
+from tracking_simulation.crowd import crowd_of
 from tracking_util.commands import at_least, exit_status
 from tracking_util.files import replacing
 from tracking_util.pose import Velocity
@@ -49,11 +49,12 @@ def _plain(block: Block, index: int, seed: int) -> str:
 
 
 def _walks(scenario: Scenario) -> list[list[Placement]]:
-    walkers = [Walker(route) for route in scenario.routes]
+    crowd = crowd_of(scenario)
+    walkers = crowd.walkers
     walks = [[walker.placement(scenario)] for walker in walkers]
     for _ in range(LONGEST // EVERY):
-        for walker in walkers * EVERY:
-            walker.step(walkers[0].reached, np.full(2, 1e3), Velocity())
+        for _ in range(EVERY):
+            crowd.step(None)
         for walk, walker in zip(walks, walkers, strict=True):
             walk.append(walker.placement(scenario))
         if all(walker.finished for walker in walkers):
@@ -91,7 +92,7 @@ def scripted_world(scenario: Scenario) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", type=Path, nargs="+", metavar="FILE.yaml")
-    parser.add_argument("--seed", type=at_least(0), default=0)
+    parser.add_argument("--seed", type=at_least(0))
     args = parser.parse_args()
     for path in args.scenarios:
         with replacing(path.with_suffix(".sdf")) as partial:

@@ -53,6 +53,8 @@ def texture(kind: str, size: tuple[float, float], seed: int, index: int) -> Imag
         image = _mottled((height, width), _colour(style, 170, 235, 14), random)
         _patches(image, round(size[0] * 0.9), (25, 90), random)
         image[-9:] = image[:9] = _colour(style, 60, 230, 10)
+    elif kind in ("panel", "screen"):
+        image = _mottled((height, width), np.full(3, 185 if kind == "panel" else 18), random)
     else:
         image = _mottled((height, width), _colour(random, 70, 190, 35), random)
         if kind in ("shelf", "box", "object"):

@@ -2,6 +2,7 @@
 
 import math
 
+from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
@@ -21,6 +22,19 @@ DRIVE = f"""
       <topic>/cmd_vel</topic><odom_topic>/odom</odom_topic>
       <frame_id>odom</frame_id><child_frame_id>base_footprint</child_frame_id>
     </plugin>"""
+LIDAR_BEAMS, LIDAR_RANGES = 360, (0.15, 12.0)
+LIDAR = f"""
+      <sensor name="lidar" type="gpu_lidar">
+        <pose>0 0 {ScanSettings().height} 0 0 0</pose>
+        <topic>lidar</topic><update_rate>{1 / FRAME_PERIOD}</update_rate><always_on>1</always_on>
+        <lidar>
+          <scan><horizontal>
+            <samples>{LIDAR_BEAMS}</samples>
+            <min_angle>{-math.pi}</min_angle><max_angle>{math.pi - math.tau / LIDAR_BEAMS}</max_angle>
+          </horizontal></scan>
+          <range><min>{LIDAR_RANGES[0]}</min><max>{LIDAR_RANGES[1]}</max></range>
+        </lidar>
+      </sensor>"""
 
 
 def _inertial(mass: float, across: float, upright: float, height: float = 0.0) -> str:
@@ -67,7 +81,7 @@ def _sensor(kind: str, topic: str, tilt: float, width: int) -> str:
       </sensor>"""
 
 
-def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bool = False) -> str:
+def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bool = False, lidar: bool = False) -> str:
     """`tilt` is the camera's, downwards, in radians; `width` is its image's, in pixels.
 
     If `driven`, it takes /cmd_vel and gives /odom; otherwise the caller turns its wheels.
@@ -86,6 +100,6 @@ def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bo
       {_part("kobuki", "0 0 0.0645 0 0 0", _cylinder(RADIUS, 0.089))}
       {_part("top_plate", f"-0.02 0 {HEIGHT - 0.003} 0 0 0", _cylinder(0.15, 0.006))}
       {_part("front_caster", "0.115 0 0.0172 0 0 0", caster, 0)}
-      {_part("rear_caster", "-0.135 0 0.0172 0 0 0", caster, 0)}{sensors}
+      {_part("rear_caster", "-0.135 0 0.0172 0 0 0", caster, 0)}{sensors}{LIDAR * lidar}
     </link>{wheels}{DRIVE if driven else ""}
   </model>"""

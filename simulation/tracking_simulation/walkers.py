@@ -1,6 +1,7 @@
 """Scripted people and objects."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,13 +9,22 @@ from tracking_simulation.gazebo import Placement
 from tracking_simulation.scenario import Route, Scenario
 from tracking_simulation.turtlebot import FRAME_PERIOD, RADIUS
 from tracking_util.arrays import Array
-from tracking_util.pose import Velocity, wrapped
+from tracking_util.pose import Pose, Velocity, wrapped
 
 BODY = 0.25  # m: the radius that counts as touching
-COURTESY = BODY + RADIUS + 0.25  # m at which they pass a robot that is standing or backing away
+PASSING = BODY + RADIUS + 0.25  # m at which they pass a robot that is standing or backing away
 ACCELERATION = 1.0  # m/s²
 TURNING = 2.5  # rad/s
 GONE = -50.0  # m: far below the floor
+
+
+class RobotState(NamedTuple):
+    pose: Pose
+    velocity: Velocity
+
+    @property
+    def on_floor(self) -> Array:
+        return Pose(yaw=self.pose.yaw).to_world(np.array([self.velocity.linear, 0.0]))
 
 
 class Walker:
@@ -37,6 +47,14 @@ class Walker:
         height = scenario.floor_height(self.place) if self.present else GONE
         return Placement(self.place[0], self.place[1], height, self._yaw, self._walked)
 
+    def _turn_towards(self, heading: float) -> None:
+        most = TURNING * FRAME_PERIOD
+        self._yaw += min(max(wrapped(heading - self._yaw), -most), most)
+
+
+class ScriptedWalker(Walker):
+    """Walks straight from one waypoint to the next, and steps round only a robot that stands."""
+
     def step(self, target_reached: int, robot: Array, velocity: Velocity) -> None:
         if self.finished or target_reached < self._route.starts_at_waypoint:
             return
@@ -55,15 +73,23 @@ class Walker:
         gap, blocked = math.dist(self.place, robot), False
         if velocity.linear < 0.1 and gap < 1.1:
             towards = math.atan2(*(robot - self.place)[::-1])
-            off, berth = wrapped(heading - towards), math.asin(min(COURTESY / gap, 1.0))
-            if abs(off) < berth and left > gap - COURTESY:
+            off, berth = wrapped(heading - towards), math.asin(min(PASSING / gap, 1.0))
+            if abs(off) < berth and left > gap - PASSING:
                 heading = towards + math.copysign(berth, off)
-                blocked = math.dist(goal.at, robot) < COURTESY and gap < COURTESY + 0.1
+                blocked = math.dist(goal.at, robot) < PASSING and gap < PASSING + 0.1
         stride = min(self._speed * FRAME_PERIOD, left)
         self.place = self.place + stride * np.array([math.cos(heading), math.sin(heading)])
         self._walked += stride
-        self._yaw += float(
-            np.clip(wrapped(heading - self._yaw), *np.array([-1, 1]) * TURNING * FRAME_PERIOD)
-        )
+        self._turn_towards(heading)
         if left <= stride + 0.01 or blocked:
             self.reached, self._wait = self.reached + 1, goal.wait
+
+
+class ScriptedCrowd:
+    def __init__(self, scenario: Scenario) -> None:
+        self.walkers = [ScriptedWalker(route) for route in scenario.routes]
+
+    def step(self, robot: RobotState | None) -> None:
+        pose, velocity = robot or (Pose(1e3, 1e3), Velocity())
+        for walker in self.walkers:
+            walker.step(self.walkers[0].reached, pose.place, velocity)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tracking_simulation import turtlebot
 from tracking_simulation.furniture import Block
+from tracking_simulation.mesh import write_person
 from tracking_simulation.scenario import STAIR_SLOPE, Route, Scenario
 from tracking_simulation.textures import texture
 from tracking_util.arrays import Image
@@ -14,9 +15,6 @@ from tracking_util.arrays import Image
 STEP = 0.01  # s
 HIP_HEIGHT = 1.0  # the walker mesh has its origin there
 OBJECT = Block("object", 0, 0, 0, 0.3, 0.4, 0.02, 0.6)
-# The colours of the walker's sweater and jeans, as the mesh file spells them.
-MESH_TOP = "0.09837106 0.254824 0.07500499"
-MESH_TROUSERS = "0.05706184 0.09248417 0.3508265"
 
 
 def floor_of(scenario: Scenario) -> list[Block]:
@@ -82,11 +80,8 @@ def _walker(route: Route, index: int, seed: int, mesh: Path, folder: Path) -> st
         return (
             f'<model name="walker{index}"><static>1</static><link name="body">{body}</link></model>'
         )
-    text = mesh.read_text()
-    for old, new in ((MESH_TOP, route.top), (MESH_TROUSERS, route.trousers)):
-        text = text.replace(old, " ".join(f"{value:.3f}" for value in new))
     dressed = folder / f"walker{index}.dae"
-    dressed.write_text(text)
+    write_person(mesh, route.appearance, dressed)
     # An actor with no script is not animated, even when it is placed from outside.
     stride = waypoint(0, "0 0 0 0 0 0") + waypoint(1, "1 0 0 0 0 0")
     return actor(
@@ -122,7 +117,7 @@ def write(scenario: Scenario, folder: Path, mesh: Path, image_width: int) -> Pat
     seed, blocks = scenario.seed, [*floor_of(scenario), *scenario.blocks]
     building = [_textured(block, i, seed, folder) for i, block in enumerate(blocks)]
     walkers = "".join(_walker(r, i, seed, mesh, folder) for i, r in enumerate(scenario.routes))
-    robot = turtlebot.sdf(scenario.robot, scenario.camera_tilt, image_width)
+    robot = turtlebot.sdf(scenario.robot, scenario.camera_tilt, image_width, lidar=scenario.has_lidar)
     path = folder / "world.sdf"
     path.write_text(document(seed, building, walkers + robot, real_time=False))
     return path
