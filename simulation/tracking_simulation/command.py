@@ -1,31 +1,22 @@
-"""Run a scenario in Gazebo, and write its video, plot, trace and report."""
+"""Run scenarios in Gazebo, and write each one's video, plot, trace and report."""
 
 import argparse
-import json
-import os
-import sys
+import re
 import tempfile
 from pathlib import Path
 
-import cv2
-import numpy as np
-import rclpy
+import yaml
 from ament_index_python import get_package_share_path
-from rclpy.signals import SignalHandlerOptions
-from tqdm import tqdm
 
-from tracking_bringup.isolation import isolate
-from tracking_simulation import judge, recording, systems
-from tracking_simulation.episode import Episode
-from tracking_simulation.live import run_live
-from tracking_simulation.scenario import load
-from tracking_simulation.turtlebot import FRAME_PERIOD
-from tracking_util.commands import at_least, exit_status
+from tracking_simulation import batch, run, summary, systems
+from tracking_simulation.generator.layouts import FAMILIES
+from tracking_simulation.generator.scenarios import generate
+from tracking_simulation.run import Job
+from tracking_simulation.scenario import read
+from tracking_util.commands import at_least
 from tracking_util.errors import InputError
-from tracking_util.files import replacing
-from tracking_util.video import writing_video
 
-OUTPUTS = ("video.mp4", "paths.png", "trace.csv", "report.json")
+MOST_SEEDS, MOST_JOBS = 10_000, 16
 
 
 def shipped() -> dict[str, Path]:
@@ -33,63 +24,113 @@ def shipped() -> dict[str, Path]:
     return {path.stem: path for path in sorted(worlds.glob("*.yaml"))}
 
 
+def seed_list(text: str) -> list[int]:
+    seeds: list[int] = []
+    for part in text.split(","):
+        ends = re.fullmatch(r"\s*(\d{1,9})(?:\s*-\s*(\d{1,9}))?\s*", part)
+        span = range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else range(0)
+        if not 0 < len(span) <= MOST_SEEDS - len(seeds):
+            raise argparse.ArgumentTypeError(f"give up to {MOST_SEEDS} seeds, as 1001-1025 or 3,7")
+        seeds += span
+    return list(dict.fromkeys(seeds))
+
+
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./run scenario", description=__doc__)
-    parser.add_argument("name", help=f"a YAML file of your own, or one of: {', '.join(shipped())}")
-    parser.add_argument("--seed", type=at_least(0), default=0, help="0 keeps the file's own layout")
-    parser.add_argument("--system", choices=list(systems.available()), default="ours")
+    parser.add_argument(
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help=f"a YAML file of your own; a family of generated buildings: {', '.join(FAMILIES)}; "
+        f"or one of: {', '.join(shipped())}",
+    )
+    seeds = parser.add_mutually_exclusive_group()
+    seeds.add_argument("--seed", type=at_least(0), help="0 keeps the file's own layout")
+    seeds.add_argument("--seeds", type=seed_list, metavar="FIRST-LAST", help="run each of them")
+    parser.add_argument("--system", choices=systems.names(), default="ours")
+    parser.add_argument("--profile", default="", help="take the nodes' parameters from a profile")
+    parser.add_argument("--params", default="", metavar="FILE", help="a ROS parameter file")
     parser.add_argument("--width", type=int, choices=[320, 640], default=640, help="of the camera")
     parser.add_argument("--output", type=Path, metavar="DIR", help="default: output/NAME")
+    parser.add_argument("--record", action="store_true", help="also write a bag, for ./run replay")
     parser.add_argument("--live", action="store_true", help="drive it from the operator's page")
-    return parser.parse_args()
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=at_least(1), default=1, metavar="N", help="runs at a time")
+    where.add_argument("--scheduler", default="", metavar="ADDRESS", help="of a Dask cluster")
+    args = parser.parse_args()
+    args.is_batch = bool(args.seeds or args.scheduler or len(args.names) > 1)
+    if args.live and (args.is_batch or args.record):
+        parser.error("--live takes one scenario and one seed, and does not record")
+    if args.jobs > MOST_JOBS:
+        parser.error(f"--jobs is at most {MOST_JOBS}, since each run needs a ROS domain")
+    if args.system not in systems.OURS and (args.profile or args.params or args.record):
+        parser.error(f"the {args.system} system takes no parameters, and cannot be recorded")
+    return args
 
 
-def _run(args: argparse.Namespace) -> None:
-    path = shipped().get(args.name, Path(args.name))
-    if not path.is_file():
-        raise InputError(f"{args.name} is neither a file nor one of {', '.join(shipped())}")
-    scenario = load(path, args.seed)
-    output = args.output or Path("output", scenario.name)
-    video, paths, trace, report = (output / name for name in OUTPUTS)
-    isolate()
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-    cv2.setNumThreads(1)
-    if args.live:
-        with tempfile.TemporaryDirectory() as folder:
-            return run_live(scenario, systems.available()[args.system](), Path(folder), args.width)
-    moments, top = [], recording.TopView(scenario)
-    with tempfile.TemporaryDirectory() as folder, writing_video(video, 1 / FRAME_PERIOD) as write:
-        episode = Episode(scenario, systems.available()[args.system](), Path(folder), args.width)
-        frames = scenario.duration and round(scenario.duration / FRAME_PERIOD)
-        for moment, view in tqdm(
-            episode.moments(), scenario.name, frames, unit="frame", mininterval=1
-        ):
-            moments.append(moment)
-            write(
-                np.hstack(
-                    [cv2.resize(view, recording.PANEL), top.draw(moment, episode.obstacles())]
-                )
-            )
-    scores = {"system": args.system, **judge.report(scenario, moments, episode.result)}
-    recording.plot(scenario, moments, paths)
-    recording.write_trace(moments, trace)
-    with replacing(report) as partial:
-        partial.write_text(json.dumps(scores, indent=2) + "\n")
+def _job(name: str, seed: int | None, args: argparse.Namespace) -> Job:
+    generated = generate(name, seed or 0) if name in FAMILIES else ""
+    path = shipped().get(name, Path(name))
+    if not (generated or path.is_file()):
+        raise InputError(
+            f"{name} is neither a file nor one of {', '.join([*FAMILIES, *shipped()])}"
+        )
+    document = yaml.safe_load(generated) if generated else read(path)
+    seed = int(document.get("seed", 0)) if seed is None else seed
+    has_lidar = document.get("robot", {}).get("lidar", False)
+    values = systems.parameters(args.system, args.profile, args.params, has_lidar=has_lidar)
+    return Job(path.stem, seed, document, generated, args.system, args.width, values, args.record)
+
+
+def _run_one(job: Job, output: Path) -> None:
+    scores = run.run(job, output)
     verdict = "succeeded" if scores["success"] else f"failed ({'; '.join(scores['failures'])})"
     print(
-        f"{scenario.name} {verdict}: {scores['collisions']} collisions, "
+        f"{job.name} {verdict}: {scores['collisions']} collisions, "
         f"mean distance error {scores['distance_error_m']:.2f} m"
     )
-    for written in (video, paths, trace, report):
-        print(f"  {written.resolve()}")
-    return None
+    for name in (
+        run.VIDEO,
+        run.PLOT,
+        run.TRACE,
+        run.REPORT,
+        *[run.GENERATED] * bool(job.generated),
+    ):
+        print(f"  {(output / name).resolve()}")
+
+
+def _run_many(jobs: list[Job], args: argparse.Namespace) -> None:
+    if len({batch.folder_of(job) for job in jobs}) < len(jobs):
+        raise InputError("two of the scenarios have the same name; rename one")
+    output = args.output or Path("output", args.system)
+    reports = batch.run_all(jobs, output, args.jobs, args.scheduler)
+    summary.write(reports, output)
+    print(summary.markdown(reports))
+    for name in (summary.PAGE, summary.TABLE):
+        print(f"  {(output / name).resolve()}")
+
+
+def _run_live(job: Job) -> None:
+    from tracking_simulation.live import run_live  # with the page and matting, which others spare
+
+    run.start_ros()
+    with tempfile.TemporaryDirectory() as folder:
+        run_live(job.scenario, systems.nodes(job.system, job.parameters), Path(folder), job.width)
+
+
+def _main() -> None:
+    args = _arguments()
+    jobs = [_job(name, seed, args) for seed in args.seeds or [args.seed] for name in args.names]
+    if args.is_batch:
+        _run_many(jobs, args)
+    elif args.live:
+        _run_live(jobs[0])
+    else:
+        _run_one(jobs[0], args.output or Path("output", jobs[0].name))
 
 
 def main() -> None:
-    status = exit_status(lambda: _run(_arguments()))
-    rclpy.try_shutdown()
-    sys.stdout.flush()
-    os._exit(status)  # Gazebo's threads do not survive the interpreter's shutdown
+    run.leave(_main)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """One run of a scenario: Gazebo and the nodes take turns, a camera frame at a time."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +13,14 @@ from tracking_bringup.recording.lockstep import Lockstep
 from tracking_interfaces.msg import Target
 from tracking_simulation import turtlebot
 from tracking_simulation.bridge import Bridge
+from tracking_simulation.crowd import crowd_of
 from tracking_simulation.gazebo import Frame, Gazebo, Placement
-from tracking_simulation.judge import Moment
+from tracking_simulation.judge import Moment, end_time
 from tracking_simulation.kinect import Kinect
 from tracking_simulation.kobuki import Kobuki
 from tracking_simulation.operator import Operator
 from tracking_simulation.scenario import Scenario
-from tracking_simulation.walkers import Walker
+from tracking_simulation.walkers import RobotState
 from tracking_simulation.world import OBJECT
 from tracking_util.arrays import Array, Image
 from tracking_util.box_messages import box_of
@@ -31,20 +34,25 @@ from turtlebot_tracking.tracking.overlay import annotated
 from turtlebot_tracking.tracking.states import Status
 
 EPOCH = 100.0  # s on the simulated clock at the start, because a zero stamp means none
-SETTLING, GIVING_UP, LONGEST = 8.0, 30.0, 600.0  # s
+LIDAR_NOISE = 0.01  # m
 
 
 class Episode:
     def __init__(self, scenario: Scenario, nodes: Sequence[Node], folder: Path, width: int) -> None:
         self._scenario = scenario
-        self._walkers = [Walker(route) for route in scenario.routes]
+        self._crowd = crowd_of(scenario)
+        self._walkers = self._crowd.walkers
         self._gazebo = Gazebo(scenario, folder, width)
         self._frame = self._gazebo.warm_up(self._placements())
         self._kobuki, self._kinect = (
             Kobuki(scenario, self._frame),
             Kinect(scenario, self._frame.depth.shape),
         )
-        self._bridge, self._operator = Bridge(), Operator()
+        self._bridge, self._operator = Bridge(), Operator(scenario)
+        self._late: dict[str, Callable[[], None]] = {}
+        self._lidar_noise = partial(
+            np.random.default_rng([scenario.seed, 4]).normal, 0, LIDAR_NOISE
+        )
         self._on_its_way: Velocity | None = None
         self._command, self._frames = Velocity(), 0
         self._lockstep = Lockstep([self._bridge, self._operator, *nodes])
@@ -73,14 +81,12 @@ class Episode:
 
     def moments(self) -> Iterator[tuple[Moment, Image]]:
         """Each frame's truth, and the robot's view with what it made of it."""
-        end = self._scenario.duration or LONGEST
+        end = math.inf
         while True:
             rgb, time = self.step(scripted=True), self._frames * turtlebot.FRAME_PERIOD
-            yield self._moment(time, self._command), self._view(rgb)
-            if self._scenario.duration is None and self._walkers[0].finished:
-                end = min(end, time + (SETTLING if self._scenario.ends_following else GIVING_UP))
-            if self._scenario.duration is None and self.result:
-                end = min(end, time + 1.5)
+            moment = self._moment(time, self._command)
+            yield moment, self._view(rgb)
+            end = end_time(self._scenario, moment, self.result, end)
             if time >= end - 1e-6:
                 return
 
@@ -99,10 +105,8 @@ class Episode:
         return rgb
 
     def _advance(self, start: float, walking: bool) -> None:
-        for walker in self._walkers if walking else []:
-            walker.step(
-                self._walkers[0].reached, Pose(*self._frame.robot).place, self._kobuki.velocity
-            )
+        if walking:
+            self._crowd.step(RobotState(Pose(*self._frame.robot), self._kobuki.velocity))
         self._frame = self._gazebo.advance(self._kobuki.speeds(start), self._placements())
         self._kobuki.sense(self._frame)
         if self._on_its_way is not None:
@@ -117,16 +121,31 @@ class Episode:
         bumper = kobuki.bumped([walker.place for walker in self._walkers if walker.present])
         lifted = self._frame.robot_height < -0.01
         bridge.send_hazards(stamp, bumper=bumper, cliff=kobuki.over_edge(), wheel_drop=lifted)
+        frame = self._frame
+        if frame.ranges is not None:
+            bridge.send_scan(stamp, frame.ranges + self._lidar_noise(len(frame.ranges)))
         self._lockstep.settle()
         if not kinect.fault("no_depth", time):
-            bridge.send_image(stamp, "depth", kinect.millimetres(time, self._frame.depth))
-            self._lockstep.settle()
-        rgb = kinect.colour(time, self._frame.rgb)
+            depth = kinect.millimetres(time, frame.depth, frame.rgb, Pose(*frame.robot))
+            self._send_image(stamp, "depth", depth)
+        rgb = kinect.colour(time, frame.rgb, kobuki.velocity.angular)
         self._operator.target = Target(status=self._operator.target.status)
         if not kinect.fault("no_colour", time):
-            bridge.send_image(stamp, "color", rgb)
-            self._lockstep.settle()
+            self._send_image(stamp, "color", rgb)
         return rgb
+
+    def _send_image(self, stamp: float, kind: str, pixels: Array) -> None:
+        """A late image comes just before the next one."""
+        send, late = (
+            partial(self._bridge.send_image, stamp, kind, pixels),
+            self._late.pop(kind, None),
+        )
+        if not late and self._kinect.is_late():
+            self._late[kind] = send
+            return
+        for due in filter(None, (late, send)):
+            due()
+            self._lockstep.settle()
 
     def _object_box(self, frame: Frame) -> Box:
         """The box that a user would draw."""
@@ -150,6 +169,7 @@ class Episode:
             state=operator.state,
             reported=(target.range, target.bearing) if target.has_position else None,
             reason=self.result or operator.guard.reason,
+            arrived=self._walkers[0].finished,
         )
 
     def _view(self, rgb: Image) -> Image:

@@ -132,7 +132,9 @@ def _scores(scenario: Scenario, moments: list[Moment], seen: Array) -> dict[str,
         "min_clearance_m": float(min(things.min(), people.min())),
         "personal_space_s": PERIOD * int((people.min(1) < PERSONAL_SPACE).sum()),
         "found_again_after_s": [
-            round(PERIOD * length, 1) for length in _absences(moments)[:-1] if length >= LOSS / PERIOD
+            round(PERIOD * length, 1)
+            for length in _absences(moments)[:-1]
+            if length >= LOSS / PERIOD
         ],
         "jerk_rms": float(np.sqrt(np.mean(jerks**2))),
         "target_walked_m": sum(math.dist(*ends) for ends in pairwise(targets)),

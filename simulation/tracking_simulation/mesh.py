@@ -28,7 +28,9 @@ EFFECT = f"""<profile_COMMON xmlns="{COLLADA}">
     <diffuse><texture texture="sampler" texcoord="UVTex"/></diffuse>
   </lambert></technique>
 </profile_COMMON>"""
-IMAGES = f'<library_images xmlns="{COLLADA}"><image id="clothes"><init_from/></image></library_images>'
+IMAGES = (
+    f'<library_images xmlns="{COLLADA}"><image id="clothes"><init_from/></image></library_images>'
+)
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,21 @@ from rclpy.task import Future
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, Target
 from tracking_interfaces.srv import SelectTarget
+from tracking_simulation.scenario import Scenario
 from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
 
 
 class Operator(Node):
-    def __init__(self) -> None:
+    def __init__(self, scenario: Scenario) -> None:
         super().__init__("operator", start_parameter_services=False)
         self._select = self.create_client(SelectTarget, "select_target")
         self._follow = ActionClient(self, Follow, "follow")
         self.create_subscription(Target, "target", lambda m: setattr(self, "target", m), 1)
         self.create_subscription(GuardState, "guard/state", lambda m: setattr(self, "guard", m), 10)
         self.create_subscription(OccupancyGrid, "free_space", lambda m: setattr(self, "grid", m), 1)
+        side = getattr(Follow.Goal, scenario.side.upper())
+        self._goal = Follow.Goal(distance=float(scenario.goal_distance), side=side)
         self.grid = OccupancyGrid()
         self._selection: Future | None = None
         self.target, self.guard = Target(), GuardState()
@@ -32,7 +35,7 @@ class Operator(Node):
             return
         if self._selection and self._selection.done() and self._selection.result().success:
             self.state = "waiting"
-            sent = self._follow.send_goal_async(Follow.Goal(), self._on_feedback)
+            sent = self._follow.send_goal_async(self._goal, self._on_feedback)
             sent.add_done_callback(
                 lambda goal: goal.result().get_result_async().add_done_callback(self._on_result)
             )

@@ -87,7 +87,10 @@ def main() -> None:
     isolate()
     scenario, random = load(args.scenario, args.seed), np.random.default_rng(args.seed)
     route = dataclasses.replace(scenario.routes[0], is_person=True)
-    people = [dataclasses.replace(route, appearance=Appearance(**appearance(random))) for _ in range(PEOPLE)]
+    people = [
+        dataclasses.replace(route, appearance=Appearance(**appearance(random)))
+        for _ in range(PEOPLE)
+    ]
     x, y = route.waypoints[random.integers(len(route.waypoints) - 1)].at
     scenario = dataclasses.replace(
         scenario,

@@ -70,6 +70,7 @@ class Scenario:
     people_navigate: bool
     has_lidar: bool
     distance: float
+    goal_distance: float  # 0 leaves it to the follower's parameter
     side: str
 
     @property
@@ -138,7 +139,10 @@ class _Variation:
             Waypoint(self.place(p["at"], 0.05), p.get("speed", speed), p.get("wait", 0))
             for p in points
         ]
-        given: dict[str, Any] = {"top": self.random.uniform(0.03, 0.8, 3).tolist(), "trousers": trousers}
+        given: dict[str, Any] = {
+            "top": self.random.uniform(0.03, 0.8, 3).tolist(),
+            "trousers": trousers,
+        }
         given |= {key: value for key, value in walker.items() if key in APPEARANCE}
         return Route(
             waypoints,
@@ -188,5 +192,6 @@ def scenario_of(document: dict[str, Any], name: str, seed: int) -> Scenario:
         people_navigate=document.get("walking") == "navigating",
         has_lidar=robot.get("lidar", False),
         distance=document.get("goal", {}).get("distance", DISTANCE),
+        goal_distance=document.get("goal", {}).get("distance", 0.0),
         side=document.get("goal", {}).get("side", "behind"),
     )

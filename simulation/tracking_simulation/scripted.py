@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from tracking_simulation import turtlebot, world
+from tracking_simulation.crowd import crowd_of
 from tracking_simulation.furniture import Block
 from tracking_simulation.gazebo import Placement
 from tracking_simulation.scenario import Scenario, load
-from tracking_simulation.crowd import crowd_of
 from tracking_util.commands import at_least, exit_status
 from tracking_util.files import replacing
-from tracking_util.pose import Velocity
 
 MESH = "https://fuel.gazebosim.org/1.0/Mingfei/models/actor/tip/files/meshes/walk.dae"
 HEAD_START = 30.0  # s in which to select someone and send a goal

@@ -81,7 +81,14 @@ def _sensor(kind: str, topic: str, tilt: float, width: int) -> str:
       </sensor>"""
 
 
-def sdf(pose: tuple[float, float, float], tilt: float, width: int, *, driven: bool = False, lidar: bool = False) -> str:
+def sdf(
+    pose: tuple[float, float, float],
+    tilt: float,
+    width: int,
+    *,
+    driven: bool = False,
+    lidar: bool = False,
+) -> str:
     """`tilt` is the camera's, downwards, in radians; `width` is its image's, in pixels.
 
     If `driven`, it takes /cmd_vel and gives /odom; otherwise the caller turns its wheels.

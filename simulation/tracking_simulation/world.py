@@ -117,7 +117,9 @@ def write(scenario: Scenario, folder: Path, mesh: Path, image_width: int) -> Pat
     seed, blocks = scenario.seed, [*floor_of(scenario), *scenario.blocks]
     building = [_textured(block, i, seed, folder) for i, block in enumerate(blocks)]
     walkers = "".join(_walker(r, i, seed, mesh, folder) for i, r in enumerate(scenario.routes))
-    robot = turtlebot.sdf(scenario.robot, scenario.camera_tilt, image_width, lidar=scenario.has_lidar)
+    robot = turtlebot.sdf(
+        scenario.robot, scenario.camera_tilt, image_width, lidar=scenario.has_lidar
+    )
     path = folder / "world.sdf"
     path.write_text(document(seed, building, walkers + robot, real_time=False))
     return path

@@ -62,7 +62,9 @@ class Layout:
         """Rooms of uneven widths side by side."""
         shares = np.cumsum([0, *self.random.uniform(0.8, 1.2, len(uses))])
         walls = pairwise(west + (east - west) * shares / shares[-1])
-        return [self.add(u, a, sides[0], b, sides[1]) for u, (a, b) in zip(uses, walls, strict=True)]
+        return [
+            self.add(u, a, sides[0], b, sides[1]) for u, (a, b) in zip(uses, walls, strict=True)
+        ]
 
     def join(self, a: Room, b: Room) -> None:
         """With no wall between."""
@@ -105,7 +107,9 @@ def _covers(edges: list[Edge], along: float) -> bool:
 
 
 def _shared(a: Room, b: Room) -> Edge:
-    one, other = next((e, f) for e in a.edges() for f in b.edges() if e[:2] == f[:2] and _meet(e, f))
+    one, other = next(
+        (e, f) for e in a.edges() for f in b.edges() if e[:2] == f[:2] and _meet(e, f)
+    )
     return one._replace(start=max(one.start, other.start), end=min(one.end, other.end))
 
 

@@ -113,7 +113,9 @@ class Itinerary:
     def _group_round(self, at: Array) -> list[Array]:
         """Up to three people at talking distance, who leave a way past them."""
         angles = self._random.uniform(0, math.tau) + np.array([0, 1.2, -1.2])
-        places = at + self._random.uniform(0.8, 1.1) * np.column_stack([np.cos(angles), np.sin(angles)])
+        places = at + self._random.uniform(0.8, 1.1) * np.column_stack(
+            [np.cos(angles), np.sin(angles)]
+        )
         return [
             place
             for place in places[: self._random.integers(2, 4)]
@@ -134,7 +136,9 @@ class Itinerary:
                 break
             if self._is_clear_of_start(start) and all(math.dist(start, s) > 1 for s in starts):
                 starts.append(start)
-                goals = [random.choice(near_route) if i % 2 else self._anywhere() for i in range(15)]
+                goals = [
+                    random.choice(near_route) if i % 2 else self._anywhere() for i in range(15)
+                ]
                 stops = [
                     {"at": _rounded(at), "wait": _rounded(random.uniform(0, 8) * (i % 2 == 0), 1)}
                     for i, at in enumerate(goals)

@@ -1,6 +1,5 @@
-"""What a run leaves behind: the video, the plot and the trace."""
+"""The view from above in a run's video, and the plot of its paths."""
 
-import csv
 import math
 from pathlib import Path
 
@@ -97,18 +96,3 @@ def plot(scenario: Scenario, moments: list[Moment], path: Path) -> None:
     for name in ("distance", "speed"):
         axes[name].legend(ncols=2)
     figure.savefig(path, dpi=100)
-
-
-def write_trace(moments: list[Moment], path: Path) -> None:
-    names = ["target", *(f"stranger{i}" for i in range(1, len(moments[0].walkers)))]
-    with path.open("w", newline="") as file:
-        rows = csv.writer(file)
-        places = [f"{name}_{axis}" for name in names for axis in "xy"]
-        rest = ["linear", "angular", "range", "bearing", "status", "state", "reason"]
-        rows.writerow(["time", "robot_x", "robot_y", "robot_yaw", *places, *rest])
-        for m in moments:
-            true = [value for at in m.walkers for value in ((None, None) if at is None else at)]
-            numbers = [m.time, *m.robot, *true, *m.command, *(m.reported or (None, None))]
-            rows.writerow(
-                [*("" if n is None else f"{n:.3f}" for n in numbers), m.status, m.state, m.reason]
-            )

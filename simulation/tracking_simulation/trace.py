@@ -1,0 +1,21 @@
+"""A run, frame by frame, as CSV."""
+
+import csv
+from pathlib import Path
+
+from tracking_simulation.judge import Moment
+
+
+def write_trace(moments: list[Moment], path: Path) -> None:
+    names = ["target", *(f"stranger{i}" for i in range(1, len(moments[0].walkers)))]
+    with path.open("w", newline="") as file:
+        rows = csv.writer(file)
+        places = [f"{name}_{axis}" for name in names for axis in "xy"]
+        rest = ["linear", "angular", "range", "bearing", "status", "state", "reason"]
+        rows.writerow(["time", "robot_x", "robot_y", "robot_yaw", *places, *rest])
+        for m in moments:
+            true = [value for at in m.walkers for value in ((None, None) if at is None else at)]
+            numbers = [m.time, *m.robot, *true, *m.command, *(m.reported or (None, None))]
+            rows.writerow(
+                [*("" if n is None else f"{n:.3f}" for n in numbers), m.status, m.state, m.reason]
+            )
