@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from turtlebot_tracking.following.yielding import yielding_speed
 
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, Grid
 from turtlebot_tracking.following.follower import Ending, Follower, FollowerSettings, Observation
 from turtlebot_tracking.following.steering import ramped
-from turtlebot_tracking.following.yielding import yielding_speed
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
 

@@ -18,7 +18,7 @@ from tracking_interfaces.action import Follow
 from tracking_interfaces.srv import SelectTarget
 from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
-from tracking_util.commands import exit_status
+from tracking_util.commands import at_least, exit_status
 from tracking_util.errors import InputError
 from tracking_util.spinning import ros_until_signal
 
@@ -39,7 +39,7 @@ def _show(message: Any) -> None:
 
 
 def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
-    request = SelectTarget.Request()
+    request = SelectTarget.Request(id=args.person)
     if args.box is not None:
         request = SelectTarget.Request(mode=request.BOX, box=box_message(Box.parse(args.box)))
     node = Node("follow_command", namespace=args.namespace)
@@ -60,6 +60,7 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
     if interrupted.is_set():
         return 0
     goal = Follow.Goal(distance=args.distance, time_limit=args.time_limit, keep_alive=2.0)
+    goal.side = getattr(Follow.Goal, args.side.upper())
     alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
     node.create_timer(0.2, lambda: alive.publish(Empty()))
     handle = _answer(node, follow.send_goal_async(goal, _show))
@@ -77,10 +78,13 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser("./run follow", description=__doc__)
-    parser.add_argument("--box", metavar="x,y,w,h", help="default: the nearest person")
+    whom = parser.add_mutually_exclusive_group()
+    whom.add_argument("--box", metavar="x,y,w,h", help="default: the nearest person")
+    whom.add_argument("--person", type=at_least(1), default=0, metavar="ID", help="from `people`")
     parser.add_argument(
         "--distance", type=float, default=0.0, help="in metres; default: the node's"
     )
+    parser.add_argument("--side", choices=["behind", "left", "right"], default="behind")
     parser.add_argument("--time-limit", type=float, default=0.0, help="in seconds; default: none")
     parser.add_argument("--namespace", default="")
     args = parser.parse_args(remove_ros_args(sys.argv)[1:])

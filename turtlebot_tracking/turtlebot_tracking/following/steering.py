@@ -1,15 +1,18 @@
-"""The smooth controller."""
+"""From a route to a velocity, and from that to one which the base can drive gently."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.planner import Route
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
-from turtlebot_tracking.following.route import Route
 from turtlebot_tracking.robot_model import RobotModel
-from turtlebot_tracking.safety.clearance import stoppable
+from turtlebot_tracking.safety.clearance import Allowance, Clearance, stoppable
+from turtlebot_tracking.safety.motion import Underway
 
 CLOSING = 1.1  # 1/s: speed for each metre beyond the set distance
 TURNING = 2.2  # 1/s: turn rate for each radian off
@@ -17,12 +20,19 @@ SLACK = 0.06  # m of distance that is not worth moving for
 TOO_NEAR = 0.15  # m inside the set distance, from where the robot backs away
 FIRM_BRAKING = 1.25  # times `base.braking`, so that the ramp never holds the base back
 SMOOTHING = 0.15  # s
+MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
+GENTLE_BRAKING = 0.75  # of the base's
+REACTION = 0.1  # s, on top of the base's latency
 
 
 def turn_to(bearing: float, base: RobotModel) -> float:
     """A turn rate from which the base can still stop on that bearing."""
     rate = min(TURNING * abs(bearing), stoppable(abs(bearing), base.turn_acceleration))
     return math.copysign(rate, bearing)
+
+
+def face(bearing: float, base: RobotModel) -> Velocity:
+    return Velocity(0.0, turn_to(bearing, base) * (abs(bearing) > 0.04))
 
 
 def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: RobotModel) -> Velocity:
@@ -44,6 +54,13 @@ def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: Robo
     if abs(bearing) < 0.04 and not speed and not sweep:
         return Velocity()
     return Velocity(float(speed), turn_to(bearing, base) + float(sweep))
+
+
+def gentle_allowance(wanted: Velocity, pose: Pose, costmap: Grid, base: RobotModel) -> Allowance:
+    """Brakes earlier than the guard would. Whether unknown floor may be entered is left to it."""
+    gentle = replace(base, braking=GENTLE_BRAKING * base.braking, cliff_sensors=True)
+    clearance = Clearance(gentle, costmap, pose, Underway(), MARGIN, base.latency + REACTION)
+    return clearance.allowance(base.bounded(wanted))
 
 
 def ramped(last: Velocity, wanted: Velocity, elapsed: float, base: RobotModel) -> Velocity:

@@ -4,12 +4,15 @@ import array
 import math
 
 import numpy as np
-from geometry_msgs.msg import Quaternion, Twist
+from geometry_msgs.msg import Point, Quaternion, Twist, Vector3
 from nav_msgs.msg import OccupancyGrid
 from std_msgs.msg import Header
 
+from tracking_interfaces.msg import People
+from tracking_util.arrays import Array
 from tracking_util.pose import Velocity
 from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.controller import Person
 
 
 def heading(yaw: float) -> Quaternion:
@@ -18,6 +21,19 @@ def heading(yaw: float) -> Quaternion:
 
 def velocity_of(message: Twist) -> Velocity:
     return Velocity(message.linear.x, message.angular.z)
+
+
+def vector_of(message: Point | Vector3) -> Array:
+    return np.array([message.x, message.y])
+
+
+def bystanders_of(message: People) -> list[Person]:
+    others = [
+        Person(p.id, vector_of(p.position), vector_of(p.velocity), p.unseen)
+        for p in message.people
+        if p.has_position and not p.is_target
+    ]
+    return [person for person in others if np.isfinite([person.place, person.velocity]).all()]
 
 
 def twist(velocity: Velocity) -> Twist:

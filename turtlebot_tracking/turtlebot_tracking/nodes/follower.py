@@ -1,6 +1,7 @@
 """The follower node: serves the `follow` action, and asks the guard for velocity."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -15,21 +16,25 @@ from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
-from tracking_interfaces.msg import GuardState, Target
+from tracking_interfaces.msg import GuardState, People, Target
 from tracking_interfaces.srv import Disarm
 from tracking_util.diagnostics import Report
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pose import Velocity
 from tracking_util.spinning import run
 from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following import side
+from turtlebot_tracking.following.controller import Side
 from turtlebot_tracking.following.follower import (
     DISTANCES,
     Ending,
     Follower,
     FollowerSettings,
-    Observation,
+    Request,
+    Sighting,
+    State,
 )
-from turtlebot_tracking.nodes.conversions import grid_of, twist
+from turtlebot_tracking.nodes.conversions import bystanders_of, grid_of, twist, vector_of
 from turtlebot_tracking.nodes.sender_watch import SenderWatch
 from turtlebot_tracking.nodes.streams import OdometryStream
 from turtlebot_tracking.sensing.odometry import Odometry
@@ -39,6 +44,7 @@ FEEDBACK_PERIOD = 0.19  # s
 STALL = 1.5  # s between two ticks; the guard is about to disarm, or has
 GUARD_SILENCE = 2.5  # s; it reports once a second
 Result: TypeAlias = Follow.Result
+SIDES = {getattr(Follow.Goal, name): value for name, value in Side.__members__.items()}
 
 
 @dataclass
@@ -57,6 +63,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         super().__init__("follower", FollowerSettings, **options)
         self._goal: Goal | None = None
         self._outcome = "there is no goal"
+        self._stop_listening: Callable[[], object] | None = None
         self._requests = self.create_publisher(Twist, "cmd_vel_requested", 1)
         self._arm = self.create_client(Trigger, "arm")
         self._disarm = self.create_client(Disarm, "disarm")
@@ -69,6 +76,15 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
         )
+
+    def load(self) -> None:
+        self._controller = self.settings.new_controller()
+
+    def retune(self, settings: FollowerSettings) -> None:
+        if (settings.controller, settings.base) != (self.settings.controller, self.settings.base):
+            self._controller = settings.new_controller()
+        if self._goal:
+            self._goal.follower.retune(settings, self._controller)
 
     def connect(self) -> None:
         self._odometry = Odometry()
@@ -89,8 +105,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         if self._goal is None:
             return Report(self._outcome)
         missing, follower = self._missing_input(), self._goal.follower
-        message = f"waiting: {missing}" if missing else follower.state
-        return Report(message, message == "following", {"range [m]": f"{follower.range:.2f}"})
+        message = f"waiting: {missing}" if missing else follower.state.value
+        return Report(message, message == State.FOLLOWING, {"range [m]": f"{follower.range:.2f}"})
 
     async def _execute(self, handle: ServerGoalHandle) -> Result:
         result = self._refusal(handle.request) or await self._begin(handle)
@@ -113,17 +129,31 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             if not getattr(goal, name) >= 0:
                 message = f"{name} is {getattr(goal, name):g}; it must be 0 or more seconds"
                 return Result(error_code=Result.INVALID_GOAL, message=message)
+        if goal.side not in SIDES:
+            message = f"side is {goal.side}; it must be 0 (behind), 1 (left) or 2 (right)"
+            return Result(error_code=Result.INVALID_GOAL, message=message)
+        distance = goal.distance or self.settings.distance
+        if goal.side and (message := side.refusal(distance, self.settings.camera)):
+            return Result(error_code=Result.INVALID_GOAL, message=message)
         if not self._arm.service_is_ready():
             return Result(error_code=Result.DISARMED, message="the guard is not running")
         return None
 
     def _begin(self, handle: ServerGoalHandle) -> Future:
-        armed = self._goal is not None and self._goal.armed
+        earlier, asked = self._goal, handle.request
+        armed = earlier is not None and earlier.armed
         self._end(Result.REPLACED, "a newer goal took over", disarm=False)
-        distance = handle.request.distance or self.settings.distance
-        follower = Follower(self.settings, self.now(), distance, handle.request.time_limit)
+        request = Request(asked.distance, asked.time_limit, SIDES[asked.side])
+        if earlier:
+            (follower := earlier.follower).take_over(self.now(), request)
+        else:
+            follower = Follower(self.settings, self._controller, self.now(), request)
+        # Only during a goal, since a listener keeps the tracker's detector at work.
+        self._stop_listening = self._stop_listening or self.listen(
+            People, "people", self._on_people
+        )
         sender = None if handle.request.keep_alive else SenderWatch(self, "follow", self.now())
-        self._goal = goal = Goal(handle, follower, sender, armed=armed)
+        self._goal = goal = Goal(handle, follower, sender, earlier and earlier.selection, armed)
 
         def on_answer(answer: Future) -> None:
             if self._goal is goal and not answer.result().success:
@@ -142,6 +172,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._outcome = message
             if disarm:
                 self._release_guard()
+            if code != Result.REPLACED and self._stop_listening:
+                self._stop_listening()
+                self._stop_listening = None
             if goal.sender:
                 goal.sender.close()
             self.get_logger().info(f"goal ended: {message}")
@@ -170,6 +203,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def _on_free_space(self, grid: OccupancyGrid) -> None:
         self._grid, self._grid_at = grid_of(grid), self.now()
 
+    def _on_people(self, people: People) -> None:
+        if self._goal:
+            self._goal.follower.people = bystanders_of(people)
+
     def _on_target(self, target: Target) -> None:
         self._end_if_stalled()
         self._target_at, goal = self.now(), self._goal
@@ -185,10 +222,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         elif target.selection != goal.selection:
             self._end(Result.NO_TARGET, "another target was selected")
         else:
-            place, moving = (np.array([v.x, v.y]) for v in (target.position, target.velocity))
+            place, moving = vector_of(target.position), vector_of(target.velocity)
             if target.has_position and np.isfinite([place, moving]).all():
                 across = (target.box.x + target.box.width / 2) / max(target.image_width, 1)
-                goal.follower.observe(Observation(self.now(), place, moving, across))
+                goal.follower.sighting = Sighting(self.now(), place, moving, across)
             self._drive(goal, steer=True)
 
     def _tick(self) -> None:
@@ -230,13 +267,15 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             }
             words = filter(None, (ending[1], causes.get(ending[0])))
             self._end(getattr(Result, ending[0].name), ": ".join(words))
-        elif steer or follower.state == "waiting":
+        elif steer or follower.state is State.WAITING:
             self._requests.publish(twist(follower.velocity))
             if now - goal.fed_back_at >= FEEDBACK_PERIOD:
                 goal.fed_back_at = now
                 goal.handle.publish_feedback(
                     Follow.Feedback(
-                        state=follower.state, range=follower.range, elapsed=now - follower.began
+                        state=follower.state.value,
+                        range=follower.range,
+                        elapsed=now - follower.began,
                     )
                 )
 

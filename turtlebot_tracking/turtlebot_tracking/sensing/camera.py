@@ -31,6 +31,11 @@ class CameraSettings:
     depth_far: float = setting(4.0, "Distance up to which it surely measures", "m", (3, 10))
     compressed: bool = setting(False, "Take images from `compressed` and `compressedDepth` topics")
 
+    @property
+    def half_view(self) -> float:
+        """The angle from straight ahead up to which there is both colour and depth."""
+        return min(math.radians(self.depth_width / 2), math.atan(320 / self.focal_length))
+
 
 class Intrinsics(NamedTuple):
     """A pinhole model in shares of the image's width and height, so any resolution fits."""

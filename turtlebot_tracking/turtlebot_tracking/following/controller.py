@@ -1,0 +1,72 @@
+"""The seam at which a controller plugs in. Places are on the floor, in the odometry frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple, Protocol
+
+from tracking_util.arrays import Array
+from tracking_util.plugins import Seam
+from tracking_util.pose import Pose, Velocity
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.sensing.camera import CameraSettings
+
+BODY = 0.25  # m from a person's centre to their side
+
+
+class Side(IntEnum):
+    """Named as in the follow action's goal. The value is the sign of an offset to the left."""
+
+    BEHIND = 0
+    LEFT = 1
+    RIGHT = -1
+
+
+@dataclass(frozen=True)
+class Target:
+    """As it was last seen, with what the goal asks for."""
+
+    place: Array
+    velocity: Array
+    unseen: float  # s since then
+    in_view: bool
+    across: float  # the box's centre as a share of the image's width
+    distance: float  # m to keep
+    side: Side = Side.BEHIND
+
+
+class Person(NamedTuple):
+    """Somebody other than the target."""
+
+    id: int
+    place: Array
+    velocity: Array
+    unseen: float = 0.0
+
+
+class ControllerContext(NamedTuple):
+    robot: RobotModel
+    camera: CameraSettings
+
+
+class Controller(Protocol):
+    """Made as `Class(settings, context)`. What it asks for is smoothed, and then guarded."""
+
+    def reset(self) -> None:
+        """A new goal begins."""
+
+    def compute(
+        self, target: Target, people: Sequence[Person], pose: Pose, costmap: Grid, dt: float
+    ) -> Velocity:
+        """Called for each camera frame, `dt` seconds after the last call."""
+
+
+CONTROLLER = Seam(
+    "controller",
+    ("reset", "compute"),
+    {
+        "smooth": "turtlebot_tracking.following.smooth:SmoothController",
+        "zones": "turtlebot_tracking.following.zones:ZoneController",
+    },
+)

@@ -1,0 +1,114 @@
+"""Where a target that has vanished could be, and from where the camera would see most of that."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+from skimage.graph import MCP_Geometric
+
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
+from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
+from turtlebot_tracking.following.controller import BODY, Person
+from turtlebot_tracking.following.planner import STRIDE, Planner
+
+REACH = 6.5  # m round the place where the target was last seen
+BRISK, STROLL = 1.3, 0.6  # m/s
+WALKS_ON = 2.5  # m that a walker typically goes before they stop and wait
+DRIFT = 0.1  # m/s by which even somebody who stood may have moved
+PERSISTENCE = 1.3  # how strongly a walker keeps their direction, as in a von Mises distribution
+VIEW = np.arange(0.3, 3.4, 0.1)  # m along a ray; the costmap shows what blocks it this far
+SEEN_IN, RECOGNISED_IN = 0.2, 1.0  # s of looking that rule out a place: empty, and with somebody
+RETURNS_IN = 60.0  # s in which they may have come to a place that was empty
+DIRECTIONS = np.linspace(0, math.tau, 36, endpoint=False)
+SPACING = 5  # coarse cells between the viewpoints that are tried
+PACE, TURN_RATE, GLANCE = 0.5, 1.0, 2.5  # m/s, rad/s and s, for the time that a view takes
+LOYALTY = 1.6  # how much better another viewpoint must be before the robot changes its mind
+
+
+class Viewpoint(NamedTuple):
+    place: Array
+    heading: float
+
+
+class Search:
+    def __init__(self, place: Array, velocity: Array, building: Grid, half_view: float) -> None:
+        self._place, self._velocity, self._half_view = place, velocity, half_view
+        self.bounds = np.array([place - REACH, place + REACH])
+        self._frame = building.window(*self.bounds)
+        self._unsearched = np.ones(self._frame.cells[::STRIDE, ::STRIDE].shape, np.float32)
+        self._opaque = np.zeros(self._unsearched.shape, bool)
+        self.viewpoint: Viewpoint | None = None
+
+    def _sight(self, origins: Array, headings: Array) -> tuple[tuple[Array, Array], Array]:
+        """The coarse cells along rays (origins, headings, steps), and which of them are visible."""
+        cell = STRIDE * self._frame.resolution
+        starts = ((origins - self._frame.corner) @ (1, 1j) / cell).astype(np.complex64)
+        steps = (np.exp(1j * headings)[:, None] * VIEW / cell).astype(np.complex64)
+        points = starts[:, None, None] + steps
+        rows = points.imag.astype(np.int32).clip(0, self._opaque.shape[0] - 1)
+        columns = points.real.astype(np.int32).clip(0, self._opaque.shape[1] - 1)
+        return (rows, columns), ~np.logical_or.accumulate(self._opaque[rows, columns], 2)
+
+    def look(self, building: Grid, pose: Pose, people: Sequence[Person], elapsed: float) -> None:
+        """Rule out what is in view. Somebody there could be the target, not yet recognised."""
+        solid = (building.window(*self.bounds).cells >= GLIMPSED).view(np.uint8)
+        self._opaque = cv2.dilate(solid, np.ones((3, 3), np.uint8))[::STRIDE, ::STRIDE] > 0
+        headings = pose.yaw + 0.9 * self._half_view * np.linspace(-1, 1, 45)
+        (rows, columns), visible = self._sight(pose.place[None], headings)
+        rates = np.zeros_like(self._unsearched)
+        rates[rows[visible], columns[visible]] = 1 / SEEN_IN
+        rates = cv2.dilate(rates, np.ones((3, 3), np.uint8))
+        radius = round(2 * BODY / (STRIDE * self._frame.resolution))
+        for person in (person for person in people if person.unseen < SEEN_IN):
+            centre = (self._frame.index(person.place) // STRIDE).tolist()
+            cv2.circle(rates, centre, radius, 1 / RECOGNISED_IN, -1)
+        self._unsearched *= np.exp(-rates * elapsed)
+        self._unsearched += (1 - self._unsearched) * elapsed / RETURNS_IN
+
+    def belief(self, planner: Planner, unseen: float) -> Array:
+        """For each coarse cell, how likely the target is there. They cannot have crossed walls."""
+        walkable = planner.room[::STRIDE, ::STRIDE] > BODY - planner.grid.resolution
+        search = MCP_Geometric(np.where(walkable, 1.0, 40.0))
+        walked = search.find_costs([planner.coarse(self._place)])[0]
+        walked = (walked - walked[walkable].min(initial=1e9)) * STRIDE * planner.grid.resolution
+        speed = np.hypot(*self._velocity)
+        walking = min(speed / STROLL, 1.0)
+        offsets = planner.coarse_places() - self._place
+        cosines = offsets @ self._velocity / (np.linalg.norm(offsets, axis=2) * speed + 1e-6)
+        typical = 2 * BODY + WALKS_ON * walking + DRIFT * unseen
+        prior = np.exp(PERSISTENCE * walking * cosines - walked.clip(0) / typical)
+        belief = prior * walkable * (walked < 1 + BRISK * unseen) * self._unsearched
+        return belief / max(belief.sum(), 1e-12)
+
+    def choose(self, planner: Planner, pose: Pose, unseen: float) -> None:
+        """The viewpoint that rules out the most for the time that it takes."""
+        belief, travel = self.belief(planner, unseen), planner.travel_costs()
+        lattice = np.zeros(belief.shape, bool)
+        lattice[::SPACING, ::SPACING] = True
+        places = planner.coarse_places()[lattice & planner.stopping_places() & (travel < 4 * REACH)]
+        held = [self.viewpoint.place] if self.viewpoint else []
+        places = np.vstack([*held, pose.place, places])
+        cells, visible = self._sight(places, DIRECTIONS)
+        along_rays = (belief[cells] * visible) @ (VIEW * (VIEW > 2 * BODY))
+        in_view = round(2 * self._half_view / DIRECTIONS[1]) - 1 | 1
+        gains = uniform_filter1d(along_rays, in_view, mode="wrap")
+        rates = gains / self._times(places, travel, pose)
+        if self.viewpoint:
+            rates[0, round(self.viewpoint.heading / DIRECTIONS[1])] *= LOYALTY
+            rates[0] *= LOYALTY**0.5
+        best, direction = np.unravel_index(rates.argmax(), rates.shape)
+        self.viewpoint = Viewpoint(places[best], float(DIRECTIONS[direction]))
+
+    def _times(self, places: Array, travel: Array, pose: Pose) -> Array:
+        """(places, directions): to turn towards a place, drive there, and turn to look."""
+        offsets = (places - pose.place) @ (1, 1j)
+        columns, rows = (self._frame.index(places) // STRIDE).T
+        rows, columns = rows.clip(0, len(travel) - 1), columns.clip(0, travel.shape[1] - 1)
+        headings = np.where(np.abs(offsets) > BODY, np.angle(offsets), pose.yaw)
+        turns = np.abs(np.angle(np.exp(1j * (headings - pose.yaw))))[:, None]
+        turns = turns + np.abs(np.angle(np.exp(1j * (DIRECTIONS - headings[:, None]))))
+        return travel[rows, columns, None] / PACE + turns / TURN_RATE + GLANCE
