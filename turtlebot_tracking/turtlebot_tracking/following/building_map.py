@@ -3,28 +3,38 @@
 import math
 from collections import deque
 
+import cv2
 import numpy as np
 
 from tracking_util.arrays import Array
-from turtlebot_tracking.costmap.grid import UNKNOWN, Grid
+from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, MOVING, UNKNOWN, Grid
 
 REACH = 12.0  # m round the robot; farther back, odometry has drifted by a door's width
 RECENTRE_AT = 2.0  # m
+OPEN = 0.3  # m across; wider than odometry shifts a wall between two looks
 TRAIL_SPACING = 0.15  # m
 
 
 class BuildingMap:
+    """What is glimpsed on floor that has been open is marked as moving, for it will move on."""
+
     def __init__(self, costmap: Grid, place: Array) -> None:
         self._centre, self.grid = place, costmap.window(place - REACH, place + REACH)
+        self._open = Grid(np.zeros_like(self.grid.cells), self.grid.corner, self.grid.resolution)
 
     def update(self, costmap: Grid, place: Array) -> None:
         if math.dist(place, self._centre) > RECENTRE_AT:
-            self._centre, self.grid = place, self.grid.window(place - REACH, place + REACH)
+            self._centre, corners = place, (place - REACH, place + REACH)
+            self.grid, self._open = self.grid.window(*corners), self._open.window(*corners)
         first = self.grid.index(costmap.place(np.zeros(2))).clip(0)
         rows, columns = costmap.cells.shape
-        part = self.grid.cells[first[1] : first[1] + rows, first[0] : first[0] + columns]
+        covered = np.s_[first[1] : first[1] + rows, first[0] : first[0] + columns]
+        part, was_open = self.grid.cells[covered], self._open.cells[covered]
         new = costmap.window(self.grid.place(first), self.grid.place(first + part.shape[::-1] - 1))
+        square = np.ones((round(OPEN / new.resolution) | 1,) * 2, np.uint8)
+        was_open[cv2.erode((new.cells == CLEAR).view(np.uint8), square) > 0] = 1
         np.copyto(part, new.cells, where=new.cells != UNKNOWN)
+        part[(part == GLIMPSED) & (was_open > 0)] = MOVING
 
     def bounds(self) -> Array:
         """The lowest and the highest corner of what is known."""

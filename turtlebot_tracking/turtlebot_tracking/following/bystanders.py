@@ -63,7 +63,9 @@ class Bystanders:
         speeds = np.linspace(0, wanted, 15)
         ahead = walks[..., 0] - speeds[:, None, None] * TIMES[:, None]
         # Slowing down does nothing for somebody who is behind.
-        centres = np.where(ahead > 0, np.hypot(ahead, walks[..., 1]), np.inf).min((1, 2))
-        gaps = centres - BODY - self._radius
+        centres = np.where(ahead > 0, np.hypot(ahead, walks[..., 1]), np.inf).min(1)
+        # Somebody who is only remembered may have gone, so they slow the robot but do not stop it.
+        least = [LEAST_GAP if person.unseen > HORIZON else -np.inf for person in self.people]
+        gaps = np.maximum(centres - BODY - self._radius, least).min(1)
         allowed = np.interp(gaps, (LEAST_GAP, personal_space), (PASSING_SPEED, 0.7), 0, np.inf)
         return float(speeds[np.logical_and.accumulate(speeds <= allowed)].max())

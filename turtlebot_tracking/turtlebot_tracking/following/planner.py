@@ -17,9 +17,10 @@ COMFORT = 0.22  # m of room that is kept beside the base where there is a choice
 LEGS = 0.45  # m round a person in which obstacles are their own legs
 NEAR = 1.0  # m within which no obstacle is explained away, since the guard will stop for it
 BLIND_ZONE = 0.8  # m
+WALL_GOES_ON = 0.45  # m into what has not been seen
 STRAY = 0.6  # m; two sightings that are farther apart say nothing about the floor between
 # Costs of a metre, on top of 1 for roomy floor.
-UNSEEN_COST, TIGHT_COST, CLOSED_COST = 2.0, 4.0, 300.0
+UNSEEN_COST, TIGHT_COST, WAITING_COST, CLOSED_COST = 2.0, 4.0, 2.0, 300.0
 
 
 class Route(NamedTuple):
@@ -27,6 +28,7 @@ class Route(NamedTuple):
     length: float
     direct: bool
     free: float = math.inf  # m that can be driven, if there is no way through
+    is_shut: bool = False  # by something that will not move on
 
 
 class Scene(NamedTuple):
@@ -37,6 +39,7 @@ class Scene(NamedTuple):
     walkers: Sequence[Array]  # places whose marks will move on
     lanes: Sequence[Array]  # each (2, 2): where somebody is, and will be soon
     personal_space: float
+    waited: float = 0.0  # s for somebody to move on; the longer, the more a detour is worth
 
 
 def _along(start: Array, end: Array, values: Array) -> Array:
@@ -53,16 +56,19 @@ class Planner:
         steps = np.stack([scene.trail[:-1], scene.trail[1:]], 1)
         steps = steps[np.linalg.norm(steps[:, 1] - steps[:, 0], axis=1) < STRAY]
         self.walked = self.drawn(steps, BODY)
+        marks = (part.cells >= GLIMPSED) & ~self.drawn(scene.walkers, LEGS)
         # What was only glimpsed where somebody walked was most likely that person.
-        glimpsed = (part.cells >= GLIMPSED) & (part.cells < BLOCKED)
-        excused = glimpsed & self.walked & ~self.drawn([scene.robot], NEAR)
-        excused |= self.drawn(scene.walkers, LEGS) | (part.cells == MOVING)
-        self.room = self.distances((part.cells >= GLIMPSED) & ~excused)
-        self._comfort = np.minimum(self.room, width + COMFORT)
+        passing = (part.cells == MOVING) | (part.cells < BLOCKED) & self.walked
+        passing |= self.drawn([lane[0] for lane in scene.lanes], LEGS)
+        near = self.drawn([scene.robot], NEAR)
+        self.room = self.distances(marks & ~passing)  # from what will stay
+        present = self.distances(marks & (~passing | near | (part.cells == BLOCKED)))
+        self._comfort = np.minimum(present, width + COMFORT)
         if scene.lanes:
             gaps = self.distances(self.drawn(scene.lanes, 0)) - BODY - scene.personal_space
             self._comfort = np.minimum(self._comfort, np.maximum(gaps + COMFORT, width + 0.02))
         unseen = (part.cells == UNKNOWN) & ~self.walked & ~self.drawn([scene.robot], BLIND_ZONE)
+        self.likely_wall = unseen & (self.room < WALL_GOES_ON)
         # Floor is seen in patches between a walker's legs; only a stretch of unseen floor counts.
         self._unseen = cv2.erode(unseen.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
 
@@ -93,10 +99,17 @@ class Planner:
         return self.grid.place(STRIDE * np.dstack([columns, rows]))
 
     def _search(self) -> MCP_Geometric:
-        comfort, unseen = self._comfort[::STRIDE, ::STRIDE], self._unseen[::STRIDE, ::STRIDE]
+        comfort, room, unseen, wall = (
+            layer[::STRIDE, ::STRIDE]
+            for layer in (self._comfort, self.room, self._unseen, self.likely_wall)
+        )
+        waiting = WAITING_COST * (1 + self._scene.waited)
         tightness = (self.width + COMFORT - comfort) / COMFORT
-        costs = 1 + UNSEEN_COST * unseen + TIGHT_COST * tightness**2
-        return MCP_Geometric(costs + CLOSED_COST * (comfort < self.width) * tightness)
+        costs = (
+            1 + UNSEEN_COST * unseen * (1 + 4 * wall) + TIGHT_COST * np.minimum(tightness, 1) ** 2
+        )
+        costs += (waiting * (comfort < self.width) + CLOSED_COST * (room < self.width)) * tightness
+        return MCP_Geometric(costs)
 
     def travel_costs(self) -> Array:
         """From the robot to each coarse cell, in metres of roomy floor."""
@@ -123,12 +136,13 @@ class Planner:
         way[0] = first
         room, places = comfort[way[:, 1], way[:, 0]], self.grid.place(way)
         closed = room < min(self.width, room[0]) - self.grid.resolution
+        is_shut = bool((closed & (self.room[way[:, 1], way[:, 0]] < self.width)).any())
         free = math.dist(start, places[closed.argmax()]) if closed.any() else math.inf
         aim = self._farthest_straight(way, room)
         if aim == len(way) - 1:
-            return Route(goal, distance, True, free)
+            return Route(goal, distance, True, free, is_shut)
         rest = np.hypot(*np.diff(np.vstack([places[aim:], goal]), axis=0).T).sum()
-        return Route(places[aim], math.dist(start, places[aim]) + float(rest), False, free)
+        return Route(places[aim], math.dist(start, places[aim]) + float(rest), False, free, is_shut)
 
     def _farthest_straight(self, way: Array, room: Array) -> int:
         aim, narrowest = min(3, len(way) - 1), np.minimum.accumulate(room)

@@ -2,7 +2,7 @@
 
 import math
 
-from tracking_util.pose import Pose, Velocity, wrapped
+from tracking_util.pose import Pose, wrapped
 
 VIEWING_DISTANCE = 0.45  # m short of an obstacle, from where a low camera sees its foot
 PATIENCE = 1.2  # s without moving
@@ -15,11 +15,11 @@ class Stall:
     def __init__(self) -> None:
         self._anchor, self._held_for = Pose(), 0.0
 
-    def is_held_up(self, pose: Pose, wanted: Velocity, elapsed: float) -> bool:
+    def is_held_up(self, pose: Pose, wants_to_drive: bool, elapsed: float) -> bool:
         change = math.dist(pose[:2], self._anchor[:2]), abs(wrapped(pose.yaw - self._anchor.yaw))
         self._held_for += elapsed
         has_moved = change[0] > NOTICEABLE[0] or change[1] > NOTICEABLE[1]
         is_held_up = self._held_for > PATIENCE
-        if has_moved or is_held_up or abs(wanted.linear) < 0.05:
+        if has_moved or is_held_up or not wants_to_drive:
             self._anchor, self._held_for = pose, 0.0
         return is_held_up and not has_moved

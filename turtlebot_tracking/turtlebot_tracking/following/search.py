@@ -11,7 +11,7 @@ from skimage.graph import MCP_Geometric
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
+from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, UNKNOWN, Grid
 from turtlebot_tracking.following.controller import BODY, Person
 from turtlebot_tracking.following.planner import STRIDE, Planner
 
@@ -20,13 +20,16 @@ BRISK, STROLL = 1.3, 0.6  # m/s
 WALKS_ON = 2.5  # m that a walker typically goes before they stop and wait
 DRIFT = 0.1  # m/s by which even somebody who stood may have moved
 PERSISTENCE = 1.3  # how strongly a walker keeps their direction, as in a von Mises distribution
-VIEW = np.arange(0.3, 3.4, 0.1)  # m along a ray; the costmap shows what blocks it this far
-SEEN_IN, RECOGNISED_IN = 0.2, 1.0  # s of looking that rule out a place: empty, and with somebody
+VIEW = np.arange(0.3, 4.5, 0.12)  # m along a ray
+OPEN_FOR = 2.5  # m that a view typically reaches into what is not on the map
+FORESIGHT = 3.0  # s until the robot can have looked anywhere
+TURNS_BACK = 0.05  # how likely a place on their earlier way is, beside the likeliest
+SEEN_IN, UNSURE_IN = 0.2, 1.5  # s of looking that rule out empty floor, and any other place
 RETURNS_IN = 60.0  # s in which they may have come to a place that was empty
 DIRECTIONS = np.linspace(0, math.tau, 36, endpoint=False)
 SPACING = 5  # coarse cells between the viewpoints that are tried
-PACE, TURN_RATE, GLANCE = 0.5, 1.0, 2.5  # m/s, rad/s and s, for the time that a view takes
-LOYALTY = 1.6  # how much better another viewpoint must be before the robot changes its mind
+PACE, TURN_RATE, GLANCE = 0.5, 1.0, 5.0  # m/s, rad/s and s, for the time that a view takes
+LOYALTY = 1.8  # how much better another viewpoint must be before the robot changes its mind
 
 
 class Viewpoint(NamedTuple):
@@ -41,6 +44,7 @@ class Search:
         self._frame = building.window(*self.bounds)
         self._unsearched = np.ones(self._frame.cells[::STRIDE, ::STRIDE].shape, np.float32)
         self._opaque = np.zeros(self._unsearched.shape, bool)
+        self._watched, self._age = self._opaque, 0.0  # what was in view just after the loss
         self.viewpoint: Viewpoint | None = None
 
     def _sight(self, origins: Array, headings: Array) -> tuple[tuple[Array, Array], Array]:
@@ -55,33 +59,48 @@ class Search:
 
     def look(self, building: Grid, pose: Pose, people: Sequence[Person], elapsed: float) -> None:
         """Rule out what is in view. Somebody there could be the target, not yet recognised."""
-        solid = (building.window(*self.bounds).cells >= GLIMPSED).view(np.uint8)
+        part = building.window(*self.bounds).cells
+        solid = (part >= GLIMPSED).view(np.uint8)
         self._opaque = cv2.dilate(solid, np.ones((3, 3), np.uint8))[::STRIDE, ::STRIDE] > 0
         headings = pose.yaw + 0.9 * self._half_view * np.linspace(-1, 1, 45)
         (rows, columns), visible = self._sight(pose.place[None], headings)
-        rates = np.zeros_like(self._unsearched)
-        rates[rows[visible], columns[visible]] = 1 / SEEN_IN
-        rates = cv2.dilate(rates, np.ones((3, 3), np.uint8))
+        in_view = np.zeros(self._opaque.shape, np.uint8)
+        in_view[rows[visible], columns[visible]] = 1
+        # Floor that the camera has not confirmed may lie behind a wall that it cannot measure.
+        rates = np.where(part[::STRIDE, ::STRIDE] == CLEAR, 1 / SEEN_IN, 1 / UNSURE_IN)
+        rates *= cv2.dilate(in_view, np.ones((3, 3), np.uint8))
+        self._age += elapsed
+        if self._age < FORESIGHT / 2:
+            self._watched = self._watched | (rates > 0)
         radius = round(2 * BODY / (STRIDE * self._frame.resolution))
         for person in (person for person in people if person.unseen < SEEN_IN):
             centre = (self._frame.index(person.place) // STRIDE).tolist()
-            cv2.circle(rates, centre, radius, 1 / RECOGNISED_IN, -1)
+            cv2.circle(rates, centre, radius, 1 / UNSURE_IN, -1)
         self._unsearched *= np.exp(-rates * elapsed)
         self._unsearched += (1 - self._unsearched) * elapsed / RETURNS_IN
 
-    def belief(self, planner: Planner, unseen: float) -> Array:
-        """For each coarse cell, how likely the target is there. They cannot have crossed walls."""
-        walkable = planner.room[::STRIDE, ::STRIDE] > BODY - planner.grid.resolution
-        search = MCP_Geometric(np.where(walkable, 1.0, 40.0))
+    def _walking_distances(self, planner: Planner, walkable: Array, unknown: Array) -> Array:
+        """Round walls. What is unknown may hold more, and where it watched nobody crossed."""
+        effort = 1 + 0.3 * unknown + 4 * planner.likely_wall[::STRIDE, ::STRIDE] + 2 * self._watched
+        search = MCP_Geometric(np.where(walkable, effort, 40.0))
         walked = search.find_costs([planner.coarse(self._place)])[0]
-        walked = (walked - walked[walkable].min(initial=1e9)) * STRIDE * planner.grid.resolution
-        speed = np.hypot(*self._velocity)
+        beginning = walked[walkable & ~self._watched].min(initial=1e9)
+        return (walked - beginning).clip(0) * STRIDE * planner.grid.resolution
+
+    def belief(self, planner: Planner, unseen: float) -> Array:
+        """For each coarse cell, how likely the target will be there."""
+        walkable = planner.room[::STRIDE, ::STRIDE] > BODY - planner.grid.resolution
+        unknown = planner.grid.cells[::STRIDE, ::STRIDE] == UNKNOWN
+        walked = self._walking_distances(planner, walkable, unknown)
+        speed, time = np.hypot(*self._velocity), unseen + FORESIGHT
         walking = min(speed / STROLL, 1.0)
         offsets = planner.coarse_places() - self._place
         cosines = offsets @ self._velocity / (np.linalg.norm(offsets, axis=2) * speed + 1e-6)
-        typical = 2 * BODY + WALKS_ON * walking + DRIFT * unseen
-        prior = np.exp(PERSISTENCE * walking * cosines - walked.clip(0) / typical)
-        belief = prior * walkable * (walked < 1 + BRISK * unseen) * self._unsearched
+        usual, spread = WALKS_ON * walking, 2 * BODY + WALKS_ON / 2 * walking + DRIFT * unseen
+        prior = np.exp(PERSISTENCE * walking * (cosines - 1) - np.abs(walked - usual) / spread)
+        trail = planner.distances(planner.walked)[::STRIDE, ::STRIDE] < BODY
+        prior += TURNS_BACK * trail
+        belief = prior * walkable * (walked < BRISK * time) * self._unsearched
         return belief / max(belief.sum(), 1e-12)
 
     def choose(self, planner: Planner, pose: Pose, unseen: float) -> None:
@@ -93,7 +112,10 @@ class Search:
         held = [self.viewpoint.place] if self.viewpoint else []
         places = np.vstack([*held, pose.place, places])
         cells, visible = self._sight(places, DIRECTIONS)
-        along_rays = (belief[cells] * visible) @ (VIEW * (VIEW > 2 * BODY))
+        unknown = planner.grid.cells[::STRIDE, ::STRIDE] == UNKNOWN
+        haze = (unknown + 8 * planner.likely_wall[::STRIDE, ::STRIDE]).astype(np.float32)
+        reaches = np.exp(haze[cells].cumsum(2) * np.float32((VIEW[0] - VIEW[1]) / OPEN_FOR))
+        along_rays = (belief[cells] * visible * reaches) @ VIEW
         in_view = round(2 * self._half_view / DIRECTIONS[1]) - 1 | 1
         gains = uniform_filter1d(along_rays, in_view, mode="wrap")
         rates = gains / self._times(places, travel, pose)

@@ -5,12 +5,17 @@ import math
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.pose import Pose
+from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
 from turtlebot_tracking.following.controller import BODY, Target
-from turtlebot_tracking.following.planner import COMFORT, Planner
+from turtlebot_tracking.following.planner import COMFORT
+from turtlebot_tracking.following.steering import MARGIN
+from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 OFFSET = 0.75  # m from the target's way to the robot's
 SHIFT = 0.25  # m/s at which the robot changes lanes
+LOOK_AHEAD = 1.5  # m past the target
 WALKING = 0.25  # m/s
 
 
@@ -37,19 +42,21 @@ class Lane:
 
     def __init__(self) -> None:
         self.offset = np.zeros(2)
-        self._wanted = np.zeros(2)
 
-    def choose(self, target: Target, planner: Planner, robot: Array) -> None:
-        speed, self._wanted = np.hypot(*target.velocity), np.zeros(2)
-        if target.side and speed > WALKING:
-            ahead = target.velocity / speed
-            offset = target.side * OFFSET * np.array([-ahead[1], ahead[0]])
-            beside = target.place + offset
-            start = beside + ahead * ((robot - beside) @ ahead)
-            columns, rows = planner.cell(np.linspace(start, beside + ahead, 40)).T
-            if planner.room[rows, columns].min() > planner.width + COMFORT / 2:
-                self._wanted = offset
-
-    def shift(self, elapsed: float) -> None:
-        change, most = self._wanted - self.offset, SHIFT * elapsed
+    def update(
+        self, target: Target, building: Grid, here: Array, robot: RobotModel, elapsed: float
+    ) -> None:
+        change, most = _wanted(target, building, here, robot) - self.offset, SHIFT * elapsed
         self.offset = self.offset + change * most / max(np.hypot(*change), most, 1e-9)
+
+
+def _wanted(target: Target, building: Grid, here: Array, robot: RobotModel) -> Array:
+    if not (target.side and np.hypot(*target.velocity) > WALKING):
+        return np.zeros(2)
+    walker = Pose(*target.place, math.atan2(*target.velocity[::-1]))
+    near = building.window(target.place - 4, target.place + 4)
+    ahead, left = walker.to_local(near.places_of(near.cells >= GLIMPSED)).T
+    in_lane = np.abs(left - target.side * OFFSET) < robot.half_width + MARGIN
+    in_lane |= (target.side * left > OFFSET) & (np.abs(left) < OFFSET + robot.half_width + COMFORT)
+    is_narrow = (in_lane & (ahead > walker.to_local(here)[0]) & (ahead < LOOK_AHEAD)).any()
+    return (walker.to_world(np.array([0, target.side * OFFSET])) - target.place) * (not is_narrow)

@@ -1,8 +1,7 @@
 """The default controller. It follows, searches, and makes room, one phase at a time."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -13,18 +12,16 @@ from tracking_util.pose import Pose, Velocity, wrapped
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import making_room
-from turtlebot_tracking.following.building_map import BuildingMap, Trail
-from turtlebot_tracking.following.bystanders import STANDING, Bystanders, is_standing
+from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.controller import ControllerContext, Person, Target
-from turtlebot_tracking.following.planner import Planner, Route, Scene
+from turtlebot_tracking.following.navigator import Navigator
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
-from turtlebot_tracking.following.search import Search
+from turtlebot_tracking.following.search import STROLL, Search
 from turtlebot_tracking.following.side import Lane
-from turtlebot_tracking.following.steering import MARGIN, face, pursue
+from turtlebot_tracking.following.sightings import Sightings
+from turtlebot_tracking.following.steering import face, pursue
 
-PLAN_PERIOD, SEARCH_PERIOD = 0.15, 0.55  # s
-DETOUR = 1.6  # m round the robot and its goal in which a way is looked for first
-STEADYING = 0.7  # s of sightings from which the velocity at a loss is taken
+RETHINK_PERIOD = 0.55  # s between two choices of a place to go to
 ARRIVED = 0.25  # m
 COMING_WITHIN = 2.6  # m at which a target who walks at the robot is given room
 LONGEST_MANOEUVRE = 7.0  # s
@@ -33,9 +30,15 @@ STILL = np.zeros(2)
 
 class Phase(Enum):
     FOLLOWING = auto()  # the target is in view, or was a moment ago
+    TURNING = auto()  # after a target who has walked past the robot
+    TRAILING = auto()  # to where the target was last seen
     SEARCHING = auto()
     MAKING_ROOM = auto()
     BACKING_UP = auto()
+    RETREATING = auto()  # forwards, where it may not reverse
+
+
+MANOEUVRES = (Phase.MAKING_ROOM, Phase.BACKING_UP, Phase.RETREATING)
 
 
 class SmoothController:
@@ -45,10 +48,10 @@ class SmoothController:
             0.4, "Gap to other people within which it slows down", "m", (0.15, 1.5), live=True
         )
         coast: float = setting(
-            0.8, "How long a hidden walker is followed before the search", "s", (0, 5), live=True
+            1.0, "How long a hidden walker is followed before the search", "s", (0, 5), live=True
         )
         wait: float = setting(
-            2.5, "The same for a target that was standing", "s", (0, 30), live=True
+            2.5, "How long it waits for a hidden target that stood", "s", (0, 30), live=True
         )
 
     def __init__(self, settings: Settings, context: ControllerContext) -> None:
@@ -56,158 +59,153 @@ class SmoothController:
         self.reset()
 
     def reset(self) -> None:
-        self._map: BuildingMap | None = None
-        self._trail, self._own_trail = Trail(12.0), Trail(4.0)
-        self._bystanders, self._lane, self._stall = Bystanders(self._context), Lane(), Stall()
-        self._sightings: deque[tuple[float, Array]] = deque(maxlen=30)
+        self._navigator = Navigator(self._context, self._settings.personal_space)
+        self._sightings, self._lane, self._stall = Sightings(), Lane(), Stall()
         self._search: Search | None = None
-        self._time = 0.0
+        self._done: set[Phase] = set()  # since the target was last in view
+        self._time, self._is_held_up = 0.0, False
         self._enter(Phase.FOLLOWING, STILL)
 
     def _enter(self, phase: Phase, place: Array) -> None:
-        """`place` is where a manoeuvre ends, or where it began when backing up."""
-        self.phase, self._place, self._entered = phase, place, self._time
-        self._planned = self._chosen = -math.inf
-        self._route = Route(place, 0.0, direct=True)
+        """`place` is where the phase ends, or where it began when backing up."""
+        self.phase, self._place, self._entered, self._chosen = phase, place, self._time, -math.inf
+        self._navigator.forget_route()
 
     def compute(
         self, target: Target, people: Sequence[Person], pose: Pose, costmap: Grid, dt: float
     ) -> Velocity:
         self._time, self._pose, self._target, self._elapsed = self._time + dt, pose, target, dt
-        self._remember(people, costmap)
+        self._navigator.update(pose, costmap, target, people, dt)
+        self._note_sighting(people)
         if change := self._next_phase():
             self._enter(*change)
-        actions: dict[Phase, Callable[[], Velocity]] = {
-            Phase.FOLLOWING: self._follow,
-            Phase.SEARCHING: self._look_for_target,
-            Phase.MAKING_ROOM: lambda: self._drive_to(self._place),
-            Phase.BACKING_UP: lambda: Velocity(-self._robot.max_reverse, 0.0),
-        }
-        linear, angular = actions[self.phase]()
-        linear = self._bystanders.speed_limit(pose, linear, self._settings.personal_space)
-        self._is_held_up = self._stall.is_held_up(pose, Velocity(linear), dt)
+        linear, angular = self._act()
+        linear = self._navigator.speed_limit(linear)
+        wants_to_drive = abs(linear) > 0.05 or self._navigator.is_too_near_to_see
+        self._is_held_up = self._stall.is_held_up(pose, wants_to_drive, dt)
         return Velocity(linear, angular)
 
-    def _remember(self, people: Sequence[Person], costmap: Grid) -> None:
-        target, pose = self._target, self._pose
-        if self._map is None:
-            self._map, self._is_held_up = BuildingMap(costmap, pose.place), False
-        self._map.update(costmap, pose.place)
-        self._building = self._map
-        self._own_trail.add(pose.place)
-        self._bystanders.update(people, pose, self._elapsed)
-        if target.in_view or not self._sightings:
-            self._trail.add(target.place)
-            self._sightings.append((self._time, target.velocity))
-            self._search = None
-        if not target.in_view:
-            half_view = self._context.camera.half_view
-            self._search = self._search or Search(
-                target.place, self._steady_velocity(), self._map.grid, half_view
-            )
-            self._search.look(self._map.grid, pose, people, self._elapsed)
-
-    def _steady_velocity(self) -> Array:
-        """Whatever hides a target also spoils the last sighting or two."""
-        since = self._sightings[-1][0] - STEADYING
-        return np.median([velocity for time, velocity in self._sightings if time >= since], 0)
+    def _note_sighting(self, people: Sequence[Person]) -> None:
+        target, sightings, building = self._target, self._sightings, self._navigator.building
+        if target.unseen == 0 or not sightings:
+            sightings.add(self._time, target, self._pose)
+        if target.in_view:
+            self._search, self._done = None, set()
+            return
+        if self._search is None:
+            place, velocity = target.place, sightings.velocity
+            if (direction := sightings.passing) is not None:
+                place, velocity = sightings.seen_from.place, STROLL * direction
+            self._search = Search(place, velocity, building, self._context.camera.half_view)
+        self._search.look(building, self._pose, people, self._elapsed)
 
     def _next_phase(self) -> tuple[Phase, Array] | None:
         here, phase = self._pose.place, self.phase
-        if phase in (Phase.MAKING_ROOM, Phase.BACKING_UP):
-            gap = math.dist(here, self._place)
-            is_done = gap < ARRIVED / 2 if phase is Phase.MAKING_ROOM else gap > VIEWING_DISTANCE
-            if not (is_done or self._is_held_up or self._time - self._entered > LONGEST_MANOEUVRE):
-                return None
-        elif self._is_held_up:
+        has_backed = math.dist(here, self._place) > ARRIVED
+        if phase is Phase.BACKING_UP and self._is_held_up and not has_backed:
+            return Phase.RETREATING, self._navigator.way_back(VIEWING_DISTANCE + ARRIVED / 2)
+        if self._is_over():
+            self._done.add(phase)
+        elif phase in MANOEUVRES:
+            return None
+        if self._is_held_up and phase not in MANOEUVRES:
             return Phase.BACKING_UP, here
-        elif phase is Phase.FOLLOWING and (place := self._passing_place()) is not None:
+        if phase is Phase.FOLLOWING and (place := self._passing_place()) is not None:
             return Phase.MAKING_ROOM, place
-        stood = np.hypot(*self._steady_velocity()) < STANDING
-        is_lost = self._target.unseen > (self._settings.wait if stood else self._settings.coast)
-        wanted = Phase.SEARCHING if is_lost and self._search else Phase.FOLLOWING
-        return None if wanted is phase else (wanted, here)
+        wanted = self._way_to_find_target()
+        return None if wanted[0] is phase else wanted
+
+    def _is_over(self) -> bool:
+        reach, bearing = self._pose.polar(self._place)
+        is_late = self._time - self._entered > LONGEST_MANOEUVRE
+        match self.phase:
+            case Phase.TURNING:
+                return abs(bearing) < self._context.camera.half_view / 2 or is_late
+            case Phase.TRAILING:
+                return reach < 2 * ARRIVED or self._navigator.waited > LONGEST_MANOEUVRE / 2
+            case Phase.BACKING_UP:
+                return reach > VIEWING_DISTANCE or self._is_held_up or is_late
+            case Phase.MAKING_ROOM | Phase.RETREATING:
+                return reach < ARRIVED / 2 or self._is_held_up or is_late
+        return False
+
+    def _way_to_find_target(self) -> tuple[Phase, Array]:
+        target, sightings, settings = self._target, self._sightings, self._settings
+        walked, direction = sightings.velocity.any(), sightings.passing
+        if target.in_view:
+            return Phase.FOLLOWING, target.place
+        if direction is not None:
+            phase = Phase.SEARCHING if Phase.TURNING in self._done else Phase.TURNING
+            return phase, sightings.seen_from.place + 2 * direction
+        if target.unseen <= (settings.coast if walked else settings.wait):
+            return Phase.FOLLOWING, target.place
+        trails = walked and Phase.TRAILING not in self._done
+        return Phase.TRAILING if trails else Phase.SEARCHING, target.place
 
     def _passing_place(self) -> Array | None:
         """Where to go, if the target comes back and cannot get past."""
         target, here = self._target, self._pose.place
         towards = here - target.place
         gap = np.hypot(*towards)
-        is_coming = gap < COMING_WITHIN and self._steady_velocity() @ towards > STANDING * gap
-        if not (target.in_view and is_coming and self._is_due(self._chosen, SEARCH_PERIOD / 2)):
+        is_coming = gap < COMING_WITHIN and self._sightings.velocity @ towards > STANDING * gap
+        if not (target.in_view and is_coming and self._is_due(RETHINK_PERIOD / 2)):
             return None
-        self._chosen = self._time
-        planner = self._planner(np.array([here - making_room.REACH, here + making_room.REACH]))
-        ways = planner, here, target.place, self._own_trail.places
+        bounds = np.array([here - making_room.REACH, here + making_room.REACH])
+        planner = self._navigator.planner(bounds, target.place)
+        ways = planner, here, target.place, self._navigator.own_trail.places
         place = making_room.passing_place(*ways) if making_room.is_in_the_way(*ways) else here
         return place if math.dist(place, here) > ARRIVED else None
 
-    def _is_due(self, last: float, period: float) -> bool:
-        return self._time - last >= period
+    def _is_due(self, period: float) -> bool:
+        if is_due := self._time - self._chosen >= period:
+            self._chosen = self._time
+        return is_due
 
-    def _planner(self, bounds: Array) -> Planner:
-        here, target = self._pose.place, self._target
-        walkers = [p.place for p in self._bystanders.people if not (is_standing(p) or p.unseen)]
-        walkers += [self._expected()] * (self.phase is Phase.FOLLOWING)
-        lanes = self._bystanders.lanes(here)
-        scene = Scene(
-            here,
-            np.vstack([self._trail.places, target.place]),
-            walkers,
-            lanes,
-            self._settings.personal_space,
-        )
-        part = self._building.grid.window(*bounds)
-        return Planner(part, scene, self._robot.half_width + MARGIN + part.resolution / 2)
-
-    def _plan(self, goal: Array) -> Route:
-        """Near the straight line, and on the whole map if there is no way there."""
-        if self._is_due(self._planned, PLAN_PERIOD):
-            self._planned, ends = self._time, np.array([self._pose.place, goal])
-            planner = self._planner(np.array([ends.min(0) - DETOUR, ends.max(0) + DETOUR]))
-            self._lane.choose(self._target, planner, self._pose.place)
-            self._route = planner.route(goal)
-            if math.isfinite(self._route.free):
-                ends = np.vstack([ends, self._building.bounds()])
-                whole = self._planner(np.array([ends.min(0), ends.max(0)])).route(goal)
-                self._route = self._route if math.isfinite(whole.free) else whole
-                self._planned += SEARCH_PERIOD - PLAN_PERIOD  # which takes too long to do as often
-        if self._route.direct:
-            return self._route._replace(aim=goal, length=math.dist(self._pose.place, goal))
-        return self._route
-
-    def _expected(self) -> Array:
-        target = self._target
-        return target.place + self._walking() * min(target.unseen, self._settings.coast)
-
-    def _walking(self) -> Array:
-        if self._target.in_view:
-            return self._target.velocity
-        velocity = self._steady_velocity()
-        return velocity * (np.hypot(*velocity) >= STANDING)
+    def _act(self) -> Velocity:
+        match self.phase:
+            case Phase.FOLLOWING:
+                return self._follow()
+            case Phase.TURNING:
+                return self._turn_after_target()
+            case Phase.SEARCHING:
+                return self._look_for_target()
+            case Phase.BACKING_UP:
+                return Velocity(-self._robot.max_reverse, 0.0)
+        return self._drive_to(self._place)
 
     def _follow(self) -> Velocity:
-        pose, place, walking = self._pose, self._expected(), self._walking()
-        self._lane.shift(self._elapsed)
-        goal, reach = place + self._lane.offset, math.dist(pose.place, place)
-        route = Route(goal, reach, direct=True)
+        pose, target, navigator = self._pose, self._target, self._navigator
+        walking = target.velocity if target.in_view else self._sightings.velocity
+        place = target.place + walking * min(target.unseen, self._settings.coast)
+        reach = math.dist(pose.place, place)
+        self._lane.update(target, navigator.building, pose.place, self._robot, self._elapsed)
+        goal = place + self._lane.offset
         # Near enough to a target that is not going away, it is only a matter of facing it.
-        if reach + walking @ (place - pose.place) / max(reach, 0.1) > self._target.distance + 0.2:
-            route = self._plan(goal)
-        return pursue(
-            pose, route._replace(length=reach), walking, self._target.distance, self._robot
-        )
+        if reach + walking @ (place - pose.place) / max(reach, 0.1) > target.distance + 0.2:
+            route = navigator.route(goal, place)
+        else:
+            route = navigator.forget_route()._replace(aim=goal)
+        return pursue(pose, route._replace(length=reach), walking, target.distance, self._robot)
+
+    def _turn_after_target(self) -> Velocity:
+        """Round the side on which they passed, so that they come back into view."""
+        bearing = self._pose.polar(self._place)[1]
+        left = self._sightings.seen_from.polar(self._target.place)[1]
+        if abs(bearing) > math.pi / 2 and Phase.MAKING_ROOM not in self._done:
+            bearing = math.copysign(bearing, left)
+        return face(bearing, self._robot)
 
     def _drive_to(self, place: Array) -> Velocity:
-        return pursue(self._pose, self._plan(place), STILL, -ARRIVED, self._robot)
+        pace = -ARRIVED if self.phase in MANOEUVRES else -2 * ARRIVED
+        return pursue(self._pose, self._navigator.route(place), STILL, pace, self._robot)
 
     def _look_for_target(self) -> Velocity:
         search, pose = self._search, self._pose
         assert search
-        if self._is_due(self._chosen, SEARCH_PERIOD):
-            self._chosen, self._planned = self._time, -math.inf
-            search.choose(self._planner(search.bounds), pose, self._target.unseen)
+        if self._is_due(RETHINK_PERIOD):
+            search.choose(self._navigator.planner(search.bounds), pose, self._target.unseen)
         assert search.viewpoint
-        if math.dist(pose.place, search.viewpoint.place) > ARRIVED:
+        if math.dist(pose.place, search.viewpoint.place) > 1.5 * ARRIVED:
             return self._drive_to(search.viewpoint.place)
+        self._navigator.forget_route()
         return face(wrapped(search.viewpoint.heading - pose.yaw), self._robot)

@@ -1,0 +1,44 @@
+"""What the last few sightings say about where the target is going."""
+
+from collections import deque
+
+import numpy as np
+
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose
+from turtlebot_tracking.following.bystanders import STANDING
+from turtlebot_tracking.following.controller import Target
+
+STEADYING = 0.7  # s of sightings from which the velocity is taken
+APPROACH = 2.0  # s of them that show whether the target came at the robot
+ALONGSIDE = 1.3  # m within which somebody who comes nearer is about to pass
+
+
+class Sightings:
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, Target]] = deque()
+        self.seen_from = Pose()
+
+    def __bool__(self) -> bool:
+        return bool(self._recent)
+
+    def add(self, time: float, target: Target, pose: Pose) -> None:
+        self._recent.append((time, target))
+        self.seen_from = pose
+        while time - self._recent[0][0] > APPROACH:
+            self._recent.popleft()
+
+    @property
+    def velocity(self) -> Array:
+        """Zero for somebody who stands. Whatever hides a target spoils the last sighting or two."""
+        since = self._recent[-1][0] - STEADYING
+        velocity = np.median([seen.velocity for time, seen in self._recent if time >= since], 0)
+        return velocity * (np.hypot(*velocity) >= STANDING)
+
+    @property
+    def passing(self) -> Array | None:
+        """The direction in which they came up to the robot, if they did."""
+        first, last = (self._recent[index][1].place - self.seen_from.place for index in (0, -1))
+        far, near = np.hypot(*first), np.hypot(*last)
+        is_passing = near < ALONGSIDE and (far - near > 0.25 or self.velocity @ last < 0)
+        return -first / far if is_passing and far > 0 else None
