@@ -89,13 +89,8 @@ def _run_one(job: Job, output: Path) -> None:
         f"{job.name} {verdict}: {scores['collisions']} collisions, "
         f"mean distance error {scores['distance_error_m']:.2f} m"
     )
-    for name in (
-        run.VIDEO,
-        run.PLOT,
-        run.TRACE,
-        run.REPORT,
-        *[run.GENERATED] * bool(job.generated),
-    ):
+    extras = [run.GENERATED] * bool(job.generated) + [run.BAG] * job.record
+    for name in (run.VIDEO, run.PLOT, run.TRACE, run.REPORT, *extras):
         print(f"  {(output / name).resolve()}")
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -18,6 +19,7 @@ from tqdm import tqdm
 
 from tracking_bringup.isolation import isolate
 from tracking_bringup.parameter_values import Values
+from tracking_bringup.recording.recorder import recording
 from tracking_simulation import judge, plots, systems
 from tracking_simulation.episode import Episode
 from tracking_simulation.scenario import DISTANCE, Scenario, scenario_of
@@ -27,13 +29,8 @@ from tracking_util.commands import exit_status
 from tracking_util.files import replacing
 from tracking_util.video import writing_video
 
-VIDEO, PLOT, TRACE, REPORT, GENERATED = (
-    "video.mp4",
-    "paths.png",
-    "trace.csv",
-    "report.json",
-    "scenario.yaml",
-)
+VIDEO, PLOT, TRACE, REPORT = "video.mp4", "paths.png", "trace.csv", "report.json"
+GENERATED, BAG = "scenario.yaml", "recording"
 
 
 @dataclass(frozen=True)
@@ -71,8 +68,11 @@ def run(job: Job, output: Path) -> dict[str, Any]:
     with (
         tempfile.TemporaryDirectory() as folder,
         writing_video(output / VIDEO, 1 / FRAME_PERIOD, fast=True) as write,
+        ExitStack() as recorders,
     ):
         nodes = systems.nodes(job.system, job.parameters)
+        if job.record:
+            nodes.append(recorders.enter_context(recording(output / BAG, job.parameters)))
         episode = Episode(scenario, nodes, Path(folder), job.width)
         frames = scenario.duration and round(scenario.duration / FRAME_PERIOD)
         for moment, view in tqdm(episode.moments(), job.name, frames, unit="frame", mininterval=1):

@@ -20,7 +20,11 @@ OURS = {
         Layer("the system", {"controller": "zones"}, "follower"),
     ],
 }
-DEFAULTS = Layer("the simulator", {"detector_delay": FRAME_PERIOD})
+# The world waits for the nodes, so a busy machine must not count as a slow plug-in.
+DEFAULTS = Layer(
+    "the simulator",
+    {"detector_delay": FRAME_PERIOD, "controller_time_limit": 3.0, "source_time_limit": 3.0},
+)
 # How the simulated robot is connected, whatever a real robot's profile says.
 WIRING = Layer(
     "the simulator",

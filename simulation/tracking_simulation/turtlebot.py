@@ -30,7 +30,8 @@ LIDAR = f"""
         <lidar>
           <scan><horizontal>
             <samples>{LIDAR_BEAMS}</samples>
-            <min_angle>{-math.pi}</min_angle><max_angle>{math.pi - math.tau / LIDAR_BEAMS}</max_angle>
+            <min_angle>{-math.pi}</min_angle>
+            <max_angle>{math.pi - math.tau / LIDAR_BEAMS}</max_angle>
           </horizontal></scan>
           <range><min>{LIDAR_RANGES[0]}</min><max>{LIDAR_RANGES[1]}</max></range>
         </lidar>

@@ -1,17 +1,28 @@
 import math
+import time
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from turtlebot_tracking.following.yielding import yielding_speed
 
 from tracking_util.pose import Pose, Velocity
+from tracking_util.settings import build
 from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, Grid
-from turtlebot_tracking.following.follower import Ending, Follower, FollowerSettings, Observation
+from turtlebot_tracking.following import side
+from turtlebot_tracking.following.building_map import BuildingMap
+from turtlebot_tracking.following.controller import Person, Side
+from turtlebot_tracking.following.follower import (
+    Ending,
+    Follower,
+    FollowerSettings,
+    Request,
+    Sighting,
+)
 from turtlebot_tracking.following.steering import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.sensing.camera import CameraSettings
 
 
 def floor(*obstacles, kind=BLOCKED):
@@ -22,22 +33,30 @@ def floor(*obstacles, kind=BLOCKED):
     return space
 
 
-def follow(path, seconds, space=None, seen_until=math.inf, limit=0, **settings):
+def follow(path, seconds, space=None, seen_until=math.inf, others=(), goal=(), **values):
     """Close the loop on a perfect robot. Returns the follower, its poses and how it ended."""
-    follower, poses = Follower(FollowerSettings(**settings), 0, 1.2, limit), [Pose()]
+    settings, space = build(FollowerSettings, values), space or floor()
+    follower, poses = Follower(settings, settings.new_controller(), 0, Request(*goal)), [Pose()]
+
+    def motion(walk, now):
+        return np.array(walk(now), float), 10 * np.subtract(walk(now + 0.1), walk(now))
+
     for now in np.arange(0, seconds, 0.1):
-        pose, place = poses[-1], np.array(path(now))
+        pose, (place, velocity) = poses[-1], motion(path, now)
         if now < seen_until:
             across = 0.5 - 0.82 * math.tan(pose.polar(place)[1])
-            follower.observe(
-                Observation(now, place, 10 * (np.array(path(now + 0.1)) - place), across)
-            )
-        follower.step(now, pose, space or floor())
+            follower.sighting = Sighting(now, place, velocity, across)
+        follower.people = [Person(n, *motion(walk, now)) for n, walk in enumerate(others)]
+        follower.step(now, pose, space)
         linear, angular = follower.velocity
         poses.append(Pose(*pose.to_world(np.array([linear / 10, 0])), pose.yaw + angular / 10))
         if ending := follower.ending(now):
             return follower, poses, ending[0]
     return follower, poses, None
+
+
+def least_gap(poses, walk):
+    return min(math.dist(pose[:2], walk(n / 10)) for n, pose in enumerate(poses)) - 0.25 - 0.178
 
 
 @pytest.mark.parametrize(("across", "turn"), [(0.1, 1), (0.5, 0), (0.9, -1)])
@@ -71,10 +90,15 @@ def test_held_up_by_a_mark_on_the_trail_it_goes_round_without_dithering():
     assert poses[-1].x > 1
 
 
-def test_it_gives_way_to_a_stranger_but_not_to_its_target():
-    walker, robot = floor((0.7, -0.2, 0.9, 0), kind=MOVING), RobotModel()
-    assert yielding_speed(walker, Pose(), np.array([[2.0, 0]]), robot) < 0.15
-    assert yielding_speed(walker, Pose(), np.array([[0.8, -0.1]]), robot) > 0.7
+@pytest.mark.parametrize(
+    "stranger",
+    [lambda t: (2.5, 0.1), lambda t: (2, 4 - t), lambda t: (9 - 0.8 * t, 0.3)],
+    ids=["standing", "crossing", "oncoming"],
+)
+def test_it_keeps_clear_of_a_stranger_and_then_catches_up(stranger):
+    _, poses, _ = follow(lambda t: (min(2 + t, 7), 0), 18, others=[stranger])
+    assert least_gap(poses, stranger) > 0.3
+    assert poses[-1].polar(np.array([7, 0]))[0] == pytest.approx(1.2, abs=0.15)
 
 
 def test_with_no_way_through_it_waits_where_it_can_see_the_obstacle():
@@ -88,17 +112,70 @@ def test_with_no_way_through_it_waits_where_it_can_see_the_obstacle():
 )
 def test_at_the_time_limit_it_says_followed_only_if_it_did(wall, seen_until, ending):
     space = floor((wall, -6, wall + 0.1, 5.9))
-    assert follow(lambda t: (3, 0), 9, space, seen_until, limit=8)[2] is ending
+    assert follow(lambda t: (3, 0), 9, space, seen_until, goal=(0, 8))[2] is ending
 
 
-def test_it_gives_way_to_a_walker_just_behind_a_standing_target():
-    follower = Follower(FollowerSettings(), 0, 0.8, 0)
-    walker = floor((0.6, -0.1, 0.8, 0.1), kind=MOVING)
-    for now in np.arange(0, 5, 0.1):
-        follower.observe(Observation(now, np.array([min(0.4 * now, 1.35), 0]), np.zeros(2), 0.5))
-    for now in np.arange(5, 5.15, 0.05):
-        follower.step(now, Pose(), walker)
-    assert follower.velocity.linear == 0
+def test_it_leaves_a_doorway_to_a_target_who_comes_back():
+    walls = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5))
+    _, poses, _ = follow(lambda t: (3.3 - np.clip(0.5 * (t - 8), 0, 0.5), 0), 14, walls)
+    assert poses[80].x > 1.9
+    assert max(abs(pose.y) for pose in poses[80:]) > 0.45
+
+
+@pytest.mark.parametrize("wanted", [Side.LEFT, Side.RIGHT])
+def test_it_walks_to_the_side_and_falls_in_behind_at_a_door(wanted):
+    walls = floor((9, -6, 9.1, -0.5), (9, 0.5, 9.1, 5))
+    _, poses, _ = follow(lambda t: (2.2 + 0.45 * t, 0), 23, walls, goal=(2.2, 0, wanted))
+    assert poses[100].y == pytest.approx(0.75 * wanted, abs=0.15)
+    assert poses[-1].x > 9.3
+
+
+def test_a_side_that_the_camera_cannot_see_is_refused_with_the_remedy():
+    assert "it sees 57; follow from 2.1 m or more" in side.refusal(1.2, CameraSettings())
+    assert not side.refusal(2.1, CameraSettings())
+    assert not side.refusal(1.2, CameraSettings(focal_length=200, depth_width=110))
+
+
+def test_the_map_keeps_a_wall_that_the_costmap_has_left_behind():
+    world, wall = floor((1, -1, 1.1, 1)), np.array([1.05, 0])
+    building = BuildingMap(world.window(wall - 4, wall + 4), wall)
+    for place in np.linspace((0, 0), (9, 0.3), 30):
+        building.update(world.window(place - 4, place + 4), place)
+    assert building.grid.window(wall, wall).cells.item() == BLOCKED
+
+
+class Raising:
+    def __init__(self, settings, context):
+        self.calls = 0
+
+    def reset(self):
+        pass
+
+    def compute(self, target, people, pose, costmap, dt):
+        self.calls += 1
+        return Velocity(0.3, 0) if self.calls < 10 else self.fail()
+
+    def fail(self):
+        raise ZeroDivisionError
+
+
+class Nonsense(Raising):
+    def fail(self):
+        return Velocity(math.nan, 0)
+
+
+class Slow(Raising):
+    def fail(self):
+        time.sleep(0.3)
+        return Velocity(0.3, 0)
+
+
+@pytest.mark.parametrize("kind", ["Raising", "Nonsense", "Slow"])
+def test_a_controller_that_fails_stops_the_robot_and_is_named(kind):
+    name = f"{__name__}:{kind}"
+    follower, _, ending = follow(lambda t: (4, 0), 5, controller=name, controller_time_limit=0.25)
+    assert (ending, follower.velocity) == (Ending.PLUGIN_FAILED, (0, 0))
+    assert f"the controller {name}" in follower.ending(5)[1]
 
 
 def test_it_goes_through_a_door_instead_of_straight_at_the_wall():
@@ -113,11 +190,18 @@ def test_it_gives_up_when_there_is_no_way():
     assert poses[-1].x < 1.8
 
 
-def test_it_goes_to_where_the_target_was_looks_their_way_and_gives_up():
-    _, poses, ending = follow(lambda t: (2.5, 0.4 * t), 40, seen_until=1, patience=20.0)
+def test_it_goes_through_the_door_that_the_target_took_looks_their_way_and_gives_up():
+    walls = floor((2, -6, 2.1, -0.45), (2, 0.45, 2.1, 5), (3.6, -6, 3.7, 5))
+    path = np.array([(1.5, 0), (2.7, 0), (2.8, 3)])
+    _, poses, ending = follow(
+        lambda t: [np.interp(t, (0, 1.2, 4.2), axis) for axis in path.T],
+        40,
+        walls,
+        2,
+        patience=12.0,
+    )
     assert ending is Ending.TARGET_LOST
-    assert math.dist(poses[-1][:2], (2.5, 0.8)) < 0.6
-    assert math.sin(poses[-1].yaw) > 0.9
+    assert any(pose.x > 2.2 and math.sin(pose.yaw) > 0.9 for pose in poses[:90])
 
 
 @given(st.lists(st.builds(Velocity, st.floats(-9, 9), st.floats(-9, 9)), max_size=40))

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from tracking_util.arrays import Depth
+from tracking_util.plugins import NoSettings
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.depth_rays import DepthRays
-from turtlebot_tracking.costmap.source import Observation, SensorError
-from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.costmap.source import Observation, SensorError, SourceContext
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
 from turtlebot_tracking.sensing.floor import REACH, Floor
 
@@ -27,8 +27,8 @@ class DepthReading(NamedTuple):
 
 
 class DepthSource:
-    def __init__(self, robot: RobotModel, timeout: float) -> None:
-        self._robot, self.timeout = robot, timeout
+    def __init__(self, settings: NoSettings, context: SourceContext) -> None:
+        self._robot, self.timeout = context
         self._floor = Floor()
         self._last: tuple[Depth, Pose] | None = None
         self._is_frozen = False

@@ -8,10 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.plugins import NoSettings
 from tracking_util.pose import Pose
 from tracking_util.settings import setting
-from turtlebot_tracking.costmap.source import SELF_MARGIN, Observation, Ray, SensorError
-from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.costmap.source import (
+    SELF_MARGIN,
+    Observation,
+    Ray,
+    SensorError,
+    SourceContext,
+)
 from turtlebot_tracking.sensing.floor import REACH
 
 BEYOND = 0.06  # m past a point, from which a return is from something else
@@ -43,8 +49,8 @@ class Scan(NamedTuple):
 
 
 class ScanSource:
-    def __init__(self, robot: RobotModel, timeout: float) -> None:
-        self._robot, self.timeout = robot, timeout
+    def __init__(self, settings: NoSettings, context: SourceContext) -> None:
+        self._robot, self.timeout = context
         self._last: tuple[Array, Pose] | None = None
 
     def observe(self, scan: Scan, pose: Pose) -> Observation:

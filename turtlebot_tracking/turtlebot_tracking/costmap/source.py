@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from tracking_util.arrays import Array
+from tracking_util.plugins import Seam
 from tracking_util.pose import Pose
+from turtlebot_tracking.robot_model import RobotModel
 
 Reading = TypeVar("Reading", contravariant=True)
 
@@ -51,8 +53,25 @@ class Observation:
     obstruction: str = ""  # why the robot must not go forward, if something is too near to measure
 
 
+class SourceContext(NamedTuple):
+    robot: RobotModel
+    timeout: float  # as the user has set it for this sensor
+
+
 class ObstacleSource(Protocol[Reading]):
+    """Made as `Class(settings, context)`."""
+
     timeout: float  # s of silence that stops the robot
 
     def observe(self, reading: Reading, pose: Pose) -> Observation:
         """`pose` is where the robot was when the reading was taken. May raise SensorError."""
+
+
+OBSTACLE_SOURCE = Seam(
+    "obstacle_source",
+    ("observe",),
+    {
+        "depth": "turtlebot_tracking.costmap.depth_source:DepthSource",
+        "laser": "turtlebot_tracking.costmap.scan_source:ScanSource",
+    },
+)

@@ -18,9 +18,11 @@ from turtlebot_tracking.following.planner import STRIDE, Planner
 REACH = 6.5  # m round the place where the target was last seen
 BRISK, STROLL = 1.3, 0.6  # m/s
 WALKS_ON = 2.5  # m that a walker typically goes before they stop and wait
-DRIFT = 0.1  # m/s by which even somebody who stood may have moved
+DRIFT = 0.05  # m/s by which that grows less certain
+STAYS = 30.0  # how much likelier than any other place it is that one who stood is still there
 PERSISTENCE = 1.3  # how strongly a walker keeps their direction, as in a von Mises distribution
 VIEW = np.arange(0.3, 4.5, 0.12)  # m along a ray
+SCREEN = 0.9  # m across, from which an obstacle is taken to hide a person
 OPEN_FOR = 2.5  # m that a view typically reaches into what is not on the map
 FORESIGHT = 3.0  # s until the robot can have looked anywhere
 TURNS_BACK = 0.05  # how likely a place on their earlier way is, beside the likeliest
@@ -60,8 +62,7 @@ class Search:
     def look(self, building: Grid, pose: Pose, people: Sequence[Person], elapsed: float) -> None:
         """Rule out what is in view. Somebody there could be the target, not yet recognised."""
         part = building.window(*self.bounds).cells
-        solid = (part >= GLIMPSED).view(np.uint8)
-        self._opaque = cv2.dilate(solid, np.ones((3, 3), np.uint8))[::STRIDE, ::STRIDE] > 0
+        self._opaque = self._screens(part, people)[::STRIDE, ::STRIDE] > 0
         headings = pose.yaw + 0.9 * self._half_view * np.linspace(-1, 1, 45)
         (rows, columns), visible = self._sight(pose.place[None], headings)
         in_view = np.zeros(self._opaque.shape, np.uint8)
@@ -78,6 +79,17 @@ class Search:
             cv2.circle(rates, centre, radius, 1 / UNSURE_IN, -1)
         self._unsearched *= np.exp(-rates * elapsed)
         self._unsearched += (1 - self._unsearched) * elapsed / RETURNS_IN
+
+    def _screens(self, cells: Array, people: Sequence[Person]) -> Array:
+        """What hides a person: walls, large furniture and other people, but not a chair."""
+        solid = cv2.dilate((cells >= GLIMPSED).view(np.uint8), np.ones((3, 3), np.uint8))
+        _, pieces, boxes, _ = cv2.connectedComponentsWithStats(solid)
+        is_large = np.hypot(boxes[:, 2], boxes[:, 3]) * self._frame.resolution > SCREEN
+        solid &= is_large[pieces]
+        for person in people:
+            centre = self._frame.index(person.place).tolist()
+            cv2.circle(solid, centre, round(BODY / self._frame.resolution), 1, -1)
+        return solid
 
     def _walking_distances(self, planner: Planner, walkable: Array, unknown: Array) -> Array:
         """Round walls. What is unknown may hold more, and where it watched nobody crossed."""
@@ -96,8 +108,9 @@ class Search:
         walking = min(speed / STROLL, 1.0)
         offsets = planner.coarse_places() - self._place
         cosines = offsets @ self._velocity / (np.linalg.norm(offsets, axis=2) * speed + 1e-6)
-        usual, spread = WALKS_ON * walking, 2 * BODY + WALKS_ON / 2 * walking + DRIFT * unseen
-        prior = np.exp(PERSISTENCE * walking * (cosines - 1) - np.abs(walked - usual) / spread)
+        spread = WALKS_ON / 2 + DRIFT * unseen
+        prior = np.exp(PERSISTENCE * walking * (cosines - 1) - np.abs(walked - WALKS_ON) / spread)
+        prior += STAYS * (1 - walking) * np.exp(-np.linalg.norm(offsets, axis=2) / (2 * BODY))
         trail = planner.distances(planner.walked)[::STRIDE, ::STRIDE] < BODY
         prior += TURNS_BACK * trail
         belief = prior * walkable * (walked < BRISK * time) * self._unsearched

@@ -1,5 +1,6 @@
 """What the last few sightings say about where the target is going."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -12,10 +13,12 @@ from turtlebot_tracking.following.controller import Target
 STEADYING = 0.7  # s of sightings from which the velocity is taken
 APPROACH = 2.0  # s of them that show whether the target came at the robot
 ALONGSIDE = 1.3  # m within which somebody who comes nearer is about to pass
+AT_EDGE = 0.7  # of half the view
 
 
 class Sightings:
-    def __init__(self) -> None:
+    def __init__(self, half_view: float) -> None:
+        self._half_view = half_view
         self._recent: deque[tuple[float, Target]] = deque()
         self.seen_from = Pose()
 
@@ -37,8 +40,14 @@ class Sightings:
 
     @property
     def passing(self) -> Array | None:
-        """The direction in which they came up to the robot, if they did."""
+        """Where they go, if they came up to the robot or left the view close beside it."""
         first, last = (self._recent[index][1].place - self.seen_from.place for index in (0, -1))
         far, near = np.hypot(*first), np.hypot(*last)
         is_passing = near < ALONGSIDE and (far - near > 0.25 or self.velocity @ last < 0)
-        return -first / far if is_passing and far > 0 else None
+        if is_passing and far > 0:
+            return -first / far
+        bearing = self.seen_from.polar(self._recent[-1][1].place)[1]
+        if near < ALONGSIDE and abs(bearing) > AT_EDGE * self._half_view:
+            heading = self.seen_from.yaw + math.copysign(math.pi / 2, bearing) + bearing
+            return np.array([math.cos(heading), math.sin(heading)])
+        return None

@@ -60,10 +60,15 @@ class SmoothController:
 
     def reset(self) -> None:
         self._navigator = Navigator(self._context, self._settings.personal_space)
-        self._sightings, self._lane, self._stall = Sightings(), Lane(), Stall()
+        self._sightings, self._lane, self._stall = (
+            Sightings(self._context.camera.half_view),
+            Lane(),
+            Stall(),
+        )
         self._search: Search | None = None
         self._done: set[Phase] = set()  # since the target was last in view
         self._time, self._is_held_up = 0.0, False
+        self._let_pass: tuple[float, Array] | None = None  # when, and towards where
         self._enter(Phase.FOLLOWING, STILL)
 
     def _enter(self, phase: Phase, place: Array) -> None:
@@ -81,7 +86,8 @@ class SmoothController:
             self._enter(*change)
         linear, angular = self._act()
         linear = self._navigator.speed_limit(linear)
-        wants_to_drive = abs(linear) > 0.05 or self._navigator.is_too_near_to_see
+        wants_to_drive = linear > 0.05 or self._navigator.is_too_near_to_see
+        wants_to_drive |= self.phase is Phase.BACKING_UP
         self._is_held_up = self._stall.is_held_up(pose, wants_to_drive, dt)
         return Velocity(linear, angular)
 
@@ -94,7 +100,7 @@ class SmoothController:
             return
         if self._search is None:
             place, velocity = target.place, sightings.velocity
-            if (direction := sightings.passing) is not None:
+            if (direction := self._passing()) is not None:
                 place, velocity = sightings.seen_from.place, STROLL * direction
             self._search = Search(place, velocity, building, self._context.camera.half_view)
         self._search.look(building, self._pose, people, self._elapsed)
@@ -111,6 +117,7 @@ class SmoothController:
         if self._is_held_up and phase not in MANOEUVRES:
             return Phase.BACKING_UP, here
         if phase is Phase.FOLLOWING and (place := self._passing_place()) is not None:
+            self._let_pass = self._time, self._navigator.way_back(making_room.REACH / 2)
             return Phase.MAKING_ROOM, place
         wanted = self._way_to_find_target()
         return None if wanted[0] is phase else wanted
@@ -131,7 +138,7 @@ class SmoothController:
 
     def _way_to_find_target(self) -> tuple[Phase, Array]:
         target, sightings, settings = self._target, self._sightings, self._settings
-        walked, direction = sightings.velocity.any(), sightings.passing
+        walked, direction = sightings.velocity.any(), self._passing()
         if target.in_view:
             return Phase.FOLLOWING, target.place
         if direction is not None:
@@ -141,6 +148,14 @@ class SmoothController:
             return Phase.FOLLOWING, target.place
         trails = walked and Phase.TRAILING not in self._done
         return Phase.TRAILING if trails else Phase.SEARCHING, target.place
+
+    def _passing(self) -> Array | None:
+        """The direction of a target who vanished while walking past the robot."""
+        seen_at = self._time - self._target.unseen
+        if self._let_pass and seen_at - self._let_pass[0] < LONGEST_MANOEUVRE / 3:
+            way = self._let_pass[1] - self._sightings.seen_from.place
+            return way / max(np.hypot(*way), ARRIVED)
+        return self._sightings.passing
 
     def _passing_place(self) -> Array | None:
         """Where to go, if the target comes back and cannot get past."""

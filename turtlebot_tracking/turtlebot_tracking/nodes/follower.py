@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import OccupancyGrid
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
@@ -19,6 +19,7 @@ from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, People, Target
 from tracking_interfaces.srv import Disarm
 from tracking_util.diagnostics import Report
+from tracking_util.introspection import RecordableActionServer
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pose import Velocity
 from tracking_util.spinning import run
@@ -68,7 +69,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._arm = self.create_client(Trigger, "arm")
         self._disarm = self.create_client(Disarm, "disarm")
         # Every goal is accepted, because only a result can say what is wrong with it.
-        self._server = ActionServer(
+        self._server = RecordableActionServer(
             self,
             Follow,
             "follow",
@@ -168,7 +169,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def _end(self, code: int, message: str, *, disarm: bool = True) -> None:
         goal, self._goal = self._goal, None
         if goal:
-            self._requests.publish(twist(Velocity()))
+            if code != Result.REPLACED:
+                self._requests.publish(twist(Velocity()))
             self._outcome = message
             if disarm:
                 self._release_guard()

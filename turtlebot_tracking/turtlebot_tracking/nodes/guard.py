@@ -12,6 +12,7 @@ from tracking_interfaces.msg import GuardState, Heartbeat
 from tracking_interfaces.srv import Disarm
 from tracking_util.clock import stamp_at
 from tracking_util.diagnostics import Report, Throughput
+from tracking_util.introspection import recordable
 from tracking_util.lifecycle import HEARTBEAT_PERIOD, ManagedNode
 from tracking_util.pose import Velocity
 from tracking_util.spinning import run
@@ -29,10 +30,10 @@ class GuardNode(ManagedNode[GuardSettings]):
         super().__init__("guard", GuardSettings, **options)
         self._free_space = self.create_publisher(OccupancyGrid, "free_space", 1)
         self._state = self.create_publisher(GuardState, "guard/state", 10)
-        self.create_service(Trigger, "arm", self._on_arm)
-        self.create_service(Trigger, "stop", self._on_stop)
-        self.create_service(Disarm, "disarm", self._on_disarm)
-        self.create_service(Trigger, "clear_costmap", self._on_clear)
+        recordable(self, self.create_service(Trigger, "arm", self._on_arm))
+        recordable(self, self.create_service(Trigger, "stop", self._on_stop))
+        recordable(self, self.create_service(Disarm, "disarm", self._on_disarm))
+        recordable(self, self.create_service(Trigger, "clear_costmap", self._on_clear))
 
     def load(self) -> None:
         kind = TwistStamped if self.settings.stamped else Twist
@@ -51,6 +52,10 @@ class GuardNode(ManagedNode[GuardSettings]):
         self.listen(Twist, "cmd_vel_requested", self._on_request)
         self.listen(TwistStamped, "cmd_vel_requested/stamped", lambda m: self._on_request(m.twist))
         self.every(TICK, self._tick)
+
+    def retune(self, settings: GuardSettings) -> None:
+        if self.active:
+            self._guard.retune(settings)
 
     def halt(self) -> None:
         if self._guard.armed:

@@ -5,14 +5,15 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tracking_util.plugins import Plugin, PluginError
 from tracking_util.pose import Pose, Velocity
-from tracking_util.settings import setting
+from tracking_util.settings import plugin, setting
 from tracking_util.stamps import ClockSettings
+from turtlebot_tracking.costmap.checked_source import CheckedSource
 from turtlebot_tracking.costmap.costmap import Costmap
-from turtlebot_tracking.costmap.depth_source import DepthSource
 from turtlebot_tracking.costmap.grid import Grid
-from turtlebot_tracking.costmap.scan_source import ScanSettings, ScanSource
-from turtlebot_tracking.costmap.source import ObstacleSource
+from turtlebot_tracking.costmap.scan_source import ScanSettings
+from turtlebot_tracking.costmap.source import OBSTACLE_SOURCE, SourceContext
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import Allowance, Clearance
 from turtlebot_tracking.safety.motion import CommandedMotion
@@ -31,10 +32,17 @@ DEPTH, SCAN = "depth", "scan"
 class GuardSettings:
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
     lease: float = setting(2.0, "Silence of velocity requests that disarms it", "s", (0.5, 30))
-    margin: float = setting(0.06, "Gap to keep between the base and obstacles", "m", (0.03, 0.5))
+    margin: float = setting(
+        0.06, "Gap to keep between the base and obstacles", "m", (0.03, 0.5), live=True
+    )
     require_hazards: bool = setting(True, "Whether the base reports on the hazards topic")
     stamped: bool = setting(False, "Publish `cmd_vel` as TwistStamped")
     tf_frame: str = setting("", TF_FRAME)
+    depth_source: Plugin = plugin("depth", "Finds obstacles in depth images", OBSTACLE_SOURCE)
+    scan_source: Plugin = plugin("laser", "Finds obstacles in laser scans", OBSTACLE_SOURCE)
+    source_time_limit: float = setting(
+        1.0, "A source that takes longer for one reading is named as too slow", "s", (0.05, 60)
+    )
     base: RobotModel = field(default_factory=RobotModel)
     camera: CameraSettings = field(default_factory=CameraSettings)
     scan: ScanSettings = field(default_factory=ScanSettings)
@@ -47,11 +55,13 @@ class GuardSettings:
         bumper, cliff_sensors = heard and self.base.bumper, heard and self.base.cliff_sensors
         return replace(self.base, bumper=bumper, cliff_sensors=cliff_sensors)
 
-    def sources(self) -> dict[str, ObstacleSource[Any]]:
-        sources: dict[str, ObstacleSource[Any]] = {DEPTH: DepthSource(self.robot, self.timeout)}
-        if self.scan.enabled:
-            sources[SCAN] = ScanSource(self.robot, self.scan.timeout)
-        return sources
+    def sources(self) -> dict[str, CheckedSource]:
+        chosen = {DEPTH: (self.depth_source, self.timeout)}
+        chosen |= {SCAN: (self.scan_source, self.scan.timeout)} if self.scan.enabled else {}
+        return {
+            name: CheckedSource(source, SourceContext(self.robot, timeout), self.source_time_limit)
+            for name, (source, timeout) in chosen.items()
+        }
 
 
 @dataclass
@@ -89,6 +99,10 @@ class Guard:
         self.mapped_at = -math.inf  # when the latest reading in `grid` was measured
         self.armed = False
         self.reason = "there is no goal"
+
+    def retune(self, settings: GuardSettings) -> None:
+        """Take over a new margin and new limits of speed."""
+        self._settings, self._robot = settings, settings.robot
 
     def arm(self, now: float) -> str | None:
         """Returns why not, if it refuses."""
@@ -159,11 +173,13 @@ class Guard:
                 continue
             try:
                 observation = source.observe(due[1], pose)
+                self._costmap = self._costmap or Costmap(self._robot, pose)
+                self._costmap.update(name, due[0], observation)
             except ValueError as error:
                 state.problem = state.obstruction = str(error)
+                if isinstance(error, PluginError):
+                    state.arrived = -math.inf
                 continue
-            self._costmap = self._costmap or Costmap(self._robot, pose)
-            self._costmap.update(name, due[0], observation)
             self.grid, self.mapped_at = self._costmap.grid(due[0]), due[0]
             state.accept(now, due[0])
             state.obstruction = observation.obstruction

@@ -14,6 +14,7 @@ STEEPEST = math.radians(45)
 PITCH_BIN = math.radians(0.75)
 SMALLEST = (24, 32)
 REACH = 3.5  # m; farther, depth is too coarse to tell the floor from a low obstacle
+JOLT = math.radians(3)  # the most that the base tips, as on a threshold
 HEIGHT_ERROR = 0.03  # m by which the user's measurement may be off
 
 
@@ -70,7 +71,17 @@ class Floor:
             depth, intrinsics or Intrinsics.nominal(camera, depth.shape), camera, Tilt()
         )
         if refit or self.fit is None:
-            self.fit = fit_floor(level) or self.fit
+            fit = fit_floor(level)
+            self.fit = fit if fit and self._is_credible(level, fit) else self.fit
         if self.fit is None:
             return level
         return replace(level, camera=replace(camera, height=self.fit.height), tilt=self.fit.tilt)
+
+    def _is_credible(self, level: DepthView, fit: FloorFit) -> bool:
+        """Near legs and a wall can also share a plane. The floor is at the bottom of the image."""
+        if self.fit is None or np.abs(np.subtract(fit.tilt, self.fit.tilt)).max() < JOLT:
+            return True
+        view = replace(level, camera=replace(level.camera, height=fit.height), tilt=fit.tilt)
+        heights = view.points(slice(None, None, -2), slice(0, None, 4))[..., 2]
+        lowest = heights[np.isfinite(heights).argmax(0), np.arange(heights.shape[1])]
+        return bool(np.mean(np.abs(lowest[np.isfinite(lowest)]) < HEIGHT_ERROR) > 1 / 3)

@@ -1,0 +1,50 @@
+"""An obstacle source whose answers are checked before the costmap believes them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tracking_util.arrays import Array
+from tracking_util.errors import InputError
+from tracking_util.plugins import Plugin, PluginError
+from tracking_util.pose import Pose
+from turtlebot_tracking.costmap.source import Observation, SensorError, SourceContext
+
+LONGEST_TIMEOUT = 0.5  # s
+
+
+class CheckedSource:
+    def __init__(self, chosen: Plugin, context: SourceContext, time_limit: float) -> None:
+        self._chosen, self._time_limit = chosen, time_limit
+        self._source = chosen.create(context)
+        self.timeout: float = getattr(self._source, "timeout", context.timeout)
+        if not (isinstance(self.timeout, float | int) and 0 < self.timeout <= LONGEST_TIMEOUT):
+            raise PluginError(f"the timeout of {chosen} must be from 0 to {LONGEST_TIMEOUT} s")
+
+    def observe(self, reading: object, pose: Pose) -> Observation:
+        """Raises a ValueError that says why the reading cannot be used."""
+        with self._chosen.supervised(self._time_limit):
+            try:
+                seen = self._source.observe(reading, pose)
+            except (SensorError, InputError) as error:  # the sensor's fault, not the plug-in's
+                problem = error
+            else:
+                return self._checked(seen, pose)
+        raise problem
+
+    def _checked(self, seen: object, pose: Pose) -> Observation:
+        if not (isinstance(seen, Observation) and seen.pose == pose):
+            raise PluginError(f"{self._chosen} did not return an Observation at the given pose")
+        if seen.hits.shape[1:] != (3,) or not np.isfinite(seen.hits).all():
+            raise PluginError(f"{self._chosen} returned hits that are not finite points (n, 3)")
+        floor = seen.floor and replace(seen.floor, states=partial(self._each, seen.floor.states))
+        return replace(seen, rays=partial(self._each, seen.rays), floor=floor)
+
+    def _each(self, question: Callable[[Array], Array], points: Array) -> Array:
+        with self._chosen.supervised(self._time_limit):
+            answers = np.array(question(points), np.int8)
+        if answers.shape != (len(points),):
+            raise PluginError(f"{self._chosen} did not give one answer for each of its points")
+        return answers
