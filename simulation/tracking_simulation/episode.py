@@ -136,14 +136,12 @@ class Episode:
 
     def _send_image(self, stamp: float, kind: str, pixels: Array) -> None:
         """A late image comes just before the next one."""
-        send, late = (
-            partial(self._bridge.send_image, stamp, kind, pixels),
-            self._late.pop(kind, None),
-        )
+        send: Callable[[], None] = partial(self._bridge.send_image, stamp, kind, pixels)
+        late = self._late.pop(kind, None)
         if not late and self._kinect.is_late():
             self._late[kind] = send
             return
-        for due in filter(None, (late, send)):
+        for due in [late, send] if late else [send]:
             due()
             self._lockstep.settle()
 

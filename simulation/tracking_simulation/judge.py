@@ -72,11 +72,11 @@ def walked_into(before: Moment, now: Moment, walker: int) -> bool:
 
 def in_view(scenario: Scenario, moments: list[Moment]) -> Array:
     """Whether the target's centre is in the camera's field, with nothing solid between."""
-    x, y, height = turtlebot.CAMERA
+    height = turtlebot.CAMERA[2]
     screens = [b for b in scenario.blocks if b.bottom < height < b.top and b.width > 0.06]
 
     def sees(robot: Pose, target: Array | None) -> bool:
-        camera = Pose(*robot.to_world(np.array([x, y])), robot.yaw)
+        camera = turtlebot.camera_pose(robot)
         if target is None or abs(camera.polar(target)[1]) >= turtlebot.FIELD_OF_VIEW / 2:
             return False
         line = np.linspace(camera.place, target, 100)

@@ -144,9 +144,10 @@ class _Variation:
             "trousers": trousers,
         }
         given |= {key: value for key, value in walker.items() if key in APPEARANCE}
+        given |= {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
         return Route(
             waypoints,
-            Appearance(**{k: tuple(v) if isinstance(v, list) else v for k, v in given.items()}),
+            Appearance(**given),
             is_person=walker.get("kind") != "object",
             starts_at_waypoint=walker.get("starts_at_waypoint", 0),
             leaves=walker.get("leaves", False),

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
@@ -36,6 +39,11 @@ LIDAR = f"""
           <range><min>{LIDAR_RANGES[0]}</min><max>{LIDAR_RANGES[1]}</max></range>
         </lidar>
       </sensor>"""
+
+
+def camera_pose(robot: Pose) -> Pose:
+    x, y = robot.to_world(np.array(CAMERA[:2]))
+    return Pose(x, y, robot.yaw)
 
 
 def _inertial(mass: float, across: float, upright: float, height: float = 0.0) -> str:

@@ -31,7 +31,7 @@ class Sight:
 
     def read(self, robot: Pose, people: list[Array]) -> tuple[Depth, list[bool]]:
         """Also whether most of each person is in view."""
-        camera = Pose(*robot.to_world(np.array(turtlebot.CAMERA[:2])), robot.yaw)
+        camera = turtlebot.camera_pose(robot)
         bodies = [(*place, robot.yaw, *LEGS[:2], 0, LEGS[2]) for place in people]
         x, y, yaw, length, width, bottom, top = np.vstack([bodies, self._blocks]).T[..., None]
         origin = (camera.x - x + 1j * (camera.y - y)) * np.exp(-1j * yaw)

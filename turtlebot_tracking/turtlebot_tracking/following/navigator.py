@@ -24,6 +24,7 @@ class Navigator:
         self._half_width, self._personal_space = context.robot.half_width, personal_space
         self._map: BuildingMap | None = None
         self._bystanders, self._trail, self.own_trail = Bystanders(context), Trail(12.0), Trail(4.0)
+        self._pose = Pose()
         self.waited = 0.0  # s for the way to open
         self.forget_route()
 
@@ -36,6 +37,8 @@ class Navigator:
     ) -> None:
         self._map = self._map or BuildingMap(costmap, pose.place)
         self._map.update(costmap, pose.place)
+        driven = math.dist(pose.place, self._pose.place)
+        self._route = self._route._replace(free=self._route.free - driven)
         self._pose, self._elapsed, self.building = pose, elapsed, self._map.grid
         self._plan_in -= elapsed
         self._bystanders.update(people, pose, elapsed)

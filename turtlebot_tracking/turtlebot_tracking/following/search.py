@@ -55,8 +55,8 @@ class Search:
         starts = ((origins - self._frame.corner) @ (1, 1j) / cell).astype(np.complex64)
         steps = (np.exp(1j * headings)[:, None] * VIEW / cell).astype(np.complex64)
         points = starts[:, None, None] + steps
-        rows = points.imag.astype(np.int32).clip(0, self._opaque.shape[0] - 1)
-        columns = points.real.astype(np.int32).clip(0, self._opaque.shape[1] - 1)
+        rows = points.imag.astype(np.int32).clip(0, len(self._opaque) - 1)
+        columns = points.real.astype(np.int32).clip(0, len(self._opaque.T) - 1)
         return (rows, columns), ~np.logical_or.accumulate(self._opaque[rows, columns], 2)
 
     def look(self, building: Grid, pose: Pose, people: Sequence[Person], elapsed: float) -> None:

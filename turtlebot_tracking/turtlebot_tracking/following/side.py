@@ -53,7 +53,7 @@ class Lane:
 def _wanted(target: Target, building: Grid, here: Array, robot: RobotModel) -> Array:
     if not (target.side and np.hypot(*target.velocity) > WALKING):
         return np.zeros(2)
-    walker = Pose(*target.place, math.atan2(*target.velocity[::-1]))
+    walker = Pose(target.place[0], target.place[1], math.atan2(*target.velocity[::-1]))
     near = building.window(target.place - 4, target.place + 4)
     ahead, left = walker.to_local(near.places_of(near.cells >= GLIMPSED)).T
     in_lane = np.abs(left - target.side * OFFSET) < robot.half_width + MARGIN

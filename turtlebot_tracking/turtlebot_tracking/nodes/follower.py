@@ -154,7 +154,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             People, "people", self._on_people
         )
         sender = None if handle.request.keep_alive else SenderWatch(self, "follow", self.now())
-        self._goal = goal = Goal(handle, follower, sender, earlier and earlier.selection, armed)
+        selection = earlier.selection if earlier else None
+        self._goal = goal = Goal(handle, follower, sender, selection, armed)
 
         def on_answer(answer: Future) -> None:
             if self._goal is goal and not answer.result().success:
