@@ -24,7 +24,7 @@ async def main(link):
         await socket.send_json([1, "follow", ready["lastEnd"]])
         await state_with("headline", "Following")
         await socket.send_json([2, "stop"])
-        reason = (await state_with("underWay", False))["reason"].removeprefix("Stopped: ")
+        reason = (await state_with("alert", "stopped"))["reason"].removeprefix("Stopped: ")
         print(f"the phone's goal at {URL(link).host} ended: {reason}")
 
 

@@ -56,3 +56,9 @@ def test_a_stop_shows_at_once_and_its_reason_goes_away():
     words = shown([going()] * 20 + [stopped] * 500)
     assert words[20] == (Phase.READY, "Stopped: Stop was pressed", Alert.STOPPED)
     assert words[-1] == (Phase.READY, "", Alert.IDLE)
+
+
+def test_a_goal_that_was_refused_between_two_ticks_is_still_explained():
+    refused = Reports(Status.TRACKING, outcome="the bumper is pressed", last_end="b")
+    words = shown([Reports(Status.TRACKING, last_end="a")] * 20 + [refused])
+    assert words[-1] == (Phase.READY, "Stopped: the bumper is pressed", Alert.STOPPED)

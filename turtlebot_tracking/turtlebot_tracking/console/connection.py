@@ -30,6 +30,8 @@ FULL = {
 class Goals(Protocol):
     """`page` is any object that stands for one connection."""
 
+    leader: object
+
     def follow(self, page: object, last_end: str) -> None: ...
     def set_distance(self, distance: float) -> None: ...
     def keep_alive(self, page: object) -> None: ...
@@ -129,6 +131,7 @@ class Connection:
                 if not self._watching and self._robot.watchers < MOST_PAGES:
                     self._watching, self._robot.watchers = True, self._robot.watchers + 1
                 state = self._robot.state if self._watching else FULL
+                state = state and state | {"leading": self._robot.goals.leader is self}
                 if state != said or tick % 5 == 0:
                     await self._link.send_json({"state": (said := state)})
                 if self._watching and self._shown:

@@ -13,18 +13,19 @@ class Health:
         self._faults = dict.fromkeys(NODES, "")
         self._heard_at = {name: now for name in NODES if name not in OPTIONAL}
 
-    def hear(self, now: float, message: DiagnosticArray) -> None:
+    def hear(self, now: float, message: DiagnosticArray, *, under_way: bool) -> None:
+        """Under way, the guard and the follower say more, and sooner, on their own topics."""
         for status in message.status:
             name = status.name.removeprefix(self._namespace).lstrip("/")
             if name in NODES:
-                self._heard_at[name] = now
-                self._faults[name] = status.message * (status.level != DiagnosticStatus.OK)
+                ignored = under_way and name in ("guard", "follower")
+                healthy = ignored or status.level == DiagnosticStatus.OK
+                self._heard_at[name], self._faults[name] = now, "" if healthy else status.message
 
-    def fault(self, now: float, *, under_way: bool) -> str:
-        """Under way, the guard and the follower say more, and sooner, on their own topics."""
+    def fault(self, now: float) -> str:
         for name in NODES:
             if abs(now - self._heard_at.get(name, now)) > SILENCE:
                 return f"the {name} node is not running"
-            if self._faults[name] and not (under_way and name in ("guard", "follower")):
+            if self._faults[name]:
                 return self._faults[name]
         return ""

@@ -59,8 +59,8 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
         self.every(TICK, self._tick)
 
     def halt(self) -> None:
-        self._server.close()
         self.goals.release(self.goals.leader)
+        self._server.close()
         self._alerts.publish(String(data=Alert.IDLE.value))
 
     def report(self) -> Report:
@@ -74,7 +74,7 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
         self._guard, self._guard_at = state, self.now()
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        self._health.hear(self.now(), message)
+        self._health.hear(self.now(), message, under_way=self._under_way)
 
     def _on_feedback(self, message: Any) -> None:
         self._feedback, self._feedback_at = message.feedback, self.now()
@@ -117,9 +117,10 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
             feedback=feedback.state if feedback else "waiting" * is_ours,
             range=feedback.range if feedback else math.nan,
             too_far=distance + self.settings.behind_margin,
-            guard_reason=self._guard.reason * self._guard.armed,
-            fault=self._health.fault(now, under_way=self._under_way),
+            guard_reason=self._guard.reason * (self._guard.armed and self._under_way),
+            fault=self._health.fault(now),
             outcome=self.goals.outcome,
+            last_end=self.goals.last_end,
         )
 
     def _state(self, scene: Scene, target: Target | None, wording: Wording) -> dict[str, Any]:
@@ -131,7 +132,6 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
             "live": target is not None,
             "ready": wording.phase is Phase.READY,
             "hasTarget": target is not None and target.status != Target.NO_TARGET,
-            "underWay": self._under_way,
             "foreign": self._under_way and self.goals.leader is None,
             "lastEnd": self.goals.last_end,
             "range": round(target.range, 1) if target and ranged else None,

@@ -7,7 +7,7 @@ const STEP = 0.2; // m
 
 const element = (id) => document.getElementById(id);
 let state = null; // the robot's; null while it is unknown
-let wasUnderWay = false;
+let wasLeading = false; // then losing the connection stops the robot
 let asked = null; // the distance last asked for, until the robot's state shows it
 let cutting = null;
 let noticeTimer;
@@ -20,7 +20,7 @@ const picture = new Picture(element("video"), {
 const link = new Link({
   state(next) {
     state = next;
-    wasUnderWay = next ? Boolean(next.underWay) : wasUnderWay;
+    wasLeading = next?.leading ?? wasLeading;
     picture.people = next?.people ?? [];
     show();
   },
@@ -43,7 +43,7 @@ function notify(text, duration = NOTICE) {
 
 function withoutState() {
   if (!link.lost) return { headline: "Connecting" };
-  const alert = wasUnderWay ? "stopped" : "";
+  const alert = wasLeading ? "stopped" : "";
   if (link.refused) return { headline: "This link is out of date", reason: "The robot has restarted. Open its new link.", alert };
   return { headline: "Not connected", reason: "The robot may still be moving. Trying to connect again.", alert };
 }

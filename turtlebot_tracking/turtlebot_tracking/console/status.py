@@ -39,6 +39,7 @@ class Reports:
     guard_reason: str = ""
     fault: str = ""  # from the nodes' diagnostics
     outcome: str = ""  # why the last goal ended
+    last_end: str = ""  # changes at each end, also of a goal too brief to be seen under way
 
 
 class Wording(NamedTuple):
@@ -72,7 +73,7 @@ class StatusFilter:
         self._phase, self._cause = Steady[Phase](), Steady[str]()
         self._ranges: deque[tuple[float, float]] = deque()
         self._under_way: bool | None = None
-        self._ended_at = -math.inf
+        self._ended_at, self._last_end = -math.inf, ""
 
     def refresh(self) -> None:
         """Show the next reports at once, unless the robot is under way."""
@@ -80,17 +81,19 @@ class StatusFilter:
 
     def update(self, now: float, reports: Reports) -> Wording:
         phase = self._phase_of(now, reports)
-        cause = reports.guard_reason or reports.fault if reports.under_way else reports.fault
+        cause = reports.guard_reason or reports.fault
+        ended = self._under_way and not reports.under_way
+        if ended or self._last_end not in ("", reports.last_end):
+            self._ended_at = now
+        self._last_end = reports.last_end
         if reports.under_way != self._under_way:
-            self._ended_at = now if self._under_way else self._ended_at
             self._under_way = reports.under_way
             self._phase.reset(now, Phase.STARTING if reports.under_way else phase)
             self._cause.reset(now, "" if reports.under_way else cause)
         phase, cause = self._phase.update(now, phase), self._cause.update(now, cause)
         since_end = math.inf if reports.under_way else abs(now - self._ended_at)
-        if not reports.under_way and reports.outcome and not cause:
-            recent = since_end < OUTCOME_SHOWN
-            cause = f"Stopped: {reports.outcome}" * recent
+        if reports.outcome and since_end < OUTCOME_SHOWN and not cause:
+            cause = f"Stopped: {reports.outcome}"
         alert = Alert.STOPPED if since_end < STOP_ALERT else phase.alert
         return Wording(phase, _reason(phase, cause), alert)
 
