@@ -13,6 +13,7 @@ from tracking_bringup.container import COMPONENTS
 from tracking_bringup.parameter_values import Values
 from tracking_bringup.recording.lockstep import Lockstep
 from tracking_bringup.recording.player import Player
+from tracking_bringup.recording.recorded_motion import RecordedMotion
 from tracking_bringup.recording.timeline import OUTPUTS, Timeline
 from tracking_bringup.recording.topics import Role, Topic, topics_for
 from tracking_util.arrays import Image
@@ -90,12 +91,15 @@ class Replay:
             for transition in (node.trigger_configure, node.trigger_activate):
                 if transition() != TransitionCallbackReturn.SUCCESS:
                     raise InputError(node.inactive_reason)
+        self._motion = RecordedMotion(self._nodes["guard"])
         self._lockstep.settle_until(self._player.is_ready, "the nodes")
 
     def _play(self, topic: Topic, data: bytes) -> None:
         if topic.role is Role.OUTPUT:
             if topic.name in OUTPUTS:
                 self.recorded.hear(topic.name, self.elapsed, deserialize_message(data, topic.kind))
+            if topic.name == "cmd_vel":
+                self._motion.recorded.send(self._nodes["guard"].now(), self.recorded.command)
             return
         if topic.role is Role.PARAMETERS:
             self._set_parameters(deserialize_message(data, topic.kind))

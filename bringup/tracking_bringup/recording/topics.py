@@ -9,8 +9,8 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rcl_interfaces.msg import ParameterEvent
-from sensor_msgs.msg import CameraInfo, LaserScan
-from std_msgs.msg import Empty
+from sensor_msgs.msg import BatteryState, CameraInfo, LaserScan
+from std_msgs.msg import Empty, String
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
@@ -78,6 +78,8 @@ def topics_for(values: Mapping[str, Mapping[str, Any]]) -> list[Topic]:
         Topic("free_space", OccupancyGrid, Role.OUTPUT),
         Topic("guard/state", GuardState, Role.OUTPUT),
         Topic("follow/_action/feedback", Follow.Impl.FeedbackMessage, Role.OUTPUT),
+        Topic("alert", String, Role.OUTPUT),
+        Topic("battery_state", BatteryState, Role.OUTPUT),
         Topic("/diagnostics", DiagnosticArray, Role.OUTPUT),
     ]
 
