@@ -122,6 +122,8 @@ def main(words: list[str]) -> None:
     except KeyboardInterrupt:
         sys.exit("\nInterrupted. Set-up resumes when you run the command again.")
     program = rest if name == "exec" else _module("tracking_util.startup", *command.program, *rest)
+    if command.program:  # Python would answer Ctrl-C with a traceback while it starts
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     if BUILD in command.needs:
         os.execvpe("bash", layout.sourced(*program), layout.ros_environment())
     os.execve(program[0], list(program), layout.environment())

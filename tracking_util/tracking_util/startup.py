@@ -8,6 +8,7 @@ import sys
 def quiet_interrupt() -> None:
     """Until `exit_status` takes over, Ctrl-C ends the process: imports have nothing to undo."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # `./run` has held it back
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Reading and writing videos, with PyAV."""
 
+import errno
 import heapq
 import math
 import time
@@ -70,6 +71,8 @@ class VideoReader:
             cause = f"nothing came for {PATIENCE:g} s"
         elif isinstance(error, av.InvalidDataError | EOFError):
             cause = "it is damaged or not a video"
+        elif error.errno == errno.EIO and self.name.startswith("https:"):
+            cause = "the secure connection failed; check the server's name and its certificate"
         return InputError(f"cannot read {self.name}: {cause}")
 
     def frames(self, start: int = 0) -> Iterator[VideoFrame]:

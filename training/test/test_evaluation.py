@@ -151,6 +151,7 @@ def test_results_without_a_header_count_pixels_as_the_labels_do(sequence, tmp_pa
         ("frame,x,y,w,h\n3,1,1,9,9\n3,2,2,9,9", "line 3: frame 3 comes twice"),
         ("frame,x,y,w,h\n3,1,one,9,9", "line 2: y must be a number"),
         ("frame,x,y,w,h\n3,1,5,1,5,9,9", "more values"),
+        ('frame,x,y,w,h\n3,"1,046",1,9,9', "two meanings"),
         ("1,1,9,9\n" * 29, "29 boxes for 30"),
         ("0,1,1,9,9\n" * 30, "needs the header"),
     ],

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from tracking_util.errors import InputError
 
 SIDES = ("x", "y", "w", "h")
 SPELLINGS = {"width": "w", "height": "h"}
+AMBIGUOUS = re.compile(r"-?[1-9]\d{0,2},\d{3}")  # thousands, or decimals
 NO_VALUE = ("", "nan", "none", "null", "na", "n/a", "#n/a", "-")
 
 
@@ -74,6 +76,8 @@ def _cells(path: Path) -> Iterator[tuple[dict[str, str], str]]:
         cells, place = [cell.strip() for cell in row], f"{path} line {index + 1 + rows.line_num}"
         if any(cells[len(names) :]):
             raise InputError(f"{place} has more values than the header has names")
+        if delimiter == "," and (odd := next(filter(AMBIGUOUS.fullmatch, cells), None)):
+            raise InputError(f"{place}: write {odd} without a comma, which has two meanings there")
         # Without frame numbers, a row of empty cells is a frame with no box.
         if any(cells) or (len(cells) > 1 and "frame" not in names):
             yield dict(zip(names, cells + [""] * len(names), strict=False)), place
