@@ -1,8 +1,8 @@
-"""The first fault in the nodes' diagnostics."""
+"""The first fault in the nodes' heartbeats and diagnostics."""
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
-SILENCE = 3.5  # s; each node reports once a second
+SILENCE = 3.5  # s; heartbeats come once a second, even in a slow simulation
 NODES = ("ros1_bridge", "tracker", "guard", "follower")  # causes before their effects
 OPTIONAL = ("ros1_bridge",)
 
@@ -13,14 +13,18 @@ class Health:
         self._faults = dict.fromkeys(NODES, "")
         self._heard_at = {name: now for name in NODES if name not in OPTIONAL}
 
-    def hear(self, now: float, message: DiagnosticArray, *, under_way: bool) -> None:
+    def hear_heartbeat(self, now: float, node: str) -> None:
+        if node in NODES:
+            self._heard_at[node] = now
+
+    def hear_diagnostics(self, message: DiagnosticArray, *, under_way: bool) -> None:
         """Under way, the guard and the follower say more, and sooner, on their own topics."""
         for status in message.status:
             name = status.name.removeprefix(self._namespace).lstrip("/")
             if name in NODES:
                 ignored = under_way and name in ("guard", "follower")
                 healthy = ignored or status.level == DiagnosticStatus.OK
-                self._heard_at[name], self._faults[name] = now, "" if healthy else status.message
+                self._faults[name] = "" if healthy else status.message
 
     def fault(self, now: float) -> str:
         for name in NODES:

@@ -9,7 +9,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 from tracking_interfaces.action import Follow
-from tracking_interfaces.msg import GuardState, Target
+from tracking_interfaces.msg import GuardState, Heartbeat, Target
 from tracking_util.diagnostics import Report
 from tracking_util.errors import InputError
 from tracking_util.lifecycle import ManagedNode
@@ -50,6 +50,7 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
         self._selection = 0
         self.listen(GuardState, "guard/state", self._on_guard, EVERY)
         self.listen(DiagnosticArray, "/diagnostics", self._on_diagnostics, EVERY)
+        self.listen(Heartbeat, "heartbeat", self._on_heartbeat, EVERY)
         # The topic, and not our client's callback, so that anyone's goal is shown.
         self.listen(Follow.Impl.FeedbackMessage, "follow/_action/feedback", self._on_feedback)
         listener = listen(self.settings)
@@ -73,8 +74,11 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
             self.goals.note_disarmed(state.reason)
         self._guard, self._guard_at = state, self.now()
 
+    def _on_heartbeat(self, beat: Heartbeat) -> None:
+        self._health.hear_heartbeat(self.now(), beat.node)
+
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        self._health.hear(self.now(), message, under_way=self._under_way)
+        self._health.hear_diagnostics(message, under_way=self._under_way)
 
     def _on_feedback(self, message: Any) -> None:
         self._feedback, self._feedback_at = message.feedback, self.now()
