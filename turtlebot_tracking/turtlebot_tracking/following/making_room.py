@@ -10,8 +10,8 @@ from turtlebot_tracking.following.planner import STRIDE, Planner
 REACH = 3.0  # m round the robot in which it looks for a place
 BEHIND = 1.1  # m back along the robot's own way, to where the person must be able to get
 SQUEEZE = 0.08  # m of room that somebody needs on top of their body's
-LANE = 0.8  # m from the middle of their way, at which the robot is no longer in it
-LANE_COST = 15.0  # m of driving that each metre out of their way is worth
+LANE = 0.65  # m from the middle of their way, at which the robot is no longer in it
+LANE_COST = 10.0  # m of driving that each metre out of their way is worth
 
 
 def is_in_the_way(planner: Planner, robot: Array, person: Array, came_by: Array) -> bool:

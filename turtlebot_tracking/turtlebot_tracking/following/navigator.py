@@ -13,9 +13,10 @@ from turtlebot_tracking.following.bystanders import Bystanders, is_standing
 from turtlebot_tracking.following.controller import ControllerContext, Person, Target
 from turtlebot_tracking.following.planner import Planner, Route, Scene
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
-from turtlebot_tracking.following.steering import MARGIN
+from turtlebot_tracking.following.steering import MARGIN, clear_aim
 
 PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.15, 0.55  # s
+STEP = 0.7  # m
 DETOUR = 1.6  # m round the robot and its goal in which a way is looked for first
 
 
@@ -52,8 +53,11 @@ class Navigator:
         walkers += [] if target is None else [target]
         lanes, space = self._bystanders.lanes(here), self._personal_space
         scene = Scene(here, self._trail.places, walkers, lanes, space, self.waited)
-        width = self._half_width + MARGIN + self.building.resolution / 2
-        return Planner(self.building.window(*bounds), scene, width)
+        return Planner(self.building.window(*bounds), scene, self._width)
+
+    @property
+    def _width(self) -> float:
+        return self._half_width + MARGIN + self.building.resolution / 2
 
     def route(self, goal: Array, target: Array | None = None) -> Route:
         """Near the straight line, and on the whole map if there is no way there."""
@@ -66,9 +70,10 @@ class Navigator:
                 ends, self._plan_in = np.vstack([near, self._map.bounds()]), WHOLE_MAP_PERIOD
                 whole = self.planner(np.array([ends.min(0), ends.max(0)]), target).route(goal)
                 self._route = self._route if whole.is_shut else whole
-        if self._route.direct:
-            return self._route._replace(aim=goal, length=math.dist(self._pose.place, goal))
-        return self._route
+        route = self._route
+        if route.direct:
+            route = route._replace(aim=goal, length=math.dist(self._pose.place, goal))
+        return route._replace(aim=clear_aim(self._pose, route.aim, self.building, self._width))
 
     def speed_limit(self, wanted: float) -> float:
         """Called once for each update, since it also counts the time spent waiting."""
@@ -81,6 +86,23 @@ class Navigator:
     def is_too_near_to_see(self) -> bool:
         """Whether what closes the way lies in the camera's blind zone."""
         return self._route.free < 0.7 * VIEWING_DISTANCE
+
+    def onwards(self, place: Array, velocity: Array) -> Array:
+        """A step further from where somebody vanished, unless something is in the way."""
+        planner = self.planner(np.array([place - DETOUR, place + DETOUR]), place)
+        line = np.linspace(place, place + STEP * velocity / np.hypot(*velocity), 10)
+        columns, rows = planner.cell(line).T
+        has_room = planner.room[rows, columns] > planner.width
+        return line[max(np.logical_and.accumulate(has_room).sum() - 1, 0)]
+
+    def place_behind(self) -> Array:
+        """The nearest known floor from which the camera could see what is ahead now."""
+        here = self._pose.place
+        planner = self.planner(np.array([here - DETOUR, here + DETOUR]))
+        places = planner.coarse_places()
+        is_behind = self._pose.to_local(places)[..., 0] < -VIEWING_DISTANCE
+        costs = np.where(is_behind & planner.stopping_places(), planner.travel_costs(), np.inf)
+        return places.reshape(-1, 2)[costs.argmin()] if np.isfinite(costs.min()) else here
 
     def way_back(self, distance: float) -> Array:
         """The latest place on its own trail that is at least that far away; here if none is."""

@@ -20,6 +20,7 @@ BRISK, STROLL = 1.3, 0.6  # m/s
 WALKS_ON = 2.5  # m that a walker typically goes before they stop and wait
 DRIFT = 0.05  # m/s by which that grows less certain
 STAYS = 30.0  # how much likelier than any other place it is that one who stood is still there
+STAYS_FOR = 6.0  # s
 PERSISTENCE = 1.3  # how strongly a walker keeps their direction, as in a von Mises distribution
 VIEW = np.arange(0.3, 4.5, 0.12)  # m along a ray
 SCREEN = 0.9  # m across, from which an obstacle is taken to hide a person
@@ -31,7 +32,9 @@ RETURNS_IN = 60.0  # s in which they may have come to a place that was empty
 DIRECTIONS = np.linspace(0, math.tau, 36, endpoint=False)
 SPACING = 5  # coarse cells between the viewpoints that are tried
 PACE, TURN_RATE, GLANCE = 0.5, 1.0, 5.0  # m/s, rad/s and s, for the time that a view takes
-LOYALTY = 1.8  # how much better another viewpoint must be before the robot changes its mind
+AT_VIEWPOINT = 0.25  # m
+NEXT_VIEWS = 0.3  # the worth of what it could see from the same place by turning on
+LOYALTY = 1.4  # how much better another viewpoint must be before the robot changes its mind
 
 
 class Viewpoint(NamedTuple):
@@ -110,11 +113,15 @@ class Search:
         cosines = offsets @ self._velocity / (np.linalg.norm(offsets, axis=2) * speed + 1e-6)
         spread = WALKS_ON / 2 + DRIFT * unseen
         prior = np.exp(PERSISTENCE * walking * (cosines - 1) - np.abs(walked - WALKS_ON) / spread)
-        prior += STAYS * (1 - walking) * np.exp(-np.linalg.norm(offsets, axis=2) / (2 * BODY))
+        stays = STAYS * (1 - walking) * math.exp(-unseen / STAYS_FOR)
+        prior += stays * np.exp(-np.linalg.norm(offsets, axis=2) / (2 * BODY))
         trail = planner.distances(planner.walked)[::STRIDE, ::STRIDE] < BODY
         prior += TURNS_BACK * trail
         belief = prior * walkable * (walked < BRISK * time) * self._unsearched
         return belief / max(belief.sum(), 1e-12)
+
+    def has_arrived(self, pose: Pose) -> bool:
+        return not self.viewpoint or math.dist(pose.place, self.viewpoint.place) < AT_VIEWPOINT
 
     def choose(self, planner: Planner, pose: Pose, unseen: float) -> None:
         """The viewpoint that rules out the most for the time that it takes."""
@@ -122,7 +129,13 @@ class Search:
         lattice = np.zeros(belief.shape, bool)
         lattice[::SPACING, ::SPACING] = True
         places = planner.coarse_places()[lattice & planner.stopping_places() & (travel < 4 * REACH)]
-        held = [self.viewpoint.place] if self.viewpoint else []
+        places = places[np.hypot(*(places - pose.place).T) > 1.5 * AT_VIEWPOINT]
+        # Once there, only what it sees from where it really stands counts.
+        held = (
+            [pose.place if self.has_arrived(pose) else self.viewpoint.place]
+            if self.viewpoint
+            else []
+        )
         places = np.vstack([*held, pose.place, places])
         cells, visible = self._sight(places, DIRECTIONS)
         unknown = planner.grid.cells[::STRIDE, ::STRIDE] == UNKNOWN
@@ -131,11 +144,15 @@ class Search:
         along_rays = (belief[cells] * visible * reaches) @ VIEW
         in_view = round(2 * self._half_view / DIRECTIONS[1]) - 1 | 1
         gains = uniform_filter1d(along_rays, in_view, mode="wrap")
-        rates = gains / self._times(places, travel, pose)
         if self.viewpoint:
-            rates[0, round(self.viewpoint.heading / DIRECTIONS[1])] *= LOYALTY
-            rates[0] *= LOYALTY**0.5
-        best, direction = np.unravel_index(rates.argmax(), rates.shape)
+            gains[0, round(self.viewpoint.heading / DIRECTIONS[1])] *= LOYALTY
+        times = self._times(places, travel, pose)
+        directions = (gains / times).argmax(1)
+        first = np.arange(len(places)), directions
+        rates = (gains[first] + NEXT_VIEWS * along_rays.sum(1) / in_view) / times[first]
+        rates[0] *= 1 if self.has_arrived(pose) else LOYALTY
+        best = rates.argmax()
+        direction = directions[best]
         self.viewpoint = Viewpoint(places[best], float(DIRECTIONS[direction]))
 
     def _times(self, places: Array, travel: Array, pose: Pose) -> Array:

@@ -13,6 +13,7 @@ from turtlebot_tracking.following.controller import Target
 STEADYING = 0.7  # s of sightings from which the velocity is taken
 APPROACH = 2.0  # s of them that show whether the target came at the robot
 ALONGSIDE = 1.3  # m within which somebody who comes nearer is about to pass
+TOO_NEAR = 0.3  # m inside the set distance
 AT_EDGE = 0.7  # of half the view
 
 
@@ -39,11 +40,22 @@ class Sightings:
         return velocity * (np.hypot(*velocity) >= STANDING)
 
     @property
+    def stays_near(self) -> bool:
+        """Whether they have been too near for a while, as somebody is who cannot get past."""
+        gaps = [
+            math.dist(seen.place, self.seen_from.place) - seen.distance for _, seen in self._recent
+        ]
+        is_long = self._recent[-1][0] - self._recent[0][0] > 0.9 * APPROACH
+        moved = math.dist(self._recent[0][1].place, self._recent[-1][1].place)
+        return is_long and max(gaps) < -TOO_NEAR and moved < TOO_NEAR
+
+    @property
     def passing(self) -> Array | None:
         """Where they go, if they came up to the robot or left the view close beside it."""
         first, last = (self._recent[index][1].place - self.seen_from.place for index in (0, -1))
         far, near = np.hypot(*first), np.hypot(*last)
         is_passing = near < ALONGSIDE and (far - near > 0.25 or self.velocity @ last < 0)
+        is_passing |= near < self._recent[-1][1].distance - TOO_NEAR
         if is_passing and far > 0:
             return -first / far
         bearing = self.seen_from.polar(self._recent[-1][1].place)[1]

@@ -109,7 +109,7 @@ class SmoothController:
         here, phase = self._pose.place, self.phase
         has_backed = math.dist(here, self._place) > ARRIVED
         if phase is Phase.BACKING_UP and self._is_held_up and not has_backed:
-            return Phase.RETREATING, self._navigator.way_back(VIEWING_DISTANCE + ARRIVED / 2)
+            return Phase.RETREATING, self._navigator.place_behind()
         if self._is_over():
             self._done.add(phase)
         elif phase in MANOEUVRES:
@@ -147,6 +147,8 @@ class SmoothController:
         if target.unseen <= (settings.coast if walked else settings.wait):
             return Phase.FOLLOWING, target.place
         trails = walked and Phase.TRAILING not in self._done
+        if trails and self.phase is not Phase.TRAILING:
+            return Phase.TRAILING, self._navigator.onwards(target.place, sightings.velocity)
         return Phase.TRAILING if trails else Phase.SEARCHING, target.place
 
     def _passing(self) -> Array | None:
@@ -154,7 +156,8 @@ class SmoothController:
         seen_at = self._time - self._target.unseen
         if self._let_pass and seen_at - self._let_pass[0] < LONGEST_MANOEUVRE / 3:
             way = self._let_pass[1] - self._sightings.seen_from.place
-            return way / max(np.hypot(*way), ARRIVED)
+            if np.hypot(*way) > ARRIVED:
+                return way / np.hypot(*way)
         return self._sightings.passing
 
     def _passing_place(self) -> Array | None:
@@ -163,12 +166,17 @@ class SmoothController:
         towards = here - target.place
         gap = np.hypot(*towards)
         is_coming = gap < COMING_WITHIN and self._sightings.velocity @ towards > STANDING * gap
-        if not (target.in_view and is_coming and self._is_due(RETHINK_PERIOD / 2)):
+        is_stuck = self._sightings.stays_near
+        if not (target.in_view and (is_coming or is_stuck) and self._is_due(RETHINK_PERIOD / 2)):
             return None
         bounds = np.array([here - making_room.REACH, here + making_room.REACH])
         planner = self._navigator.planner(bounds, target.place)
         ways = planner, here, target.place, self._navigator.own_trail.places
-        place = making_room.passing_place(*ways) if making_room.is_in_the_way(*ways) else here
+        place = (
+            making_room.passing_place(*ways)
+            if is_stuck or making_room.is_in_the_way(*ways)
+            else here
+        )
         return place if math.dist(place, here) > ARRIVED else None
 
     def _is_due(self, period: float) -> bool:
@@ -220,7 +228,7 @@ class SmoothController:
         if self._is_due(RETHINK_PERIOD):
             search.choose(self._navigator.planner(search.bounds), pose, self._target.unseen)
         assert search.viewpoint
-        if math.dist(pose.place, search.viewpoint.place) > 1.5 * ARRIVED:
+        if not search.has_arrived(pose):
             return self._drive_to(search.viewpoint.place)
         self._navigator.forget_route()
         return face(wrapped(search.viewpoint.heading - pose.yaw), self._robot)

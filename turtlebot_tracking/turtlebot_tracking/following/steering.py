@@ -7,7 +7,7 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity
-from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
 from turtlebot_tracking.following.planner import Route
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.robot_model import RobotModel
@@ -22,6 +22,8 @@ FIRM_BRAKING = 1.25  # times `base.braking`, so that the ramp never holds the ba
 SMOOTHING = 0.15  # s
 MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
 GENTLE_BRAKING = 0.75  # of the base's
+FIRST_STEP = 0.2  # m
+SWERVES = np.radians(np.arange(-68, 69, 4))
 REACTION = 0.1  # s, on top of the base's latency
 
 
@@ -33,6 +35,22 @@ def turn_to(bearing: float, base: RobotModel) -> float:
 
 def face(bearing: float, base: RobotModel) -> Velocity:
     return Velocity(0.0, turn_to(bearing, base) * (abs(bearing) > 0.04))
+
+
+def clear_aim(pose: Pose, aim: Array, grid: Grid, width: float) -> Array:
+    """The aim, turned just enough to clear what is beside the base. A plan is too coarse for it."""
+    offset = complex(*(aim - pose.place))
+    near = grid.window(pose.place - width - FIRST_STEP, pose.place + width + FIRST_STEP)
+    marks = (near.places_of(near.cells >= GLIMPSED) - pose.place) @ (1, 1j)
+    if not (len(marks) and offset):
+        return aim
+    local = marks * np.exp(-1j * (np.angle(offset) + SWERVES))[:, None]
+    gaps = np.abs(local - local.real.clip(-1e-9, min(FIRST_STEP, abs(offset))))
+    is_clear = (gaps > np.minimum(width + 0.01, np.abs(marks) - 1e-6)).all(1)
+    # With a neighbour on both sides, since the base never heads exactly as it is told.
+    is_clear &= np.roll(is_clear, 1) & np.roll(is_clear, -1)
+    turned = offset * np.exp(1j * SWERVES[np.where(is_clear, np.abs(SWERVES), np.inf).argmin()])
+    return pose.place + np.array([turned.real, turned.imag]) if is_clear.any() else aim
 
 
 def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: RobotModel) -> Velocity:
