@@ -16,6 +16,7 @@ from provision import layout
 
 HERE = Path(__file__).parent
 REQUIREMENTS = HERE / "requirements"
+VERSIONS = REQUIREMENTS / "versions.txt"
 PEER_PACKAGES = REQUIREMENTS / "peers.txt"
 SIMULATION_PACKAGES = REQUIREMENTS / "simulation.txt"
 CROWD_MODEL = "pyrvo==0.4.3"
@@ -102,7 +103,7 @@ def _pip(*words: object) -> None:
 
 def _use_gpu() -> None:
     """The two ONNX Runtime packages share one folder, so one must go."""
-    version = re.findall(r"onnxruntime==(\S+)", (REQUIREMENTS / "versions.txt").read_text())[0]
+    version = re.findall(r"onnxruntime==(\S+)", VERSIONS.read_text())[0]
     _pip("uninstall", "--yes", "onnxruntime", "onnxruntime-gpu")
     _pip("install", "--no-warn-script-location", f"onnxruntime-gpu[cuda,cudnn]=={version}")
 
@@ -112,20 +113,19 @@ def _install_peers() -> None:
 
 
 def _install_simulation() -> None:
-    versions = REQUIREMENTS / "versions.txt"
-    _pip("install", "--no-warn-script-location", "-r", SIMULATION_PACKAGES, "-c", versions)
+    _pip("install", "--no-warn-script-location", "-r", SIMULATION_PACKAGES, "-c", VERSIONS)
     _pip("install", "--no-deps", CROWD_MODEL)  # it asks for a simulator that it does not use
 
 
 def _pip_stage(name: str, description: str, *needs: Stage) -> Stage:
-    wanted, versions = REQUIREMENTS / f"{name}.txt", REQUIREMENTS / "versions.txt"
+    wanted = REQUIREMENTS / f"{name}.txt"
 
     def install() -> None:
-        _pip("install", "--no-warn-script-location", "-r", wanted, "-c", versions)
+        _pip("install", "--no-warn-script-location", "-r", wanted, "-c", VERSIONS)
         if name == "vision" and NVIDIA_DRIVER.exists():
             _use_gpu()
 
-    return Stage(name, description, install, lambda: map(Path.read_text, (wanted, versions)), needs)
+    return Stage(name, description, install, lambda: map(Path.read_text, (wanted, VERSIONS)), needs)
 
 
 def _install_gazebo() -> None:
@@ -180,7 +180,7 @@ SIMULATION = Stage(
     "simulation",
     "the simulation's Python packages",
     _install_simulation,
-    lambda: [SIMULATION_PACKAGES.read_text(), CROWD_MODEL],
+    lambda: [SIMULATION_PACKAGES.read_text(), VERSIONS.read_text(), CROWD_MODEL],
     (VISION,),
 )
 BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))

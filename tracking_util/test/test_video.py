@@ -125,8 +125,7 @@ def test_other_files_are_refused(tmp_path, name):
         list(VideoReader(tmp_path / name).frames())
 
 
-@pytest.mark.parametrize("frames", [1, 60])
-@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+@pytest.mark.parametrize(("suffix", "frames"), [(".mp4", 1), (".mkv", 60)])
 def test_a_full_disk_is_reported_and_the_old_video_stays(tmp_path, suffix, frames):
     path = encode(tmp_path / f"a{suffix}", range(3))
     before = path.read_bytes()

@@ -5,13 +5,18 @@ import json
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tracking_training.evaluation import protocols
 from tracking_training.evaluation.command import evaluate
 from tracking_training.evaluation.sequences import find_sequences
+from tracking_training.evaluation.tables import read_rows
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.video import writing_video
+from turtlebot_tracking.io.tables import TargetTable
+from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 REASON = "the reference toolkit is not installed"
@@ -160,3 +165,15 @@ def test_bad_results_are_explained(sequence, tmp_path, text, message):
     (tmp_path / "theirs.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         scores_of(tmp_path, sequence, "--results", tmp_path / "theirs.csv")
+
+
+SIDE = st.floats(2, 4000).map(lambda value: round(value, 2))
+
+
+@given(st.lists(st.none() | st.builds(Box, SIDE, SIDE, SIDE, SIDE), max_size=8))
+def test_what_track_writes_reads_back(tmp_path, boxes):
+    with (path := tmp_path / "boxes.csv").open("w") as file:
+        table = TargetTable(file, ranged=True)
+        for number, box in enumerate(boxes, 7):
+            table.add(number, Frame(0, None), Estimate(Status.TRACKING, box), 1.0)
+    assert [(row.frame, row.box) for row in read_rows(path)] == list(enumerate(boxes, 7))

@@ -119,6 +119,13 @@ def test_bad_frames_cost_only_their_own_rows(track, sequence, stage, tmp_path):
     assert "11.jpg" in done.stderr
 
 
+def test_mostly_unreadable_frames_are_an_error(track, sequence, stage):
+    cv2.imwrite(str(sequence / "img" / "0.jpg"), stage()[:200])
+    done, _ = track(sequence, *BOX)
+    assert done.returncode == 1
+    assert "30 of 31 frames could not be read" in done.stderr
+
+
 def test_only_csv_reaches_standard_output(track, video, monkeypatch):
     update = Pipeline.update
 

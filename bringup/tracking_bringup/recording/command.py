@@ -27,6 +27,8 @@ from turtlebot_tracking.io.bag_readers import BagReader, open_bag
 
 OUTPUTS = VIDEO, TABLE, PLOT, REPORT = "replay.mp4", "commands.csv", "commands.png", "replay.json"
 DETECTOR_DELAY = 0.03  # s; on a robot the detector's thread answers about one image later
+# A busy machine must not change the result, but a plug-in that hangs is still named.
+PATIENT = {"controller_time_limit": 3.0, "source_time_limit": 3.0}
 MOST_LINES = 10
 
 
@@ -63,6 +65,7 @@ def _arguments() -> argparse.Namespace:
 
 def _values(args: argparse.Namespace, bag: BagReader) -> Values:
     recorded = [Layer(str(bag.path), own, node) for node, own in (bag.parameters or {}).items()]
+    recorded.append(Layer("the replay", PATIENT))
     given = [Layer("--set", dict(args.set))]
     namespace = args.namespace.strip("/")
     values = node_parameters(args.profile, args.params, namespace, under=recorded, over=given)

@@ -125,6 +125,8 @@ def run(footage: Footage, start: int, end: int | None, target: Target, outputs: 
             if not (footage.is_live and writers.frames):  # what was live cannot be tracked again
                 raise
             failure = ending if isinstance(ending, InputError) else None
+        if 2 * writers.unreadable > writers.frames and not footage.is_live:
+            raise InputError(f"{writers.unreadable} of {writers.frames} frames could not be read")
         if not (target.is_chosen or footage.is_live or outputs.mot):
             raise InputError(NOBODY)
     with suppress(OSError):  # after a hang-up there is no terminal
