@@ -5,7 +5,7 @@ NAME = "matting_service"
 setup(
     name=NAME,
     version="0.1.0",
-    description="Cuts people out of pictures.",
+    description="Cuts people out of pictures and videos.",
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{NAME}*"]),
@@ -13,7 +13,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=["scikit-image"],
+    install_requires=["av", "pillow-heif", "scikit-image", "scipy"],
     extras_require={"test": ["pytest"], "paper": ["torch"]},
     entry_points={
         "console_scripts": [

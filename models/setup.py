@@ -19,6 +19,7 @@ setup(
         "onnxruntime",
         "opencv-python-headless",
         "pillow",
+        "pooch",
         "safetensors",
         "tflite",
         "tqdm",

@@ -25,15 +25,12 @@ def check_models(values: Values) -> Iterator[Finding]:
         yield Finding(f"the tracker's models load, on {provider}")
     except InputError as error:
         yield Finding(str(error), "correct the tracker's model and device, or install it again")
-    for name, stock in (
-        ("detector", [catalogue.DETR]),
-        ("model", [catalogue.POSE, catalogue.SELFIE]),
-    ):
-        if own := values["matting"].get(name):
-            if not Path(own).expanduser().is_file():
-                yield Finding(f"model {own} is missing", f"correct matting's parameter {name}")
-        elif not all(catalogue.onnx_path(source).exists() for source in stock):
-            mend = (
-                "only matting needs it; online, run `./run exec python -m tracking_models.prefetch`"
-            )
-            yield Finding(f"matting's {name} is missing from {catalogue.cache_folder()}", mend)
+    for name in ("matting_detector", "matting_model", "matting_detail", "matting_edges"):
+        if (own := values["matting"].get(name)) and not Path(own).expanduser().is_file():
+            yield Finding(f"model {own} is missing", f"correct the parameter {name}")
+    stock = (catalogue.SAM, catalogue.DETR, catalogue.POSE, catalogue.SELFIE)
+    if not all(catalogue.onnx_path(source).exists() for source in stock):
+        yield Finding(
+            "matting will download its models when it is first used; to use it offline, first run "
+            "`./run exec python -m tracking_models.prefetch`"
+        )

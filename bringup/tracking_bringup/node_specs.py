@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from matting_service.node import MattingSettings
+from matting_service.settings import MattingSettings
 from tracking_bringup.manager import ManagerSettings
 from tracking_bringup.recording.recorder import RecorderSettings
 from tracking_bringup.ros1.node import BridgeSettings

@@ -1,121 +1,135 @@
-"""Cut the people out of a picture, or out of every picture in a folder."""
+"""`./run matte`: pictures, folders of them, and videos."""
 
 import argparse
-import os
 import sys
-from pathlib import Path
+from dataclasses import dataclass
 
-from PIL import ImageColor
 from tqdm import tqdm
 
-from matting_service import rendering
-from matting_service.jobs import Job, plan
-from matting_service.options import METHODS, STAGES, SUBJECTS, Options
+from matting_service import arguments, rendering, saving
+from matting_service.backgrounds import Background, Picture, background_named, composite
+from matting_service.jobs import Job, files_under, looks_like_video, plan
+from matting_service.networks import Networks, OwnModels
+from matting_service.options import Options
 from matting_service.photos import read_mask, read_photo
 from matting_service.pipeline import Matter
-from matting_service.stages.regions import PRECLASSIFIERS
-from tracking_models.session import DEVICES, Compute
+from matting_service.video.convert import matte_video
+from matting_service.video.encoding import WITH_ALPHA
+from tracking_models.catalogue import DownloadError
+from tracking_models.session import Compute
+from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from tracking_util.commands import at_least, exit_status, explained
+from tracking_util.commands import exit_status, explained
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
 
 
-def _bgr(name: str) -> tuple[int, ...]:
-    try:
-        return ImageColor.getrgb(name)[2::-1]
-    except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"{name!r} is not a colour such as white or '#00b140'"
-        ) from None
+@dataclass(frozen=True)
+class Run:
+    args: argparse.Namespace
+    matter: Matter
+    options: Options
+    box: Box | None
+    background: Background | None
 
+    def render(self, image: Image, alpha: Array) -> Array:
+        if self.args.format == "mask":
+            return alpha
+        if self.background:
+            return composite(image, alpha, self.background)
+        return rendering.cutout(image, alpha)
 
-def _arguments(words: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser("./run matte", description=__doc__)
-    parser.add_argument("source", type=Path, metavar="IMAGE|FOLDER")
-    parser.add_argument(
-        "--output", type=Path, required=True, metavar="PATH", help="a PNG or a folder"
-    )
-    parser.add_argument(
-        "--format",
-        choices=["cutout", "mask", "sheet"],
-        default="cutout",
-        help="sheet shows each stage",
-    )
-    parser.add_argument(
-        "--background", type=_bgr, metavar="COLOUR", help="in place of transparency"
-    )
-    parser.add_argument("--crop", action="store_true", help="to the people")
-    parser.add_argument("--subject", choices=SUBJECTS, default="all")
-    parser.add_argument("--box", metavar="x,y,w,h", help="only the person in this box")
-    parser.add_argument(
-        "--mask", type=Path, metavar="PATH", help="your own mask, or folder of them, to refine"
-    )
-    parser.add_argument("--method", choices=METHODS, default="best")
-    stages = "; ".join(f"{method}: {', '.join(names)}" for method, names in STAGES.items() if names)
-    parser.add_argument("--skip", action="append", default=[], metavar="STAGE", help=stages)
-    parser.add_argument("--regions", choices=PRECLASSIFIERS, default=Options.preclassifier)
-    parser.add_argument("--theta", type=float, default=Options.theta, help="of the paper's vote")
-    parser.add_argument(
-        "--iterations", type=at_least(1), default=Options.iterations, help="of the paper's network"
-    )
-    parser.add_argument("--detector", type=Path, metavar="YOLO.onnx")
-    parser.add_argument("--model", type=Path, metavar="MODNET.onnx")
-    parser.add_argument("--threads", type=at_least(1), default=min(4, len(os.sched_getaffinity(0))))
-    parser.add_argument("--device", choices=DEVICES, default="auto")
-    args = parser.parse_args(words)
-    if args.background and args.format != "cutout":
-        parser.error("--background is for --format cutout")
-    if args.crop and args.format == "sheet":
-        parser.error("--crop is for --format cutout or mask")
-    return args
-
-
-def _do(
-    job: Job, matter: Matter, options: Options, box: Box | None, args: argparse.Namespace
-) -> bool:
-    """Returns whether anyone was found."""
-    photo, mask = read_photo(job.source), read_mask(job.mask) if job.mask else None
-    try:
-        matte = matter.matte(
-            photo.visible(), options, box=box, mask=mask, previews=args.format == "sheet"
+    def picture(self, job: Job) -> list[str]:
+        """Returns what the user should know about the result."""
+        photo, mask = read_photo(job.source), read_mask(job.mask) if job.mask else None
+        is_sheet, boxes = self.args.format == "sheet", [self.box] if self.box else None
+        try:
+            matte = self.matter.matte(
+                photo.visible(), self.options, boxes=boxes, mask=mask, previews=is_sheet
+            )
+        except DownloadError:
+            raise
+        except InputError as error:
+            raise InputError(f"{job.source}: {error}") from None
+        alpha = rendering.final_alpha(photo, matte)
+        pixels = rendering.sheet(photo, matte) if is_sheet else self.render(photo.image, alpha)
+        pixels = rendering.cropped(pixels, alpha) if self.args.crop else pixels
+        with replacing(job.output) as partial:
+            saving.save_picture(
+                pixels, partial, photo.profile, saving.FORMATS[job.output.suffix.lower()]
+            )
+        notes = ["no person found, so the result is empty"] * (not matte.boxes)
+        return (
+            notes + ["it is an animation, and only its first frame was used"] * photo.is_animation
         )
-    except InputError as error:
-        raise InputError(f"{job.source}: {error}") from None
-    pixels = alpha = rendering.final_alpha(photo, matte)
-    if args.format == "sheet":
-        pixels = rendering.sheet(photo, matte)
-    elif args.format == "cutout":
-        pixels = rendering.cutout(photo, matte)
-    if args.background:
-        pixels = rendering.on_background(pixels, args.background)
-    with replacing(job.output) as partial:
-        rendering.save_png(
-            rendering.cropped(pixels, alpha) if args.crop else pixels, partial, photo.profile
-        )
-    return bool(matte.boxes)
+
+    def video(self, job: Job) -> list[str]:
+        return matte_video(job.source, job.output, self.matter, self.options, self.box, self.render)
+
+
+def _usual_suffix(args: argparse.Namespace) -> str:
+    if args.type:
+        return f".{args.type}"
+    if args.source.is_file() and looks_like_video(args.source):
+        return ".mp4" if args.background or args.format == "mask" else ".webm"
+    return ".png"
+
+
+def _check(job: Job, args: argparse.Namespace) -> None:
+    """Before any work is done."""
+    suffix = job.output.suffix.lower()
+    if (
+        args.format == "cutout"
+        and not args.background
+        and suffix not in (".png", ".webp", *WITH_ALPHA)
+    ):
+        instead = " or ".join(WITH_ALPHA) if job.is_video else ".png or .webp"
+        raise InputError(f"a {suffix} file has no transparency; add --background, or use {instead}")
+    if job.is_video and (args.crop or args.mask or args.format == "sheet" or args.skip):
+        raise InputError("--crop, --mask, --skip and --format sheet are for pictures, not videos")
+    if job.is_video and args.method in ("paper", "none"):
+        raise InputError(f"--method {args.method} is for pictures; a video takes quick or best")
+
+
+def _prepare(args: argparse.Namespace) -> tuple[Run, list[Job]]:
+    box = Box.parse(args.box) if args.box is not None else None
+    background = background_named(args.background) if args.background is not None else None
+    kept = [background.path] if isinstance(background, Picture) else []
+    jobs = plan(args.source, args.output, args.mask, _usual_suffix(args), kept)
+    _check(jobs[0], args)
+    method = args.method or ("quick" if jobs[0].is_video else "best")
+    options = Options(
+        method,
+        args.subject,
+        frozenset(args.skip),
+        args.regions,
+        args.theta,
+        args.iterations,
+        args.person,
+    )
+    own = OwnModels(args.detector, args.model, args.model_input, args.detail, args.edges)
+    matter = Matter(Networks(Compute(args.threads, args.device), own))
+    return Run(args, matter, options, box, background), jobs
 
 
 def matte_files(words: list[str]) -> int:
-    args = _arguments(words)
-    options = Options(
-        args.method, args.subject, frozenset(args.skip), args.regions, args.theta, args.iterations
-    )
-    box = Box.parse(args.box) if args.box is not None else None
-    jobs = plan(args.source, args.output, args.mask)
-    matter = Matter(Compute(args.threads, args.device), detector=args.detector, model=args.model)
-    if len(jobs) > 1:  # a failed download is one error, not one for each picture
-        matter.load(detector=box is None, segmenters=args.mask is None)
+    args = arguments.parse(words)
+    run, jobs = _prepare(args)
+    for video in filter(looks_like_video, files_under(args.source) if args.source.is_dir() else []):
+        print(f"{video}: left out, because a video must be given by itself", file=sys.stderr)
     failed = 0
     for job in tqdm(jobs, unit="picture", leave=False, disable=len(jobs) == 1):
         try:
-            if not _do(job, matter, options, box, args):
-                tqdm.write(f"{job.source}: no person found, so the result is empty", sys.stderr)
+            for note in run.video(job) if job.is_video else run.picture(job):
+                tqdm.write(f"{job.source}: {note}", sys.stderr)
+        except DownloadError:  # it would fail again for each picture
+            raise
         except (InputError, OSError) as error:
             tqdm.write(f"error: {explained(error)}", sys.stderr)
             failed += 1
     if len(jobs) > 1:
-        print(f"wrote {len(jobs) - failed} of {len(jobs)} pictures to {args.output}")
+        folder = args.output or min((job.output for job in jobs), key=lambda p: len(p.parts)).parent
+        print(f"wrote {len(jobs) - failed} of {len(jobs)} pictures to {folder}")
     elif not failed:
         print(f"wrote {jobs[0].output}")
     return int(failed > 0)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -30,14 +31,20 @@ class Folder:
         )
 
     def save(self, stem: str, writers: dict[str, Callable[[Path], None]]) -> list[Path]:
-        """Write STEM-N-KIND.png for each kind, with the first N that replaces nothing."""
+        """Write STEM-N-KIND.png for every kind or none, with the first N that replaces nothing."""
         stem = re.sub(r"[^\w-]", "_", stem)[:50]
         for number in count(1):
             paths = [self._root / f"{stem}-{number}-{kind}.png" for kind in writers]
             if not any(map(os.path.lexists, paths)):
                 break
-        for path, write in zip(paths, writers.values(), strict=True):
-            with NamedTemporaryFile(dir=self._root, prefix=".partial-") as partial:
+        with ExitStack() as scratch, ExitStack() as undo:
+            for path, write in zip(paths, writers.values(), strict=True):
+                partial = scratch.enter_context(
+                    NamedTemporaryFile(dir=self._root, prefix=".partial-")
+                )
                 write(Path(partial.name))
+                os.fsync(partial.fileno())  # some file systems report a full disk only now
                 os.link(partial.name, path)  # unlike a rename, it fails if the name is taken
+                undo.callback(path.unlink)
+            undo.pop_all()
         return paths

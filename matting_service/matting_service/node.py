@@ -1,51 +1,37 @@
 """The matting node. Its executor only queues work, so it always answers at once when busy."""
 
-import math
+import ctypes
+import gc
 import os
+import time
 import traceback
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import QoSProfile
 from rclpy.task import Future
-from sensor_msgs.msg import CompressedImage, Image
 
+from matting_service.camera import Camera, View
 from matting_service.folder import Folder
-from matting_service.options import METHODS
-from matting_service.pipeline import Matter
-from matting_service.requests import Answerer, conflict, is_given
+from matting_service.requests import conflict, given_box, is_given
+from matting_service.settings import MattingSettings
 from tracking_interfaces.msg import RefinedMask, Target
 from tracking_interfaces.srv import Matte
-from tracking_models.session import DEVICES, Compute
-from tracking_util.box_messages import box_of
-from tracking_util.boxes import Box
+from tracking_models.catalogue import DownloadError
 from tracking_util.commands import explained
 from tracking_util.diagnostics import Report
-from tracking_util.images import image_topic
-from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode
-from tracking_util.settings import setting
 from tracking_util.spinning import run
 
-FRESH = 1.0  # s
+if TYPE_CHECKING:
+    from matting_service.answers import Answerer
+
+RETRY = 30.0  # s after a failed download, before the stream tries again
 Response: TypeAlias = Matte.Response
-
-
-@dataclass(frozen=True)
-class MattingSettings:
-    folder: str = setting("~/matting", "The only folder that requests read from and save to")
-    method: str = setting("best", "For requests that name none", choices=METHODS)
-    detector: str = setting("", "The path of your own YOLO, as ONNX; empty for DETR")
-    model: str = setting("", "The path of your own MODNet-style model; empty for the stock ones")
-    threads: int = setting(2, "Threads for each network", "", (1, 16))
-    device: str = setting("auto", "Where the networks run", choices=DEVICES)
-    compressed: bool = setting(False, "Take colour from its `compressed` topic")
-    queue: int = setting(4, "Requests that may be waiting or under way; more get BUSY", "", (1, 32))
 
 
 class MattingNode(ManagedNode[MattingSettings]):
@@ -57,7 +43,9 @@ class MattingNode(ManagedNode[MattingSettings]):
         # Niceness belongs to a thread, and is inherited by those that it starts.
         self._worker = ThreadPoolExecutor(1, "matting", initializer=lambda: os.nice(10) and None)
         self._waiting: set[Future] = set()
+        self._answerer: Answerer | None = None  # only the worker sets it
         self._streaming = False
+        self._used_at = self._stream_from = 0.0
         self.create_service(
             Matte,
             "matte",
@@ -67,29 +55,38 @@ class MattingNode(ManagedNode[MattingSettings]):
         )
 
     def load(self) -> None:
-        self._answerer = self._worker.submit(self._make_answerer).result()
-
-    def _make_answerer(self) -> Answerer:
-        settings = self.settings
-        detector, model = (
-            Path(p).expanduser() if p else None for p in (settings.detector, settings.model)
-        )
-        if not settings.folder.strip():
+        """No stock model is loaded or downloaded until it is needed."""
+        if not self.settings.folder.strip():
             raise ValueError("parameter folder is empty; name a folder")
-        matter = Matter(Compute(settings.threads, settings.device), detector=detector, model=model)
-        matter.load()
-        return Answerer(matter, Folder(Path(settings.folder)), settings.method)
+        self._folder = Folder(Path(self.settings.folder))
+        if self.settings.has_own_models:  # a wrong file is reported now
+            self._worker.submit(self._loaded).result()
+
+    def _loaded(self) -> "Answerer":
+        from matting_service.answers import Answerer  # its libraries take memory too
+
+        self._used_at = time.monotonic()
+        self._answerer = self._answerer or Answerer(self.settings, self._folder)
+        return self._answerer
+
+    def _free(self) -> None:
+        self._answerer = None
+        gc.collect()
+        ctypes.CDLL(None).malloc_trim(0)  # or the C library would keep the memory
 
     def unload(self) -> None:
-        del self._answerer
+        self._worker.submit(self._free)
 
     def connect(self) -> None:
-        self._frames: deque[Image | CompressedImage] = deque(maxlen=8)
-        self._target, self._frame_at, self._target_at = Target(), -math.inf, -math.inf
-        listen_to_large(
-            self, *image_topic("color", compressed=self.settings.compressed), self._on_frame
-        )
+        self._camera = Camera(self, compressed=self.settings.camera.compressed)
         self.listen(Target, "target", self._on_target)
+        self.every(1.0, self._rest)
+
+    def _rest(self) -> None:
+        if not (self._waiting or self._streaming):
+            self._camera.watch_people(False)
+            if self._answerer and time.monotonic() - self._used_at > self.settings.unload_after:
+                self._worker.submit(self._free)
 
     def halt(self) -> None:
         for answer in list(self._waiting):
@@ -98,33 +95,30 @@ class MattingNode(ManagedNode[MattingSettings]):
             )
 
     def report(self) -> Report:
-        values = {"requests": str(len(self._waiting)), "provider": self._answerer.matter.provider}
+        values = {
+            "requests": str(len(self._waiting)),
+            "models": "loaded" if self._answerer else "not loaded",
+        }
+        if answerer := self._answerer:
+            values["provider"] = answerer.provider
         return Report("busy" if self._waiting else "ready", values=values)
 
-    def _on_frame(self, image: Image) -> None:
-        self._frames.append(image)
-        self._frame_at = self.now()
-
-    def _tracked(self) -> tuple[Image, Box] | None:
-        """The target's box, with the frame that it was found in."""
-        if self._target.status != Target.TRACKING or self.now() - self._target_at > FRESH:
-            return None
-        same = [image for image in self._frames if image.header.stamp == self._target.header.stamp]
-        return ((same or self._frames)[-1], box_of(self._target.box)) if self._frames else None
-
     def _on_target(self, target: Target) -> None:
-        self._target, self._target_at = target, self.now()
-        idle = not (self._streaming or self._waiting)
-        if idle and self._masks.get_subscription_count() and (tracked := self._tracked()):
-            self._streaming = True
-            self._worker.submit(self._stream, self._answerer, *tracked)
+        self._camera.on_target(target)
+        is_idle = not (self._streaming or self._waiting) and time.monotonic() > self._stream_from
+        if is_idle and self._masks.get_subscription_count():
+            self._camera.open("color", "depth")
+            if view := self._camera.target_now():
+                self._streaming = True
+                self._worker.submit(self._stream, view)
 
-    def _stream(self, answerer: Answerer, image: Image, box: Box) -> None:
+    def _stream(self, view: View) -> None:
         try:
-            mask = answerer.target_mask(image, box)
+            mask = self._loaded().target_mask(view)
             if self.active:
                 self._masks.publish(mask)
         except ValueError as error:
+            self._stream_from = time.monotonic() + RETRY * isinstance(error, DownloadError)
             self.get_logger().warning(f"no mask of the target: {error}", throttle_duration_sec=5)
         except Exception:  # nobody reads the worker's result
             self.get_logger().error(traceback.format_exc(), throttle_duration_sec=5)
@@ -139,31 +133,46 @@ class MattingNode(ManagedNode[MattingSettings]):
         if len(self._waiting) >= self.settings.queue:
             message = f"{len(self._waiting)} requests are already waiting; try again"
             return Response(error_code=Response.BUSY, message=message)
-        image, box = request.image, box_of(request.box) if any(box_of(request.box)) else None
-        if not (request.path or is_given(image)):
-            if self.now() - self._frame_at > FRESH:
-                message = "no colour images are arriving from the camera; give a path or an image"
-                return Response(error_code=Response.NO_IMAGE, message=message)
-            image = self._frames[-1]
-        if request.tracked_target:
-            if (tracked := self._tracked()) is None:
-                return Response(error_code=Response.NO_TARGET, message="no target is being tracked")
-            image, box = tracked
-        answer, answerer = Future(), self._answerer
+        answer = Future()
         self._waiting.add(answer)
-        self._worker.submit(self._work, answer, lambda: answerer.answer(request, image, box))
+        self._worker.submit(
+            self._work, answer, partial(self._answer, request, self._viewer(request))
+        )
         return await answer
+
+    def _viewer(self, request: Matte.Request) -> Callable[[], View | None] | None:
+        """What takes the request's view from the camera. None if it has its own picture."""
+        if request.path or is_given(request.image):
+            return None
+        self._camera.open("color", *["depth"] * request.tracked_target)
+        if request.tracked_target:
+            return self._camera.target
+        if given_box(request):
+            return self._camera.latest
+        self._camera.watch_people(True)
+        return self._camera.everyone
+
+    def _answer(self, request: Matte.Request, viewer: Callable[[], View | None] | None) -> Response:
+        if viewer and not self._camera.has_images():
+            message = "no colour images are arriving from the camera; give a path or an image"
+            return Response(error_code=Response.NO_IMAGE, message=message)
+        if not (view := viewer() if viewer else View(request.image)):
+            return Response(error_code=Response.NO_TARGET, message="no target is being tracked")
+        return self._loaded().answer(request, view)
 
     def _work(self, answer: Future, compute: Callable[[], Response]) -> None:
         if answer not in self._waiting:
             return
         try:
             response = compute()
+        except (DownloadError, OSError) as error:
+            response = Response(error_code=Response.FAILED, message=explained(error))
         except ValueError as error:
             response = Response(error_code=Response.BAD_REQUEST, message=str(error))
         except Exception as error:  # the caller must get an answer whatever went wrong
             self.get_logger().error(traceback.format_exc())
             response = Response(error_code=Response.FAILED, message=explained(error) or repr(error))
+        self._used_at = time.monotonic()
         self._deliver(answer, response)
 
     def _deliver(self, answer: Future, response: Response) -> None:

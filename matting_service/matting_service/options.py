@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 from tracking_util.errors import InputError
 
-METHODS = ("best", "paper", "none")
-SUBJECTS = ("all", "largest")
+METHODS = ("best", "quick", "paper", "none")
+SUBJECTS = ("all", "largest", "everyone")  # `all` leaves out those who are out of focus
 STAGES = {
-    "best": ("detail", "colour", "vote", "edges"),
+    "best": ("detail", "sam", "clear", "colour", "vote", "edges"),
+    "quick": ("sam", "clear", "edges"),
     "paper": ("correct", "clear", "network", "vote"),
     "none": (),
 }
+MODEL_INPUTS = ("auto", "modnet", "isnet", "imagenet")
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Options:
     preclassifier: str = "felzenszwalb"
     theta: float = 0.7
     iterations: int = 500
+    person: int | None = None  # counted from 1, from the left
 
     def __post_init__(self) -> None:
         for name, value, choices in (
@@ -36,3 +39,6 @@ class Options:
             )
         if not 0.5 <= self.theta <= 1:
             raise InputError(f"theta is {self.theta:g}; it must be from 0.5 to 1")
+
+    def runs(self, stage: str) -> bool:
+        return stage in STAGES[self.method] and stage not in self.skip

@@ -1,6 +1,7 @@
 """Reading pictures and masks as phones and editors save them."""
 
 import io
+import mimetypes
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import PIL.Image
+import pillow_heif
 from PIL import ImageCms, ImageOps
 
 from tracking_util.arrays import Alpha, Array, Image
@@ -15,7 +17,27 @@ from tracking_util.errors import InputError
 
 MOST_PIXELS = 100_000_000
 LONGEST_SIDE = 32_000
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM")
+NAMES = "JPEG, PNG, HEIC, AVIF, WebP, GIF, BMP or TIFF"
+ANIMATED = ("GIF", "PNG", "WEBP", "AVIF")  # a JPEG's further pictures are previews or depth
+# Kinds of picture that we cannot read, and that not every system's list of types has.
+OTHER_SUFFIXES = {
+    ".arw",
+    ".cr2",
+    ".cr3",
+    ".dng",
+    ".exr",
+    ".jxl",
+    ".nef",
+    ".orf",
+    ".psd",
+    ".raf",
+    ".rw2",
+}
+
+pillow_heif.register_heif_opener(thumbnails=False)
+_READ = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "BMP", "TIFF", "PPM")
+SUFFIXES = {end: kind for end, kind in PIL.Image.registered_extensions().items() if kind in _READ}
+FORMATS = [kind for kind in _READ if kind in SUFFIXES.values()]
 
 
 @dataclass(frozen=True)
@@ -23,6 +45,7 @@ class Photo:
     image: Image
     opacity: Array | None = None  # bytes, if it came with transparency
     profile: bytes | None = None  # the ICC profile of its RGB values
+    is_animation: bool = False  # then this is its first frame
 
     def visible(self) -> Image:
         """Over white, because what lies under transparent pixels is arbitrary."""
@@ -46,23 +69,39 @@ def check_size(width: int, height: int) -> None:
         )
 
 
+def looks_like_picture(path: Path) -> bool:
+    """By its name, or else by how it begins."""
+    suffix, kind = path.suffix.lower(), mimetypes.guess_type(path.name)[0] or ""
+    if suffix in SUFFIXES or suffix in OTHER_SUFFIXES or kind.startswith("image/"):
+        return True
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path, formats=FORMATS):
+            return True
+    except PIL.Image.DecompressionBombError:
+        return True
+    except (OSError, ValueError):
+        return False
+
+
 def _decode(path: Path) -> PIL.Image.Image:
     """Upright, with 8 bits to a channel."""
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             picture: PIL.Image.Image = PIL.Image.open(file, formats=FORMATS)
             check_size(*picture.size)
+            is_animation = picture.format in ANIMATED and getattr(picture, "is_animated", False)
             picture.load()
+            picture.info["is_animation"] = is_animation
             ImageOps.exif_transpose(picture, in_place=True)
         except PIL.Image.DecompressionBombError:
             raise InputError(
                 f"{path}: over the limit of {MOST_PIXELS // 10**6} megapixels"
             ) from None
         except PIL.UnidentifiedImageError:
-            raise InputError(f"{path}: not a JPEG, PNG, WebP, BMP or TIFF picture") from None
+            raise InputError(f"{path}: not a {NAMES} picture") from None
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
-        except (OSError, SyntaxError, ValueError) as error:
+        except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
             raise InputError(f"{path}: damaged ({error})") from None
     # Pillow would clip these, not scale them. Nothing but 0 and 1 is a mask of labels.
     if picture.mode.startswith("I") or picture.mode == "F":
@@ -81,6 +120,7 @@ def _opacity(picture: PIL.Image.Image) -> Array | None:
 
 def read_photo(path: Path) -> Photo:
     picture = _decode(path)
+    is_animation = bool(picture.info.get("is_animation"))
     profile, opacity = picture.info.get("icc_profile"), _opacity(picture)
     if profile and picture.mode == "CMYK":
         try:
@@ -93,7 +133,9 @@ def read_photo(path: Path) -> Photo:
             raise InputError(f"{path}: its colour profile is damaged") from None
     rgb = np.asarray(picture.convert("RGB" if opacity is None and picture.mode != "P" else "RGBA"))
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
-    return Photo(bgr, opacity, profile if profile and profile[16:20] == b"RGB " else None)
+    return Photo(
+        bgr, opacity, profile if profile and profile[16:20] == b"RGB " else None, is_animation
+    )
 
 
 def as_mask(grey: Array) -> Alpha:

@@ -4,11 +4,13 @@ import pytest
 from PIL import Image
 
 from matting_service.command import matte_files
+from tracking_models.catalogue import WEIGHTS
+from tracking_models.converters.graph import Graph
 from tracking_util.errors import InputError
 
 
 def matte(*words):
-    return matte_files([*map(str, words), "--box", "10,8,172,248"])
+    return matte_files([*map(str, words), "--box", "10,8,172,248", "--method", "quick"])
 
 
 @pytest.fixture
@@ -81,3 +83,79 @@ def test_a_mask_of_another_size_is_explained(photos, tmp_path, capsys):
         matte(photos / "a.png", "--output", tmp_path / "r.png", "--mask", tmp_path / "m.png") == 1
     )
     assert "the mask is 20x10, but the picture is 256x256" in capsys.readouterr().err
+
+
+def test_whatever_looks_like_a_picture_is_done_or_reported(tmp_path, astronaut, capsys):
+    (folder := tmp_path / "phone").mkdir()
+    picture = Image.fromarray(astronaut[::2, ::2, ::-1])
+    picture.save(folder / "a.heic")
+    picture.save(folder / "no suffix", "JPEG")
+    picture.save(folder / "moving.gif", append_images=[picture.rotate(5)])
+    for name in ("raw.CR3", "drawing.svg", "clip.mov"):
+        (folder / name).write_bytes(b"something else")
+    (folder / "gone.jpg").symlink_to(tmp_path / "nowhere")
+    assert matte(folder) == 1
+    assert listing(tmp_path / "phone-cutouts") == ["a.png", "moving.png", "no suffix.png"]
+    said = capsys.readouterr().err
+    assert all(
+        f"{name}: " in said
+        for name in ("raw.CR3", "drawing.svg", "clip.mov", "gone.jpg", "moving.gif")
+    )
+
+
+def test_backgrounds_and_other_types(photos, tmp_path):
+    def result(name, *options):
+        assert matte(photos / "a.png", "--output", tmp_path / name, *options) == 0
+        return cv2.imread(str(tmp_path / name), cv2.IMREAD_UNCHANGED).astype(int)
+
+    original, mask = cv2.imread(str(photos / "a.png")), result("r.webp")[..., 3]
+    Image.new("RGB", (50, 20), (0, 0, 250)).save(tmp_path / "sea.png")
+    assert result("r.jpg", "--background", tmp_path / "sea.png")[20, 230] == pytest.approx(
+        [250, 0, 0], abs=3
+    )
+    blurred = result("r.png", "--background", "blur")
+    assert (blurred[mask == 255] == original[mask == 255]).all()
+    assert (
+        np.diff(blurred[:100, 180:], axis=1).std()
+        < 0.4 * np.diff(np.int16(original[:100, 180:]), axis=1).std()
+    )
+    assert matte(photos / "a.png", "--output", tmp_path / "r.jpg", "--format", "mask") == 0  # ours
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--output", "new.jpg"], "no transparency"),
+        (["--output", "a.jpg", "--background", "white"], "not an earlier result"),
+        (["--output", "a.jpg", "--background", "a.jpg"], "is an input"),
+        (["--background", "whit"], "not `blur`, a picture that exists, or a colour"),
+        (["--output", "new.webm"], "must end in .png"),
+        (["--detail", WEIGHTS / "matting_edges.onnx"], "--network detail"),
+        (["--edges", WEIGHTS / "matting_detail.onnx"], "--network edges"),
+    ],
+)
+def test_what_cannot_work_is_refused_first(photos, monkeypatch, words, message):
+    monkeypatch.chdir(photos)
+    with pytest.raises(InputError, match=message):
+        matte("a.png", *words)
+
+
+def test_ones_own_networks_are_used(photos, tmp_path):
+    graph = Graph("nobody")
+    graph.input("pixel_values", [1, 4, "h", "w"])
+    graph.output(
+        "alphas",
+        graph.op("ReduceMax", graph.op("Mul", "pixel_values", 0.0), axes=[1]),
+        [1, 1, "h", "w"],
+    )
+    (tmp_path / "vitmatte.onnx").write_bytes(graph.serialised())
+
+    def area(*options):
+        assert (
+            matte(photos / "a.png", "--output", tmp_path / "r.png", "--format", "mask", *options)
+            == 0
+        )
+        return cv2.imread(str(tmp_path / "r.png"), 0).mean()
+
+    own = ["--detail", WEIGHTS / "matting_detail.onnx", "--edges", WEIGHTS / "matting_edges.onnx"]
+    assert 0 < area("--edges", tmp_path / "vitmatte.onnx") < 0.9 * area(*own)

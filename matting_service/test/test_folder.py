@@ -1,3 +1,4 @@
+import errno
 import os
 
 import pytest
@@ -48,3 +49,13 @@ def test_saving_overwrites_nothing_and_follows_no_link(root):
     assert saved == [root / "a-2-mask.png", root / "a-3-mask.png", root / "___a-1-mask.png"]
     assert not (root.parent / "planted").exists()
     assert not list(root.glob(".partial*"))
+
+
+def test_a_full_disk_leaves_neither_file_of_a_pair(root):
+    def full(path):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = set(root.iterdir())
+    with pytest.raises(OSError, match="No space"):
+        Folder(root).save("a", {"cutout": lambda path: path.write_text("new"), "mask": full})
+    assert set(root.iterdir()) == before

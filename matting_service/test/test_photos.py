@@ -18,13 +18,17 @@ def picture(astronaut):
 def rotated(picture, path):
     exif = Image.Exif()
     exif[0x0112] = 6
-    picture.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif, quality=95)
+    picture.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif.tobytes(), quality=95)
 
 
 WAYS = {
     "turned.JPG": rotated,
     "turned.webp": rotated,
     "turned.png": rotated,
+    "turned.avif": rotated,
+    "turned.HEIC": rotated,
+    "web.jfif": lambda picture, path: picture.save(path, quality=95),
+    "still.gif": lambda picture, path: picture.quantize().save(path),
     "cmyk.jpeg": lambda picture, path: picture.convert("CMYK").save(path, quality=95),
     "palette.png": lambda picture, path: picture.quantize().save(path),
     "opaque.png": lambda picture, path: picture.convert("RGBA").save(path),

@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from matting_service.stages.band import CONTEXT, TILE, refine_band, refine_levels, uncertain_band
 from matting_service.stages.box import clear_outside, correct_box
-from matting_service.stages.edges import colour_evidence
+from matting_service.stages.colour import colour_evidence
+from matting_service.stages.depth import depth_evidence
+from matting_service.stages.focus import blur_radius
 from matting_service.stages.foreground import estimate_foreground
 from matting_service.stages.regions import PRECLASSIFIERS, connected, preclassify
 from matting_service.stages.vote import hard_vote, soft_vote
@@ -92,3 +95,38 @@ def test_no_fringe_of_the_old_background_is_left(error):
     assert np.abs(colours[alpha > 10] - red).max() < 20
     assert (colours[alpha == 255] == image[alpha == 255]).all()
     assert not colours[alpha == 0].any()
+
+
+@given(st.integers(1, 900), st.integers(1, 900), st.integers(0, 99))
+def test_tiles_cover_the_band_exactly_and_are_small(width, height, seed):
+    random = np.random.default_rng(seed)
+    mask = cv2.resize(np.uint8(255 * (random.random((4, 4)) > 0.5)), (width, height))
+    image = cv2.resize(random.integers(256, size=(40, 40, 3), dtype=np.uint8), (width, height))
+
+    def refiner(tile, _):
+        assert max(tile.shape) <= TILE + 2 * CONTEXT
+        return tile[..., 0]
+
+    expected = np.where(uncertain_band(mask), image[..., 0], 255 * (mask > 127))
+    assert (refine_band(image, mask, refiner) == expected).all()
+
+
+def test_the_last_level_sees_the_pictures_own_pixels():
+    image = np.random.default_rng(0).integers(256, size=(50, 900, 3), dtype=np.uint8)
+    alpha = refine_levels(image, np.full((5, 90), 0.5, "f4"), lambda tile, _: tile[..., 0], 0.2)
+    assert (alpha == image[..., 0]).all()
+
+
+@pytest.mark.parametrize("sigma", [1.5, 4])
+@pytest.mark.parametrize("contrast", [0.2, 1])
+def test_blur_is_measured_whatever_the_contrast(sigma, contrast):
+    image = np.uint8(contrast * cv2.GaussianBlur(two_colours(), (0, 0), sigma))
+    assert blur_radius(image, np.ones((40, 60), bool)) == pytest.approx(sigma, rel=0.3)
+
+
+def test_depth_denies_what_is_behind_unless_the_subject_has_no_readings():
+    logits, depth = np.float32([[4] * 24 + [-1] * 16] * 20), np.float32([[2] * 20 + [4] * 20] * 20)
+    evidence = depth_evidence(depth, logits)
+    assert evidence[10, 5] > 0 > evidence[10, 23] + logits[10, 23]
+    depth[:, :20] = np.nan
+    assert not depth_evidence(depth, logits).any()

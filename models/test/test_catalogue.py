@@ -1,4 +1,7 @@
 import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -8,13 +11,20 @@ from tracking_util.errors import InputError
 
 @pytest.fixture
 def served(tmp_path, monkeypatch):
-    """A hub on disk that holds one model."""
+    """A hub on loopback that holds one model."""
     file = tmp_path / "hub/owner/net/resolve/abc/model.safetensors"
     file.parent.mkdir(parents=True)
     file.write_bytes(b"weights")
-    monkeypatch.setenv("HF_ENDPOINT", (tmp_path / "hub").as_uri())
+    hub = HTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "hub")
+    )
+    threading.Thread(target=hub.serve_forever, args=[0.01]).start()
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv(catalogue.CACHE_VARIABLE, str(tmp_path / "cache"))
-    return file
+    yield file
+    hub.shutdown()
+    hub.server_close()
 
 
 SOURCE = catalogue.HubFile("owner/net", "abc", hashlib.sha256(b"weights").hexdigest(), "MIT")
@@ -37,7 +47,7 @@ def test_a_failed_download_leaves_nothing(served, content, message):
 
 def test_shipped_weights_are_small_and_have_cards():
     weights = list(catalogue.WEIGHTS.glob("*.onnx"))
-    assert len(weights) == 5
+    assert len(weights) == 6
     for path in weights:
         assert path.stat().st_size < 8_000_000
         assert path.with_suffix(".md").exists()

@@ -1,24 +1,25 @@
 """Every model that we do not ship: where it comes from, and the cache that keeps it."""
 
-import hashlib
 import os
 import subprocess
 import sys
 import tempfile
-import urllib.request
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
-
-from tqdm import tqdm
 
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
 
 WEIGHTS = Path(__file__).parent / "weights"
 CACHE_VARIABLE = "TRACKING_MODELS_CACHE"
+TIME_LIMITS = (15, 300)  # s to connect, and s of silence
+Converter = Callable[[Path], bytes]
+
+
+class DownloadError(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,15 @@ class HubFile:
     def name(self) -> str:
         return f"{self.repository.split('/')[1]}.safetensors"
 
-    def fetch(self, destination: Path) -> None:
+    @property
+    def address(self) -> str:
         hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
-        address = f"{hub}/{self.repository}/resolve/{self.revision}/model.safetensors"
-        with urllib.request.urlopen(address, timeout=300) as reply, destination.open("wb") as file:
-            size = int(reply.headers.get("Content-Length", 0))
-            with tqdm(desc=self.name, total=size, unit="B", unit_scale=True) as progress:
-                while chunk := reply.read(1 << 20):
-                    progress.update(file.write(chunk))
+        return f"{hub}/{self.repository}/resolve/{self.revision}/model.safetensors"
+
+    def fetch(self, address: str, destination: str, _: object) -> None:
+        import pooch
+
+        pooch.HTTPDownloader(progressbar=True, timeout=TIME_LIMITS)(address, destination, None)
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,13 @@ class WheelFile:
     def name(self) -> str:
         return Path(self.member).name
 
-    def fetch(self, destination: Path) -> None:
-        command = [sys.executable, "-m", "pip", "download", self.requirement, "--no-deps"]
+    @property
+    def address(self) -> str:
+        return self.requirement
+
+    def fetch(self, address: str, destination: str, _: object) -> None:
+        """Through pip, which knows the user's package index."""
+        command = [sys.executable, "-m", "pip", "download", address, "--no-deps"]
         command += [
             "--only-binary=:all:",
             "--platform=manylinux_2_28_x86_64",
@@ -69,13 +76,19 @@ class WheelFile:
             if subprocess.call([*command, "--dest", scratch], stdout=2):
                 raise OSError(f"pip could not fetch {self.requirement}")
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
-                destination.write_bytes(wheel.read(self.member))
+                Path(destination).write_bytes(wheel.read(self.member))
 
 
 DETR = HubFile(
     "facebook/detr-resnet-50",
     "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81",
+    "Apache-2.0",
+)
+SAM = HubFile(
+    "facebook/sam2.1-hiera-tiny",
+    "de431c4043854a71d8101e17995dfe596bf101a5",
+    "48c14467e5cf9e51870511feb72c89688e82dd74523142c0538b663e193ac2a7",
     "Apache-2.0",
 )
 MOBILENET = HubFile(
@@ -109,33 +122,43 @@ def cache_folder() -> Path:
 
 
 def download(source: HubFile | WheelFile) -> Path:
-    """The cached file, fetched and checked against its checksum the first time."""
-    path = cache_folder() / source.name
-    if not path.exists():
-        with replacing(path) as partial:
-            try:
-                source.fetch(partial)
-            except (OSError, HTTPException) as error:
-                raise InputError(
-                    f"cannot download {source.name} ({error}); connect once, or copy "
-                    f"another machine's model cache to {cache_folder()}"
-                ) from None
-            with partial.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != source.sha256:
-                    raise InputError(f"the download of {source.name} fails its checksum; try again")
-    return path
+    """The cached file, fetched if it is missing or fails its checksum."""
+    import pooch  # here, so that the robot's nodes do not hold it in memory
+
+    folder = cache_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        pooch.retrieve(source.address, source.sha256, source.name, folder, downloader=source.fetch)
+    except OSError as error:
+        raise DownloadError(
+            f"cannot download {source.name} ({error}); with a connection, run "
+            "`./run exec python -m tracking_models.prefetch`, or copy another machine's "
+            f"model cache to {folder}"
+        ) from None
+    except ValueError:
+        raise DownloadError(
+            f"the download of {source.name} fails its checksum; try again"
+        ) from None
+    return folder / source.name
 
 
-def onnx_path(source: HubFile | WheelFile) -> Path:
-    return cache_folder() / f"{Path(source.name).stem}-{source.sha256[:8]}.onnx"
+def onnx_path(source: HubFile | WheelFile, part: str = "") -> Path:
+    """A model that becomes several graphs has a named `part` for each but the first."""
+    words = [Path(source.name).stem, part, source.sha256[:8]]
+    return cache_folder() / f"{'-'.join(filter(None, words))}.onnx"
 
 
-def converted(source: HubFile | WheelFile, convert: Callable[[Path], bytes]) -> Path:
-    """The cached ONNX form of `source`. The download is not kept."""
-    path = onnx_path(source)
-    if not path.exists():
+def converted_parts(source: HubFile | WheelFile, converters: dict[str, Converter]) -> list[Path]:
+    """The cached ONNX graphs of `source`. The download is not kept."""
+    paths = [onnx_path(source, part) for part in converters]
+    if not all(map(Path.exists, paths)):
         original = download(source)
-        with replacing(path) as partial:
-            partial.write_bytes(convert(original))
+        for path, convert in zip(paths, converters.values(), strict=True):
+            with replacing(path) as partial:
+                partial.write_bytes(convert(original))
         original.unlink(missing_ok=True)
-    return path
+    return paths
+
+
+def converted(source: HubFile | WheelFile, convert: Converter) -> Path:
+    return converted_parts(source, {"": convert})[0]

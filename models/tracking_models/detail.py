@@ -32,7 +32,8 @@ class DetailNetwork:
         self, path: Path = WEIGHTS / "matting_detail.onnx", compute: Compute = ONE_THREAD
     ) -> None:
         self._session = Session(path, compute)
-        self.provider = self._session.provider
+        if self._session.inputs != {"layers": [2, *SIZE[::-1], 6]}:
+            raise self._session.mismatch("a network written by `./run train --network detail`")
 
     def refine(self, shown: Array) -> Alpha:
         """Alpha for the output of `layers`, averaged with that of its mirror image."""

@@ -4,11 +4,12 @@ import sys
 
 from tracking_models import catalogue, segmenters
 from tracking_models.detection.detr import DetrDetector
+from tracking_models.sam import Sam
 from tracking_util.commands import exit_status
 
 
 def prefetch() -> None:
-    for load in (DetrDetector, segmenters.pose, segmenters.selfie):
+    for load in (Sam, DetrDetector, segmenters.pose, segmenters.selfie):
         load()
     print(f"The models are in {catalogue.cache_folder()}")
 

@@ -10,7 +10,7 @@ from tracking_models import catalogue
 from tracking_models.converters import mediapipe
 from tracking_models.crops import Patch, crop
 from tracking_models.session import ONE_THREAD, Compute, Session
-from tracking_util.arrays import Alpha, Image
+from tracking_util.arrays import Alpha, Array, Image
 from tracking_util.boxes import Box
 
 
@@ -65,22 +65,44 @@ def selfie(compute: Compute = ONE_THREAD) -> Segmenter:
     return MediaPipeSegmenter(path, compute)
 
 
-class ModnetSegmenter:
-    """MODNet's convention: RGB in -1..1 as (1, 3, h, w) in, alpha in 0..1 as (1, 1, h, w) out."""
+# What a model subtracts from R, G and B in 0..1, and what it then divides by.
+SCALINGS = {
+    "modnet": ((0.5,) * 3, (0.5,) * 3),
+    "isnet": ((0.5,) * 3, (1.0,) * 3),
+    "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+}
+# A file does not state its scaling, but each published family has its own fixed size.
+SCALING_BY_SIZE = {(1024, 1024): "isnet", (320, 320): "imagenet"}
 
-    EXPECTED = "a matting model like MODNet, from RGB (1, 3, h, w) to alpha (1, 1, h, w) in 0..1"
 
-    def __init__(self, path: Path, compute: Compute = ONE_THREAD) -> None:
+class OwnSegmenter:
+    """A user's MODNet, ISNet, U2-Net or BiRefNet."""
+
+    EXPECTED = "a matting model like MODNet, from RGB (1, 3, h, w) to alpha (1, 1, h, w)"
+
+    def __init__(self, path: Path, compute: Compute = ONE_THREAD, scaling: str = "auto") -> None:
         self._session = Session(path, compute)
         (self._input, shape), *others = self._session.inputs.items()
         if others or len(shape) != 4 or shape[1] not in (3, None):
             raise self._session.mismatch(self.EXPECTED)
         self.size = (shape[3] or 512, shape[2] or 512)
-        self.segment(np.zeros((*self.size[::-1], 3), np.uint8))
+        blank = self._run(np.zeros((*self.size[::-1], 3), np.float32))
+        self._gives_logits = bool(blank.min() < -0.001)  # as BiRefNet does
+        usual = "imagenet" if self._gives_logits else SCALING_BY_SIZE.get(self.size, "modnet")
+        self.scaling = usual if scaling == "auto" else scaling
 
     def segment(self, image: Image) -> Alpha:
-        rgb = cv2.dnn.blobFromImage(image, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-        alpha = self._session.run({self._input: rgb})[0]
-        if alpha.shape != (1, 1, *image.shape[:2]) or not np.all(np.abs(alpha - 0.5) <= 0.501):
+        mean, deviation = SCALINGS[self.scaling]
+        output = self._run((image[..., ::-1] / 255 - mean) / deviation)
+        if self._gives_logits:
+            return 0.5 + np.tanh(output / 2) / 2
+        if not np.all(np.abs(output - 0.5) <= 0.501):
+            raise self._session.mismatch(f"{self.EXPECTED} in 0..1")
+        return output.clip(0, 1)
+
+    def _run(self, rgb: Array) -> Array:
+        planes = np.ascontiguousarray(rgb.transpose(2, 0, 1)[None], np.float32)
+        output = self._session.run({self._input: planes})[0]
+        if output.shape != (1, 1, *rgb.shape[:2]):
             raise self._session.mismatch(self.EXPECTED)
-        return np.asarray(alpha[0, 0].clip(0, 1), np.float32)
+        return np.asarray(output[0, 0], np.float32)

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rclpy.qos import QoSProfile
@@ -25,13 +26,33 @@ def system(rig, tmp_path_factory, astronaut):
     for place in (outside, folder):
         cv2.imwrite(str(place / "a.png"), astronaut)
     (folder / "link.png").symlink_to(outside / "a.png")
-    (outside / "own.yaml").write_text(f"matting: {{ros__parameters: {{folder: {folder}}}}}")
+    own = f"folder: {folder}, method: quick, unload_after: 2.0"
+    (outside / "own.yaml").write_text(f"matting: {{ros__parameters: {{{own}}}}}")
     with rig(
         "--matting", "--composed", "--params", outside / "own.yaml", namespace="cut"
     ) as started:
         started.folder = folder
         started.matte = lambda **fields: started.user.call(Matte, "matte", Matte.Request(**fields))
         yield started
+
+
+def test_models_are_loaded_at_the_first_request_and_freed_when_idle(system):
+    states = []
+
+    def note(report):
+        values = [
+            pair
+            for status in report.status
+            if status.name.endswith("matting")
+            for pair in status.values
+        ]
+        states.extend(pair.value for pair in values if pair.key == "models")
+
+    listening = system.user.create_subscription(DiagnosticArray, "/diagnostics", note, 50)
+    assert until(lambda: states, "matting's diagnostics")[0] == "not loaded"
+    assert system.matte(path="a.png", box=ASTRONAUT, return_mask=True).error_code == Response.OK
+    until(lambda: "loaded" in states and states[-1] == "not loaded", "the models to be freed")
+    system.user.destroy_subscription(listening)
 
 
 def test_an_empty_request_saves_the_camera_frame_and_overwrites_nothing(system):
@@ -68,7 +89,8 @@ def test_the_tracked_target_is_cut_out_and_streamed(system):
     assert system.matte(tracked_target=True).error_code == Response.OK
     masks = []
     stream = system.user.create_subscription(RefinedMask, "target/mask", masks.append, 1)
-    assert max(until(lambda: masks, "a mask")[0].alpha.data) == 255
+    until(lambda: len(masks) > 2, "three masks")
+    assert max(masks[0].alpha.data) == max(masks[2].alpha.data) == 255
     system.user.destroy_subscription(stream)
 
 

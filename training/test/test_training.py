@@ -50,7 +50,8 @@ def people(tmp_path, astronaut):
 
 @pytest.mark.parametrize("network", RECIPES)
 def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, network, capsys):
-    data = {"identity": people / "crops", "detail": people / "masked"}.get(network, sequence)
+    folders = {"identity": "crops", "detail": "masked", "edges": "masked"}
+    data = people / folders[network] if network in folders else sequence
     output = people / "mine.onnx"
     extras = ["--backgrounds", people / "rooms", "--cutouts", people / "masked", "--keep-all"]
     train(list(map(str, [data, "--network", network, "--steps", 2, "--output", output, *extras])))

@@ -18,9 +18,11 @@ from tracking_training.datasets.discovery import find_tracks
 from tracking_training.datasets.tracks import Sighting, Track
 from tracking_training.detail import Detail
 from tracking_training.detector import PersonDetector
+from tracking_training.edges import Edges
 from tracking_training.embedding import Identity
 from tracking_training.identities import REAL, VIEWS, Identities
 from tracking_training.mattes import Mattes
+from tracking_training.outlines import Outlines
 from tracking_training.pairs import Pairs
 from tracking_training.scenes import Scenes
 from tracking_training.scores import Batches, Score, identity_score, loss_score, tracker_scores
@@ -119,4 +121,5 @@ RECIPES = {
     "detector": Recipe(PersonDetector, _detecting, "person_detector", 18000, 3e-3, 0.35),
     "identity": Recipe(Identity, _identifying, "person_embedding", 12000, 3e-3, 0.5),
     "detail": Recipe(Detail, partial(_matting, Mattes), "matting_detail", 3600, 5e-3),
+    "edges": Recipe(Edges, partial(_matting, Outlines), "matting_edges", 6000, 6e-3),
 }

@@ -39,6 +39,12 @@ class Graph:
         self._proto.node.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
+    def multiple(self, kind: str, count: int, *inputs: str, **attributes: Any) -> list[str]:
+        """Add an operation that has `count` outputs."""
+        outputs = [f"{kind}{len(self._proto.node)}_{index}" for index in range(count)]
+        self._proto.node.append(helper.make_node(kind, inputs, outputs, **attributes))
+        return outputs
+
     def serialised(self, metadata: dict[str, str] | None = None) -> bytes:
         model = helper.make_model(
             self._proto, opset_imports=[helper.make_opsetid("", 17)], ir_version=8

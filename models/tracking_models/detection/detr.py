@@ -12,6 +12,7 @@ from tracking_util.boxes import Box
 
 PERSON = 1
 CARRIED = [27, 31, 33, 39, 43]  # backpack, handbag, suitcase, bat and racket
+BOARDS = [35, 36, 41, 42]  # skis, snowboard, skateboard and surfboard, which may also be ridden
 STRIDE = 32
 
 
@@ -36,6 +37,17 @@ def _owner(thing: Box, people: list[Detection]) -> Detection | None:
     return max(filter(shared, people), key=shared, default=None)
 
 
+def _bearer(board: Box, people: list[Detection]) -> Detection | None:
+    """Whoever has it beside their trunk. One who rides it has it at their feet."""
+
+    def shared(person: Detection) -> float:
+        x, y, w, h = person.box
+        is_held = board.centre[1] < y + 0.75 * h and board.area < 2.5 * person.box.area
+        return Box(x, y + 0.2 * h, w, 0.5 * h).intersection(board).area * is_held
+
+    return max(filter(shared, people), key=shared, default=None)
+
+
 class DetrDetector:
     def __init__(
         self, compute: Compute = ONE_THREAD, *, pixels: int = 640 * 480, least: float = 0.85
@@ -55,7 +67,9 @@ class DetrDetector:
         boxes = boxes * (width, height, width, height)
         people = distinct(boxes, classes[:, PERSON], image.shape, least=self._least, overlap=0.8)
         things = distinct(boxes, classes[:, CARRIED].sum(1), image.shape, least=0.5, overlap=0.8)
+        boards = distinct(boxes, classes[:, BOARDS].sum(1), image.shape, least=0.5, overlap=0.8)
         owners = [(thing.box, _owner(thing.box, people)) for thing in things]
+        owners += [(board.box, _bearer(board.box, people)) for board in boards]
         return [
             person._replace(belongings=tuple(box for box, owner in owners if owner is person))
             for person in people

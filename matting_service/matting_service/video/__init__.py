@@ -1,0 +1,1 @@
+"""Matting over time: in video files, and for the stream `target/mask`. Imports no ROS."""

@@ -1,0 +1,92 @@
+"""The mask of one subject, from frame to frame."""
+
+import cv2
+import numpy as np
+
+from matting_service import refinement, semantic
+from matting_service.masks import over
+from matting_service.networks import Networks
+from matting_service.options import Options
+from matting_service.stages.logits import alpha_of, logits_of
+from matting_service.video.flow import Flow
+from tracking_models.crops import Patch
+from tracking_util.arrays import Depth, Image
+from tracking_util.boxes import Box
+
+TILES = {"best": 4, "quick": 1}  # of SAM's input
+COARSE_MEMORY, FINE_MEMORY = 0.5, 0.5  # the past's share, where the picture has not changed
+UNSTEADY = 0.4  # the weight of a predicted mask where the flow does not fit
+LEEWAY = 0.4  # of a detection's size, by which limbs and carried things may stick out of it
+LEAST_CONFIDENCE = 0.5
+LEAST_SIDE = 4  # pixels
+
+
+def box_of(mask: Patch) -> Box:
+    """Round its large parts, in the picture's pixels. Empty if there are none."""
+    rows, columns = mask.alpha.shape
+    parts = cv2.connectedComponentsWithStats((mask.alpha > 0.5).astype(np.uint8))[2][1:]
+    boxes = [Box(*part[:4].tolist()) for part in parts if part[4] >= 0.05 * parts[:, 4].max()]
+    if not boxes:
+        return Box(0, 0, 0, 0)
+    box = boxes[0].including(*boxes).scaled(mask.region.w / columns, mask.region.h / rows)
+    return box.moved(mask.region.x, mask.region.y)
+
+
+def _near(box: Box, detected: Box) -> Box:
+    """`box`, with each side moved to at most `LEEWAY` outside the detection, and never inside."""
+    return box.intersection(detected.grown(1 + 2 * LEEWAY)).including(detected)
+
+
+class MaskTrack:
+    """For each frame, call `advance`, then `observe`, then `alpha`."""
+
+    def __init__(self, networks: Networks, options: Options, image: Image, mask: Patch) -> None:
+        self._networks, self._options, self._image = networks, options, image
+        self.mask, self.box = mask, box_of(mask)
+        self._fine: Patch | None = None
+        self._steadiness = Patch(np.zeros((1, 1), np.float32), mask.region)
+
+    @property
+    def is_empty(self) -> bool:
+        return min(self.box.w, self.box.h) < LEAST_SIDE
+
+    def advance(self, image: Image) -> None:
+        """Predict the mask and the box in the next frame."""
+        reach = 0.3 * max(self.box.w, self.box.h) + 16
+        region = Box.around(*self.box.centre, self.box.w + 2 * reach, self.box.h + 2 * reach)
+        flow = Flow(self._image, image, region.clipped(image.shape))
+        self._image, self._steadiness = image, flow.steadiness
+        self.mask, self._fine = flow.carried(self.mask), self._fine and flow.carried(self._fine)
+        self.box = box_of(self.mask)
+
+    def observe(self, detected: Box | None, depth: Depth | None = None) -> bool:
+        """Correct the prediction with SAM. Returns whether the subject is still there."""
+        if self.is_empty and not detected:
+            return False
+        agrees = detected and not self.is_empty and self.box.overlap(detected)
+        box = _near(self.box, detected) if detected and agrees else detected or self.box
+        sam, region = self._networks.sam, semantic.region_round(box, self._image.shape)
+        features = sam.encode(self._image, region, TILES[self._options.method])
+        past = logits_of(over(self.mask, region, features.size))
+        steadiness = over(self._steadiness, region, features.size)
+        suggestion = past * (UNSTEADY + (1 - UNSTEADY) * steadiness)
+        logits, confidence = semantic.select(sam, features, box, suggestion, depth)
+        share = COARSE_MEMORY * steadiness
+        self.mask = semantic.cleared(Patch(alpha_of(logits + share * (past - logits)), region), box)
+        self.box = box_of(self.mask)
+        return not self.is_empty and (detected is not None or confidence >= LEAST_CONFIDENCE)
+
+    def alpha(self, others: list[Patch]) -> Patch:
+        """Bytes at the frame's resolution. `others` are the masks of all who are kept."""
+        region = self.mask.region
+        fine = refinement.refine(
+            self._networks, self._image, refinement.joined(self.mask, others), self._options
+        )
+        if self._fine:
+            size = fine.shape[::-1]
+            share = FINE_MEMORY * over(self._steadiness, region, size)
+            mixed = cv2.blendLinear(over(self._fine, region, size), fine, share, 1 - share)
+            # A trace of the past must not keep the background faintly visible.
+            fine = np.where(cv2.absdiff(mixed, fine) < 4, fine, mixed)
+        self._fine = Patch(fine, region)
+        return self._fine
