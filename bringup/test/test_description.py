@@ -70,7 +70,7 @@ guard: {ros__parameters: {margin: 1e-1, require_hazards: true}}
 """
     found = parameters(tmp_path, text, profile="generic", namespace="/lab/one")
     assert found["/lab/one/tracker"]["camera.height"] == 0.5
-    assert "camera.height" not in found["/lab/one/follower"]
+    assert "/lab/one/console" not in found
     assert found["/lab/one/guard"].items() >= {"margin": 0.1, "require_hazards": True}.items()
 
 

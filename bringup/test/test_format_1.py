@@ -23,6 +23,23 @@ def test_a_profile_and_a_parameter_file():
     assert settings_from(TrackerSettings, values["tracker"]).k1 == 2.5
 
 
+def test_mattings_parameters_reach_their_new_names():
+    values = node_parameters(params_file=str(SAMPLES / "matting.yaml"))
+    assert values.pop("matting") == {
+        "matting_model": "modnet.onnx",
+        "matting_detector": "yolo.onnx",
+        "camera.compressed": True,
+        "threads": 4,
+    }
+    assert not any(values.values())
+
+
+def test_a_profiles_own_detector_still_reaches_matting(tmp_path):
+    (tmp_path / "own.yaml").write_text("parameters: {detector: yolo.onnx}")
+    values = node_parameters(str(tmp_path / "own.yaml"))
+    assert values["matting"] == {"matting_detector": "yolo.onnx"}
+
+
 def test_trained_trackers():
     """The shipped files are the samples. Whoever retrains one must first copy it to here."""
     for kind, digest in {"compact": "68ea65dfbc5002a8", "classic": "d224a43703a9e14a"}.items():

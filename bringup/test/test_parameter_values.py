@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -75,3 +76,22 @@ def test_mistakes_in_a_plugins_settings_are_named(speaker, profile, own, complai
 
 def test_both_files_may_be_left_out():
     assert node_parameters() == {node: {} for node in NODES}
+
+
+def test_no_name_has_two_meanings():
+    """A profile gives a value to every node that has its name. Only the defaults may differ."""
+    meanings = defaultdict(list)
+    for spec in NODES.values():
+        for name, item in spec.parameters({}).items():
+            meanings[name].append(replace(item, default=type(item.default), live=False))
+    assert len(meanings["camera.height"]) > 1
+    assert [
+        name for name, (first, *rest) in meanings.items() if any(o != first for o in rest)
+    ] == []
+
+
+def test_the_trackers_model_in_a_profile_is_not_mattings(tmp_path):
+    (tmp_path / "own.yaml").write_text("parameters: {model: classic, detector: detr}")
+    found = node_parameters(str(tmp_path / "own.yaml"))
+    assert found["tracker"] == {"model": "classic", "detector": "detr"}
+    assert found["matting"] == {}

@@ -14,6 +14,12 @@ from tracking_util.settings import SettingError, build, unknown
 T = TypeVar("T")
 Values = dict[str, dict[str, Any]]  # by node, then by dotted name
 ANY_NODE = "**"
+# Matting's parameters in the files of release 0.1.0.
+RENAMED = {
+    "model": "matting_model",
+    "detector": "matting_detector",
+    "compressed": "camera.compressed",
+}
 
 
 class Layer(NamedTuple):
@@ -39,6 +45,7 @@ def settings_from(kind: type[T], own: dict[str, Any]) -> T:
 
 def resolve(layers: Sequence[Layer]) -> Values:
     """Later layers win. Names are checked last, since any layer may choose a plug-in."""
+    layers = [part for layer in layers for part in _upgraded(layer)]
     given, known = {node: _merged(node, layers) for node in NODES}, {}
     for node, spec in NODES.items():
         with _blamed(node):
@@ -55,6 +62,18 @@ def resolve(layers: Sequence[Layer]) -> Values:
             with _blamed(node):
                 settings_from(spec.settings, values[node])
     return values
+
+
+def _upgraded(layer: Layer) -> list[Layer]:
+    """A detector's file that is given to all nodes serves both matting and the tracker."""
+    old = {"matting": set(RENAMED), ANY_NODE: {"compressed"}}.get(layer.node, set())
+    moved = {RENAMED[name]: value for name, value in layer.values.items() if name in old}
+    kept = {name: value for name, value in layer.values.items() if name not in old}
+    if layer.node == ANY_NODE and str(kept.get("detector")).lower().endswith(".onnx"):
+        moved["matting_detector"] = kept["detector"]
+    if layer.node == ANY_NODE and kept.get("detector") == "":  # matting's old default
+        del kept["detector"]
+    return [Layer(layer.source, moved, "matting"), layer._replace(values=kept)]
 
 
 def _merged(node: str, layers: Sequence[Layer]) -> dict[str, Any]:
