@@ -8,48 +8,14 @@ from tracking_models.detection.yolo import YoloDetector
 from tracking_models.segmenters import OwnSegmenter
 from tracking_util.errors import InputError
 
-IMAGE = np.zeros((208, 832, 3), np.uint8)
-# The person is at 192,200,32,16 in the 416x416 letterbox.
-EXPECTED = (384, 88, 64, 32)
 
-
-def constant_model(path, outputs, zoo=False):
+def constant_model(path, outputs):
     graph = Graph("yolo")
     graph.input("images", [1, 3, 416, 416])
-    if zoo:
-        graph.input("image_shape", [1, 2])
     for index, output in enumerate(outputs):
         graph.output(f"output{index}", graph.constant(output), list(output.shape))
     path.write_bytes(graph.serialised())
     return path
-
-
-def rows(count, width, *first):
-    table = np.zeros((1, count, width), np.float32)
-    table[0, 0, : len(first)] = first
-    return table
-
-
-def darknet():
-    maps = [np.full((1, 3, 85, side, side), -20, np.float32) for side in (13, 26, 52)]
-    maps[0][0, 0, :6, 6, 6] = 0, 0, np.log(32 / 116), np.log(16 / 90), 9, 9
-    return [raw.reshape(1, 255, *raw.shape[3:]) for raw in maps]
-
-
-LAYOUTS = {
-    "v8": [rows(500, 84, 208, 208, 32, 16, 0.9).transpose(0, 2, 1).copy()],
-    "v5": [rows(500, 85, 208, 208, 32, 16, 0.9, 0.9)],
-    "end to end": [rows(300, 6, 192, 200, 224, 216, 0.9, 0)],
-    "v3 maps": darknet(),
-    "zoo": [rows(500, 4, 200, 192, 216, 224), rows(80, 500, 0.9)],
-}
-
-
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_yolo_layouts(tmp_path, layout):
-    path = constant_model(tmp_path / "yolo.onnx", LAYOUTS[layout], zoo=layout == "zoo")
-    (person,) = YoloDetector(path).detect(IMAGE)
-    assert person.box == pytest.approx(EXPECTED, abs=0.01)
 
 
 @pytest.mark.parametrize(

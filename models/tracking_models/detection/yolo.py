@@ -12,9 +12,11 @@ from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
 
 EXPECTED = (
-    "a YOLO from RGB (1, 3, h, w) to (1, 4 + classes, n), (1, n, 5 + classes), (1, 300, 6) or "
-    "YOLOv3's three maps, or the ONNX Model Zoo's YOLOv3 with its image_shape input"
+    "a YOLO, YOLOX or RT-DETR from (1, 3, h, w) to (1, 4 + classes, n), (1, n, 5 + classes), "
+    "(1, 300, 6 or more) or YOLOv3's three maps, or the ONNX Model Zoo's YOLOv3"
 )
+STRIDES = (8, 16, 32)
+MOST_SELECTED = 1000  # rows, of a network that has already chosen its best boxes
 # YOLOv3's, in pixels, from its finest map to its coarsest.
 ANCHORS = np.array(
     [
@@ -43,6 +45,25 @@ def _darknet(maps: list[Array], width: int) -> tuple[Array, Array]:
     return np.concatenate(boxes), np.concatenate(scores)
 
 
+def _cells(size: tuple[int, int]) -> Array:
+    """The column, row and stride of each box of a network without anchors."""
+    return np.array(
+        [(x, y, s) for s in STRIDES for y in range(size[1] // s) for x in range(size[0] // s)],
+        np.float32,
+    )
+
+
+def _selected(rows: Array, size: tuple[int, int]) -> tuple[Array, Array]:
+    """Each row is a box, a score and a class, and then perhaps a mask's or a pose's numbers.
+
+    RT-DETR gives centres and sizes in shares of the image, and may give each class's score.
+    """
+    has_classes = rows.shape[1] > 5 and bool(np.all(rows[:, 5] == rows[:, 5].round()))
+    scores = rows[:, 4] * (rows[:, 5] == 0) if has_classes else rows[:, 4]
+    in_shares = np.abs(rows[:, :4]).max() < 2
+    return rows[:, :4] * np.tile(size, 2) if in_shares else _centred(rows[:, :4]), scores
+
+
 class YoloDetector:
     def __init__(self, path: Path, compute: Compute = ONE_THREAD, *, least: float = 0.4) -> None:
         self._session, self._least = Session(path, compute), least
@@ -54,24 +75,31 @@ class YoloDetector:
             raise self._session.mismatch(EXPECTED)
         usual = 416 if self._zoo else 640
         self._size = (shape[3] or usual, shape[2] or usual)
-        self.detect(np.zeros((32, 32, 3), np.uint8))
+        self._cells, self._is_yolox = _cells(self._size), False
+        blank = np.zeros((*self._size[::-1], 3), np.uint8)
+        first = self._run(blank)[0]
+        # YOLOv6 has the same shape, but its objectness is always 1.
+        if first.ndim == 3 and first.shape[1] == len(self._cells) and first.shape[2] >= 6:
+            self._is_yolox = not np.all(first[0, :, 4] == 1)
+        self.detect(blank)
 
     def detect(self, image: Image) -> list[Detection]:
         height, width = image.shape[:2]
         scale = max(width / self._size[0], height / self._size[1])
         letterbox = Box.around(width / 2, height / 2, self._size[0] * scale, self._size[1] * scale)
-        feeds = {
-            self._input: cv2.dnn.blobFromImage(
-                crop(image, letterbox, self._size), 1 / 255, swapRB=True
-            )
-        }
-        if self._zoo:
-            feeds["image_shape"] = np.array([self._size[::-1]], np.float32)
-        boxes, scores = self._decode(self._session.run(feeds))
+        boxes, scores = self._decode(self._run(crop(image, letterbox, self._size)))
         if not np.all(np.abs(scores - 0.5) <= 0.501):
             raise self._session.mismatch(EXPECTED)
         boxes = boxes * scale + (letterbox.x, letterbox.y, 0, 0)
         return distinct(boxes, scores, image.shape, least=self._least, overlap=0.6)
+
+    def _run(self, pixels: Image) -> list[Array]:
+        """YOLOX takes BGR from 0 to 255, and the others RGB from 0 to 1."""
+        gain = 1.0 if self._is_yolox else 1 / 255
+        feeds = {self._input: cv2.dnn.blobFromImage(pixels, gain, swapRB=not self._is_yolox)}
+        if self._zoo:
+            feeds["image_shape"] = np.array([self._size[::-1]], np.float32)
+        return self._session.run(feeds)
 
     def _decode(self, outputs: list[Array]) -> tuple[Array, Array]:
         """Boxes as cx, cy, w, h in the network's pixels, and their scores for a person."""
@@ -84,10 +112,17 @@ class YoloDetector:
             return _darknet(outputs, self._size[0])
         if first.ndim == 3 and min(first.shape[1:]) >= 5:
             rows = first[0]
-            if rows.shape[1] == 6 and len(rows) <= 300:
-                return _centred(rows[:, :4]), rows[:, 4] * (rows[:, 5] == 0)
-            if rows.shape[0] < rows.shape[1]:
+            if rows.shape[1] > max(len(rows), len(self._cells) / 8):
                 return rows[:4].T, rows[4]
+            if len(rows) <= min(MOST_SELECTED, len(self._cells) - 1):
+                return _selected(rows, self._size)
             if rows.shape[1] >= 6:
-                return rows[:, :4], rows[:, 4] * rows[:, 5]
+                return self._in_pixels(rows[:, :4]), rows[:, 4] * rows[:, 5]
         raise self._session.mismatch(EXPECTED)
+
+    def _in_pixels(self, boxes: Array) -> Array:
+        """YOLOX's usual export leaves each box relative to its cell."""
+        if not self._is_yolox or boxes[:, 0].max() > self._size[0] / 2:
+            return boxes
+        centres, sizes = boxes[:, :2] + self._cells[:, :2], np.exp(boxes[:, 2:].clip(max=10))
+        return np.hstack([centres, sizes]) * self._cells[:, 2:]
