@@ -9,6 +9,7 @@ from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics, Tilt
 from turtlebot_tracking.sensing.floor import Floor
 from turtlebot_tracking.sensing.motion import Motion
 from turtlebot_tracking.tracking.frames import Framer
+from turtlebot_tracking.tracking.settings import PeopleSettings
 
 
 def legs(x):
@@ -110,3 +111,29 @@ def test_colour_that_comes_late_gets_the_depth_of_its_own_moment(render):
         framer.add_depth(step / 10, render(), None, CameraSettings())
     assert framer.frame(0.11, np.zeros((48, 64, 3), np.uint8), None).surroundings.pose == Pose(0.1)
     assert not framer.has_depth_for(0.5)
+
+
+@pytest.mark.parametrize("gap", [0.5, 0.8])
+def test_a_stranger_just_behind_does_not_draw_the_range_to_them(render, gap):
+    around = surroundings(render([*legs(1.0), (1 + gap, 1.2 + gap, -0.15, 0.15, 1.7)]))
+    box = around.box_at(np.array([1.0, 0]), 0.56, 1.7).clipped((480, 640))
+    assert around.layers(box)[0].place[0] == pytest.approx(1, abs=0.08)
+    halfway = np.array([1 + 0.6 * gap, 0])
+    assert around.locate(box, halfway, standing=True).place[0] == pytest.approx(1, abs=0.08)
+
+
+def test_legs_without_depth_are_not_ranged_at_the_stranger_behind_them(render):
+    depth = render([(0.7, 0.8, -0.25, 0.05, 0.9), (1.3, 1.4, -0.5, 0.5, 1.7)])
+    depth[:112][depth[:112] < 0.95] = np.nan
+    around = surroundings(depth)
+    assert around.layers(around.box_at(np.array([0.7, 0]), 0.5, 1.7).clipped((480, 640))) == []
+
+
+def test_velocity_follows_a_walker_who_turns_back():
+    settings = PeopleSettings()
+    motion = Motion(0, np.zeros(2), settings.position_noise, settings.agility)
+    for time in np.arange(0.1, 3.55, 0.1):
+        place = np.array([1.3 * min(time, 6 - time), 0])
+        assert motion.likelihood(time, place, settings.position_noise) > 0
+        motion.update(time, place, settings.position_noise)
+    assert motion.velocity[0] < -0.5

@@ -23,6 +23,11 @@ LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 BODY_SHARE = 0.25  # of their box, that a person surely fills
 SHORTEST = 1.0  # m; the bottom edge of a lower box need not be at anybody's feet
 ROUGH = 0.6  # m: the error of a place that is judged from the feet
+FEET_ERROR = 0.1  # m from a walker's nearest foot to their centre, and the spread of that
+EDGE_ERROR = 0.015  # rad, of a box's bottom edge
+UNLIKELY = 0.05  # of the likeliest layer's chance
+UNREAD = 0.4  # of a box without depth, from which the person may be in that part
+STRAYING = 0.3  # m from the expected place that make a layer e times less likely
 
 
 class Fix(NamedTuple):
@@ -84,11 +89,15 @@ class Surroundings:
     def locate(
         self, box: Box, expected: Array | None = None, *, standing: bool = False
     ) -> Fix | None:
-        """The nearest thing in the box, or the one nearest to `expected`."""
+        """The nearest thing in the box, or the likeliest one for somebody at `expected`."""
         fixes = self._fixes(box, expected, standing=standing)
         if expected is None:
             return fixes[0] if fixes else None
-        return min(fixes, key=lambda fix: math.dist(fix.place, expected), default=None)
+
+        def misfit(fix: Fix) -> float:
+            return math.dist(fix.place, expected) / STRAYING - standing * math.log(fix.share)
+
+        return min(fixes, key=misfit, default=None)
 
     def layers(self, box: Box) -> list[Fix]:
         """Where the person in a box may be: the nearest large layer first."""
@@ -121,12 +130,27 @@ class Surroundings:
         if (
             foot is not None
             and 0.925 * self.view.camera.depth_far < math.hypot(*foot) < 12
-            and unread > 0.4
+            and unread > UNREAD
         ):
             # Somebody within reach would fill their box, so a lesser layer is of somebody else.
             fixes = [fix for fix in fixes if fix.share == 1]
             fixes.append(Fix(self.pose.to_world(foot), exact=False))
+        elif standing and foot is not None:
+            return self._weighed_by_feet(fixes, math.hypot(*foot), unread)
         return fixes
+
+    def _weighed_by_feet(self, fixes: list[Fix], feet: float, unread: float) -> list[Fix]:
+        """Hidden feet make a box end too high, but never too low: nobody stands behind its end."""
+        spread = FEET_ERROR + EDGE_ERROR * feet**2 / self.view.camera.height
+        behind = [max(self.pose.polar(fix.place)[0] - feet - FEET_ERROR, 0) for fix in fixes]
+        chances = [math.exp(-0.5 * min(metres / spread, 6) ** 2) for metres in behind]
+        best = max(chances, default=1.0)
+        if best < UNLIKELY and unread > UNREAD:  # too near or too dark, with another behind them
+            return []
+        return [
+            fix._replace(share=fix.share * max(chance / best, UNLIKELY))
+            for fix, chance in zip(fixes, chances, strict=True)
+        ]
 
     def others_in(self, box: Box, place: Array) -> Array:
         """A coarse mask of the box: where it shows something before or just behind `place`."""
@@ -188,9 +212,14 @@ def _layers(points: Array, ranges: Array, fewest: float) -> list[tuple[Array, in
     while len(layers) < 3 and (dense := np.flatnonzero(within[start:] >= fewest)).size:
         start += int(dense[0])
         end = int(np.searchsorted(ranges, ranges[start + int(fewest) // 2] + BODY_DEPTH))
-        # Feet swing to and fro with each step, and hips hardly do.
-        heights = points[start:end, 2] - points[start:end, 2].min() + 0.05
-        surface = np.average(points[start:end, :2], 0, heights**3)
+        # Feet swing to and fro with each step, and hips hardly do. Height is taken as an angle,
+        # since more shows of whoever is farther.
+        body, reach = points[start:end], ranges[start:end]
+        heights = (body[:, 2] - body[:, 2].min() + 0.05) / reach
+        weights = heights**3
+        # The median keeps somebody just behind out of the mean.
+        middle = reach[np.searchsorted(weights.cumsum(), weights.sum() / 2)]
+        surface = np.average(body[:, :2], 0, weights * (np.abs(reach - middle) < BODY_DEPTH / 2))
         centre = surface * (1 + SURFACE_TO_CENTRE / max(math.hypot(*surface), 0.1))
         layers.append((centre, end - start))
         start = end
