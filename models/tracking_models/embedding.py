@@ -13,6 +13,7 @@ from tracking_util.boxes import Box
 
 IMAGENET_MEAN = np.array([123.7, 116.3, 103.5], np.float32)
 IMAGENET_SPREAD = np.array([58.4, 57.1, 57.4], np.float32)
+SHOWN = 0.5  # of each part, in a view of a whole person
 EXPECTED = (
     "an embedder written by `./run train`, or a re-identification model from RGB (n, 3, h, w) "
     "to (n, features)"
@@ -35,9 +36,14 @@ class PartEmbedder:
     """Ours. It describes the upper and the lower body apart, so legs match a whole person."""
 
     def __init__(
-        self, path: Path = WEIGHTS / "person_embedding.onnx", compute: Compute = ONE_THREAD
+        self,
+        path: Path = WEIGHTS / "person_embedding.onnx",
+        compute: Compute = ONE_THREAD,
+        *,
+        legs_pass: bool = False,
     ) -> None:
-        self._session = Session(path, compute)
+        """With `legs_pass`, the lower half of a whole person is also embedded by itself."""
+        self._session, self._legs_pass = Session(path, compute), legs_pass
         if not is_ours(self._session):
             raise self._session.mismatch(EXPECTED)
         _, height, width, _ = self._session.inputs["crops"]
@@ -45,6 +51,16 @@ class PartEmbedder:
 
     def embed(self, image: Image, boxes: list[Box]) -> Array:
         """(boxes, parts, features). A part's length is how much of it shows."""
+        parts = self._run(image, boxes)
+        whole = np.flatnonzero(np.linalg.norm(parts, axis=2).min(1) > SHOWN)
+        if self._legs_pass and whole.size:
+            halves = [Box(x, y + h / 2, w, h / 2) for x, y, w, h in (boxes[i] for i in whole)]
+            both = parts[whole, 1] + self._run(image, halves)[:, 1]
+            lengths = np.linalg.norm([parts[whole, 1], both], axis=2, keepdims=True)
+            parts[whole, 1] = both * lengths[0] / lengths[1]
+        return parts
+
+    def _run(self, image: Image, boxes: list[Box]) -> Array:
         crops = np.stack([crop(image, box, self._size) for box in boxes])
         return self._session.run({"crops": crops})[0]
 

@@ -75,7 +75,7 @@ def test_an_object_is_found_again_elsewhere_at_another_size(stage, size):
 def test_whatever_the_classic_network_says_its_box_is_sane(stage, corners):
     tracker, image = load_tracker("classic"), stage(100)
     tracker.start(image, START)
-    tracker._session.run = lambda _: [np.float32(corners)]
+    tracker.session.run = lambda _: [np.float32(corners)]
     box, _ = tracker.look(image, START)
     assert box == pytest.approx(box.clipped(image.shape))
     assert 4 <= box.w <= 1.6 * START.w + 1e-3
@@ -86,7 +86,7 @@ def test_a_network_that_always_says_wider_does_not_stretch_the_box(stage):
     tracker, image, box = load_tracker("compact"), stage(100), START
     tracker.start(image, box)
     boxes = np.tile(np.array([0.5, 0.5, 0.05, 0])[:, None], (2, 1, 256))
-    tracker._session.run = lambda _: [np.full((2, 257), 1 / 257), boxes, None]
+    tracker.session.run = lambda _: [np.full((2, 257), 1 / 257), boxes, None]
     for _ in range(60):
         box = tracker.look(image, box).box
     assert 1 < box.w / box.h < 1.3

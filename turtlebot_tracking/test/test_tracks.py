@@ -93,3 +93,13 @@ def test_a_full_gallery_keeps_its_first_view_and_its_rare_ones():
     assert np.array_equal(gallery.views, [RED, BLUE, GREEN, GREEN])
     found = similarities([gallery, Gallery(BLUE, 4)], np.stack([GREEN, BLUE]), SIMILARITY)
     assert found == pytest.approx(np.array([[2 / 3, 1 / 3], [0, 1]]), abs=0.01)
+
+
+def test_a_track_does_not_slide_step_by_step_on_to_whoever_walks_in_front():
+    scene = Scene(person(200, RED))
+    for share in np.linspace(0, 1, 8):
+        mixed = (1 - share) * RED + share * BLUE
+        weak = Person(Box(200, 100, 60, 170), 0.35, mixed / np.linalg.norm(mixed[0]), [])
+        scene.see(weak)
+    assert [scene.see(person(200, BLUE)) for _ in range(20)][5:] == [None] * 15
+    assert [scene.see(person(200, RED), person(300, BLUE)) for _ in range(5)][-1] == 0

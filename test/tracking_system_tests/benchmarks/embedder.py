@@ -14,9 +14,11 @@ from tracking_util.boxes import Box
 WHOLE, LEGS = Box(0, 0, 64, 128), Box(0, 64, 64, 64)
 
 
-def _embedded(folder: Path, boxes: list[Box]) -> tuple[Array, Array, Array, float]:
+def _embedded(
+    embedder: PartEmbedder, folder: Path, boxes: list[Box]
+) -> tuple[Array, Array, Array, float]:
     """Embeddings (pictures, boxes, ...), people, cameras, and ms a box. Junk is left out."""
-    embedder, embeddings, seconds = PartEmbedder(), [], 0.0
+    embeddings, seconds = [], 0.0
     paths = [path for path in pictures_in(folder) if not path.name.startswith("-1")]
     for image in map(read_frame, paths):
         began = time.process_time()
@@ -26,10 +28,11 @@ def _embedded(folder: Path, boxes: list[Box]) -> tuple[Array, Array, Array, floa
     return np.stack(embeddings), people, cameras, 1000 * seconds / len(paths) / len(boxes)
 
 
-def market(folder: Path) -> list[list[float]]:
+def market(folder: Path, legs_pass: bool) -> list[list[float]]:
     """Rank-1, mAP and ms. Views of the query's person from the query's camera do not count."""
-    gallery, people, cameras, ms = _embedded(folder / "bounding_box_test", [WHOLE])
-    queries, asked, asked_from, _ = _embedded(folder / "query", [WHOLE, LEGS])
+    embedder = PartEmbedder(legs_pass=legs_pass)
+    gallery, people, cameras, ms = _embedded(embedder, folder / "bounding_box_test", [WHOLE])
+    queries, asked, asked_from, _ = _embedded(embedder, folder / "query", [WHOLE, LEGS])
     rows = []
     for view in range(2):
         scores = []
@@ -47,7 +50,10 @@ def report(bench: Bench) -> None:
     if bench.market is None:
         raise MissingInput("give --market, the folder of Market-1501")
     rows = [
-        [view, *(f"{value:.3f}" for value in row)]
-        for view, row in zip(("whole", "legs"), bench.once(market, bench.market), strict=True)
+        [view, legs_pass, *(f"{value:.3f}" for value in row)]
+        for legs_pass in (False, True)
+        for view, row in zip(
+            ("whole", "legs"), bench.once(market, bench.market, legs_pass), strict=True
+        )
     ]
-    table("Market-1501", ["query", "rank-1", "mAP", "ms a person"], rows)
+    table("Market-1501", ["query", "legs_pass", "rank-1", "mAP", "ms a person"], rows)

@@ -12,8 +12,10 @@ from tracking_interfaces.srv import SelectTarget
 from tracking_util.arrays import Array, Depth
 from tracking_util.box_messages import box_message, box_of
 from tracking_util.boxes import Box
+from tracking_util.clock import stamp_at
 from tracking_util.diagnostics import Report, Throughput
 from tracking_util.errors import InputError
+from tracking_util.introspection import recordable
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.plugins import HUNG, PluginError
 from tracking_util.settings import setting
@@ -54,7 +56,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         super().__init__("tracker", TrackerSettings, **options)
         self._outputs, self._people = TargetOutputs(self), PeoplePublisher(self)
         self._selection = 0
-        self.create_service(SelectTarget, "select_target", self._on_select)
+        recordable(self, self.create_service(SelectTarget, "select_target", self._on_select))
 
     def load(self) -> None:
         cv2.setNumThreads(1)  # its pool costs more than it saves on crops this small
@@ -122,9 +124,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         except PluginError as error:
             self._estimate = Estimate(Status.NO_TARGET)
             self._blame(error)
-        # Nav2 ignores goals with no stamp, and some cameras give none.
-        is_stamped = header.stamp.sec or header.stamp.nanosec
-        stamp = header.stamp if is_stamped else self.get_clock().now().to_msg()
+        # On our own clock: Nav2 ignores goals that have no stamp, or one from another clock.
+        stamp = stamp_at(self.get_clock().now().nanoseconds * 1e-9 - (self.now() - time))
         in_odometry = Header(stamp=stamp, frame_id=self._poses.frame)
         if everyone:  # first, so that whoever answers the target knows who else is there
             self._people.publish(self._pipeline.people, header, in_odometry)

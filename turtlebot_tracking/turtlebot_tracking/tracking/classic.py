@@ -19,7 +19,7 @@ class ClassicGoturn:
     """It has no confidence: the score is 1, or 0 when the network's box cannot be believed."""
 
     def __init__(self, session: Session, k1: float, k2: float) -> None:
-        self._session, self.provider = session, session.provider
+        self.session = session
         self._k1, self._k2 = k1, k2
         shape = session.inputs["target"]
         if len(shape) != 4 or not shape[1] or shape[3] != 3 or "border" not in session.metadata:
@@ -44,7 +44,7 @@ class ClassicGoturn:
         # With only the previous frame to go by, its small errors would add up while nothing moves.
         if np.abs(search - self._last_search).mean() < FLAT:
             return Prediction(near, 1.0)
-        corners = self._session.run({"target": self._target, "search": search})[0].ravel().tolist()
+        corners = self.session.run({"target": self._target, "search": search})[0].ravel().tolist()
         box = Box.between(*corners).scaled(region.w, region.h).moved(region.x, region.y)
         believable = (
             all(map(math.isfinite, box))

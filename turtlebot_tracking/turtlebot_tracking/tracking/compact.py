@@ -31,7 +31,7 @@ class CompactGoturn:
     """Matches against two templates: the first frame's, and a running mean of later ones."""
 
     def __init__(self, session: Session) -> None:
-        self._session, self.provider = session, session.provider
+        self.session = session
         self._size = (session.inputs["crops"][1] or 0,) * 2
         self._memory = np.zeros(session.inputs["memory"], np.float32)  # type: ignore[arg-type]
         self._lesson: tuple[Array, tuple[float, float]] | None = None
@@ -55,7 +55,7 @@ class CompactGoturn:
         search = self._crop(image, near)
         target, rate = self._lesson or (None, (0.0, 0.0))
         crops = search[None] if target is None else np.stack([target, search])
-        heats, boxes, self._memory = self._session.run(
+        heats, boxes, self._memory = self.session.run(
             {"crops": crops, "memory": self._memory, "rate": np.array(rate, np.float32)}
         )
         self._lesson = None

@@ -5,7 +5,7 @@ import numpy as np
 from tracking_util.boxes import Box
 
 SAMPLES = 5  # the first detections, while the box is still the one that was drawn
-KEPT = 0.5  # of the framing; the rest of the first box's difference is taken for chance
+KEPT = 0.6  # of the framing; the rest of the first box's difference is taken for chance
 
 
 class Framing:

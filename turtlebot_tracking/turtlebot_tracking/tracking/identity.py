@@ -13,6 +13,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.tracks import OVERLAP, VIEWS, Match, Track, Tracks, appearance
 
 MOST_STRANGERS = 16  # those seen longest ago are forgotten
+CLEAR = 0.7  # the detector's usual score for somebody in clear view
 
 
 class Identity:
@@ -75,6 +76,8 @@ class Identity:
         continues = np.array([unbroken and match.track is self.target for match in matches])
         newcomer = np.where(continues, settings.same_person, returning)
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
+        # A weak detection is a poor box, or a hidden person, and its embedding says less.
+        evidence *= [min(match.track.person.score / CLEAR, 1) ** 2 for match in matches]
         # GOTURN makes other mistakes than the embedder, so it has a say on the likeliest sighting.
         likeliest = int(np.argmax(evidence + settings.certainty * continues))
         if verify and (continues[likeliest] or evidence[likeliest] > 0):
@@ -82,15 +85,23 @@ class Identity:
                 2 * verify(matches[likeliest].track) - 1
             )
         for (track, margin, _), weight in zip(matches, evidence, strict=True):
-            if track not in self._odds:  # could the target have got there?
-                reach = self.target.position(time, [track.person])[0]
-                self._odds[track] = float(np.clip(reach, -settings.adoption, 0))
             if track is self.target:
                 odds = min(self._odds[track], margin) + weight + settings.continuity
             else:
-                odds = self._odds[track] + weight - settings.continuity
+                odds = self._prior(time, track) + weight - settings.continuity
             self._odds[track] = float(np.clip(odds, -settings.certainty, settings.certainty))
         return evidence
+
+    def _prior(self, time: float, track: Track) -> float:
+        """Another track's odds before this sighting. Place alone never settles who it is."""
+        settings, known = self._settings, self._odds.get(track)
+        if known is not None and (known >= -settings.doubt or self.target not in self._tracks.live):
+            return known
+        reach = float(self.target.position(time, [track.person])[0])
+        if known is None:  # could the target have got there?
+            return min(max(reach, -settings.adoption), settings.doubt)
+        # Two tracks that meet may exchange their people, so a stranger there is no longer certain.
+        return -settings.doubt if reach > 0 else known
 
     def _rivals(self, embeddings: Array, own: Array) -> Array:
         """For each sighting, its similarity to the known stranger who it is most likely to be.

@@ -23,7 +23,7 @@ def _frames(drawn: Box, detected: Box) -> bool:
     """A box round a person may be loose at the sides, but it holds them from head to foot."""
     rows = drawn._replace(x=0, w=1).overlap(detected._replace(x=0, w=1))
     inside = drawn.intersection(detected).area / detected.area
-    return min(rows, inside) > MOST and drawn.overlap(detected) > OVERLAP
+    return min(rows, inside) > MOST
 
 
 class LongTerm:
@@ -39,10 +39,11 @@ class LongTerm:
             self._goturn, motion, self._settings
         )
         self._runs = self._agreements = 0
+        self._framing = Framing(drawn=self._context.selected is None)
         self._held_then: Box | None = box
         live = {track.id: track for track in self._people.tracks.live}
         if (track := live.get(self._context.selected or 0)) and self._people.latest:
-            self._follow(track, self._people.latest.matches, Framing(drawn=False))
+            self._follow(track, self._people.latest.matches)
         else:
             self._consider(self._people.detect(frame, near=box))
 
@@ -71,7 +72,13 @@ class LongTerm:
 
     def _recognise(self, found: Detections, matches: list[Match], held: Box) -> None:
         person = max(found.people, key=lambda person: person.box.overlap(held), default=None)
-        if person is None or not _frames(held, person.box):
+        if person is None or person.box.overlap(held) <= OVERLAP:
+            return
+        is_framed = _frames(held, person.box)
+        # Learnt from the start, before GOTURN has drifted from the box that the user drew.
+        if is_framed or person.box.intersection(held).area > MOST * held.area:
+            self._framing.framed(person.box, held)
+        if not is_framed:
             return
         track = next((match.track for match in matches if match.track.person is person), None)
         # A weak detection, which starts no track, counts only for a box of a person's shape.
@@ -79,14 +86,12 @@ class LongTerm:
             return
         self._agreements += 1
         if self._agreements >= AGREEMENT * self._runs:
-            framing = Framing(drawn=True)
-            framing.framed(person.box, held)
             track = track or self._people.tracks.start(found.frame.time, person)
-            self._follow(track, matches, framing)
+            self._follow(track, matches)
 
-    def _follow(self, track: Track, matches: list[Match], framing: Framing) -> None:
+    def _follow(self, track: Track, matches: list[Match]) -> None:
         identity = Identity(self._people.tracks, track, self._settings)
         own = next((match for match in matches if match.track is track), Match(track, 0.0, False))
         identity.learn(own, matches)
-        parts = self._goturn, self._target.motion, identity, framing
+        parts = self._goturn, self._target.motion, identity, self._framing
         self._target = PersonTracker(*parts, self._settings)

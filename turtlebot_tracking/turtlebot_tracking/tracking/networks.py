@@ -44,15 +44,21 @@ class DetectorFile:
 
 
 class OurEmbedder(embedding.PartEmbedder):
-    def __init__(self, _: object, context: ModelContext) -> None:
-        super().__init__(compute=context.compute)
+    @dataclass(frozen=True)
+    class Settings:
+        legs_pass: bool = setting(
+            False, "Also embed a whole person's legs alone: legs match better, in twice the time"
+        )
+
+    def __init__(self, settings: Settings, context: ModelContext) -> None:
+        super().__init__(compute=context.compute, legs_pass=settings.legs_pass)
 
 
 class EmbedderFile:
     """One from `./run train`, or another re-identification model."""
 
     @dataclass(frozen=True)
-    class Settings:
+    class Settings(OurEmbedder.Settings):
         strangers: float = setting(
             0.35, "The usual cosine between two people, for a model that is not ours", "", (0, 0.95)
         )
@@ -60,7 +66,7 @@ class EmbedderFile:
     def __init__(self, settings: Settings, context: ModelContext) -> None:
         path, compute = Path(context.name).expanduser(), context.compute
         self._embedder: embedding.Embedder = (
-            embedding.PartEmbedder(path, compute)
+            embedding.PartEmbedder(path, compute, legs_pass=settings.legs_pass)
             if embedding.is_ours(Session(path, compute))
             else embedding.ReidEmbedder(path, compute, strangers=settings.strangers)
         )

@@ -17,8 +17,6 @@ class ObjectTracker:
         self.held: Box | None = motion.box  # in the latest frame
         self._score = 1.0
         self._sweep: Sweep | None = None
-        # Nothing will correct the box, so it is followed as its appearance changes.
-        self._turning = (settings.hold_score + settings.learn_score) / 2
 
     def carry(self, frame: Frame) -> None:
         near, settings = self.motion.expected_box(frame), self._settings
@@ -27,7 +25,7 @@ class ObjectTracker:
         )
         if self._score >= settings.learn_score:
             self.held = box
-        elif near and self._score >= (settings.hold_score if self.held else self._turning):
+        elif near and self._score >= (settings.hold_score if self.held else settings.likely_score):
             self.held = sane(Box.around(*box.centre, near.w, near.h), frame.image.shape)
         else:
             self.held = self._search(frame)
@@ -46,7 +44,8 @@ class ObjectTracker:
         if not (self.held and self.motion.could_be_at(frame.time, fix)):
             self.held = None
             return self.motion.absence(frame, self._score)
-        if self._score >= self._turning:
+        # Nothing will correct the box, so it is followed as its appearance changes.
+        if self._score >= self._settings.likely_score:
             self._goturn.learn(frame.image, self.held, eager=True)
         self.motion.move_to(frame, self.held, fix)
         self._sweep = None

@@ -1,5 +1,6 @@
 """Keeping a person: the tracks say who is who, and GOTURN carries the box between detections."""
 
+import math
 from copy import deepcopy
 
 import numpy as np
@@ -16,6 +17,7 @@ from turtlebot_tracking.tracking.target_motion import TargetMotion
 from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Track
 
 SAME_BOX = 0.5  # intersection over union
+WELL_SEEN = 80.0  # px: the side of a square, from which a box shows enough detail
 
 
 class PersonTracker:
@@ -74,7 +76,7 @@ class PersonTracker:
         self._supported_at, detected = frame.time, own.track.person.box
         if self.held and held_then and held_then.overlap(detected) > OVERLAP:
             error = np.subtract(self._framing.framed(detected, held_then), held_then)
-            share = self._settings.correction * (1 if own.is_clean else own.track.person.score)
+            share = self._correction(own)
             self.held = sane(Box(*(self.held + share * error).tolist()), frame.image.shape)
             if self.motion.time >= frame.time:
                 self.motion.box = self.held
@@ -85,6 +87,12 @@ class PersonTracker:
             if own.is_clean:
                 self._goturn.refresh(frame.image, self.held)
         self.motion.on_floor = deepcopy(own.track.on_floor) or self.motion.on_floor
+
+    def _correction(self, own: Match) -> float:
+        """The detector's box is less exact round somebody who is small, or partly hidden."""
+        person = own.track.person
+        size = min(math.sqrt(person.box.area) / WELL_SEEN, 1.0)
+        return self._settings.correction * size * (1 if own.is_clean else person.score)
 
     def conclude(self, frame: Frame) -> Estimate:
         fix = self.motion.locate(frame, self.held) if self.held else None
@@ -101,12 +109,12 @@ class PersonTracker:
         return self.motion.estimate(self._score)
 
     def _is_supported(self, frame: Frame, box: Box, fix: Fix | None) -> bool:
-        """Once the detector misses them, GOTURN must be sure. At the image's side it stays on the
+        """Once the detector misses them, GOTURN must hold them. At the image's side it stays on the
         background when they leave, so there depth must agree too.
         """
         settings = self._settings
         if frame.time - self._supported_at > settings.support_timeout + settings.period:
             return False
         at_side = min(box.x, frame.image.shape[1] - box.right) < box.w / 4
-        is_carried = self._score >= settings.learn_score and (fix is not None or not at_side)
+        is_carried = self._score >= settings.likely_score and (fix is not None or not at_side)
         return self._was_detected or is_carried

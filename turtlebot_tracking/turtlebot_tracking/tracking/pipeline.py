@@ -63,7 +63,6 @@ class Pipeline:
         compute, self._time_limit = Compute(settings.threads, settings.device), time_limit
         self._settings = replace(settings.people)
         goturn = load_tracker(settings.model, compute, k1=settings.k1, k2=settings.k2)
-        self.provider = goturn.provider
 
         def context(chosen: Plugin) -> ModelContext:
             return ModelContext(chosen.name, compute, settings.people.least_score)
@@ -77,6 +76,10 @@ class Pipeline:
         self._context = TrackerContext(self.everyone, goturn, compute)
         self._tracker = SupervisedTracker(settings.chosen_tracker, self._context, time_limit)
         self.reset()
+
+    @property
+    def provider(self) -> str:
+        return self._context.goturn.session.provider
 
     def close(self) -> None:
         self._worker.close()

@@ -35,7 +35,7 @@ class PeopleSettings:
     height_noise: float = _live(0.12, "Relative error of a detection's height", "", (0.02, 1))
     track_timeout: float = _live(2.0, "How long a track lasts unseen", "s", (0.2, 10))
     same_person: float = _live(
-        0.48, "Similarity from which a view more likely continues a track than not", "", (0, 1)
+        0.54, "Similarity from which a view more likely continues a track than not", "", (0, 1)
     )
     returning_person: float = _live(
         0.62, "Similarity from which a view is more likely the target, after a gap", "", (0, 1)
@@ -70,3 +70,8 @@ class PeopleSettings:
         0.25, "GOTURN's confidence below which it has lost its box", "", (0, 1)
     )
     learn_score: float = _live(0.8, "GOTURN's confidence from which it trusts its box", "", (0, 1))
+
+    @property
+    def likely_score(self) -> float:
+        """GOTURN's confidence from which its box is more likely right than wrong."""
+        return (self.hold_score + self.learn_score) / 2

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from tracking_models.session import Session
 from tracking_util.arrays import Image
 from tracking_util.boxes import Box
 
@@ -14,7 +15,7 @@ class Prediction(NamedTuple):
 
 
 class ShortTermTracker(Protocol):
-    provider: str
+    session: Session
 
     def start(self, image: Image, box: Box) -> None:
         """Forget everything, and take this as the target."""

@@ -19,6 +19,7 @@ VIEWS = 8  # in a track's gallery
 OVERLAP = 0.3  # of a box, from which it also shows somebody else
 REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
 STRONGEST = 6.0  # log odds that one embedding can give
+HEIGHT_GAIN = 0.4  # share of a new box in the height of its track
 
 
 def _pixels_per_metre(box: Box) -> float:
@@ -34,6 +35,7 @@ def appearance(alike: Array, rivals: float | Array, settings: PeopleSettings) ->
 class Track:
     def __init__(self, number: int, time: float, person: Person, settings: PeopleSettings) -> None:
         self.id, self.person, self.seen_at, self._settings = number, person, time, settings
+        self._height = person.box.h  # smoothed, since one box may hold half a person, or two
         self.gallery = Gallery(person.embedding, VIEWS)
         self.sightings, self.shift = 1, np.zeros(2)  # px that the camera has moved their box
         centre = np.array(person.box.centre)
@@ -65,7 +67,7 @@ class Track:
             centres = boxes[~ranged, :2] + boxes[~ranged, 2:] / 2
             odds[~ranged] = self.in_image.likelihood(time, centres, settings.position_noise)
         spread = settings.height_noise * (1 + time - self.seen_at)
-        return odds + log_odds((np.log(boxes[:, 3] / self.person.box.h) / spread) ** 2, 1)
+        return odds + log_odds((np.log(boxes[:, 3] / self._height) / spread) ** 2, 1)
 
     def move(self, shift: Array) -> None:
         """With the picture, as the camera moves."""
@@ -76,6 +78,7 @@ class Track:
         """A doubtful match may be of somebody just in front, so the floor's filter ignores it."""
         time, noise, motion = frame.time, self._settings.position_noise, self.on_floor
         self.shift = np.zeros(2)
+        self._height *= (person.box.h / self._height) ** HEIGHT_GAIN
         self.in_image.update(time, np.array(person.box.centre), noise)
         self.in_image.scale = _pixels_per_metre(person.box)
         self.person, self.seen_at, self.sightings = person, time, self.sightings + 1
@@ -118,12 +121,8 @@ class Tracks:
         if not self.live:
             return np.zeros((0, len(people)))
         embeddings, settings = np.stack([person.embedding for person in people]), self._settings
-        latest = np.stack([track.person.embedding for track in self.live])
-        galleries = [track.gallery for track in self.live]
-        alike = np.maximum(
-            self.similarity(latest, embeddings),
-            similarities(galleries, embeddings, self.similarity),
-        )
+        # Not the last view: by that, a track slides step by step on to whoever walks in front.
+        alike = similarities([track.gallery for track in self.live], embeddings, self.similarity)
         positions = np.array([track.position(time, people) for track in self.live])
         return positions + appearance(alike, settings.same_person, settings)
 
