@@ -39,10 +39,11 @@ from tracking_system_tests.room import Room
 from tracking_system_tests.standin import portrait
 from tracking_util.clock import stamp_at
 from tracking_util.images import to_message
+from tracking_util.pose import Velocity
 from tracking_util.video import VideoReader
 from turtlebot_tracking.io.bag_readers import open_bag
 from turtlebot_tracking.io.bags import Bag
-from turtlebot_tracking.nodes.conversions import heading
+from turtlebot_tracking.nodes.conversions import heading, twist
 
 FRAMES, PERIOD = 40, 0.1
 VALUES = {
@@ -64,6 +65,8 @@ class SteppedRobot(Node):
         self.colour = self.create_publisher(Image, "camera/color/image_raw", 1)
         self.create_subscription(Twist, "cmd_vel", lambda m: setattr(self, "command", m), 10)
         self.select = self.create_client(SelectTarget, "select_target")
+        self.arm = self.create_client(Trigger, "arm")
+        self.requests = self.create_publisher(Twist, "cmd_vel_requested", 1)
         self.stop = self.create_client(Trigger, "stop")
         self.follow = ActionClient(self, Follow, "follow")
 
@@ -87,15 +90,19 @@ class SteppedRobot(Node):
 
 
 def drive(robot, nodes, lockstep):
-    """Two goals: the first is cancelled, and the second is stopped. A parameter changes between."""
+    """A goal is cancelled, and a second is stopped. Then another program drives, as Nav2 would."""
     goals = []
     script = {
         2: lambda: robot.select.call_async(SelectTarget.Request()),
         3: lambda: goals.append(robot.follow.send_goal_async(Follow.Goal())),
         16: lambda: goals[0].result().cancel_goal_async(),
         18: lambda: nodes["tracker"].set_parameters([Parameter("people.period", value=0.3)]),
+        19: lambda: robot.select.call_async(SelectTarget.Request(id=1)),
         20: lambda: robot.follow.send_goal_async(Follow.Goal(distance=1.1)),
-        35: lambda: robot.stop.call_async(Trigger.Request()),
+        32: lambda: robot.stop.call_async(Trigger.Request()),
+        34: lambda: robot.arm.call_async(Trigger.Request()),
+        35: lambda: robot.requests.publish(twist(Velocity(0.0, 0.4))),
+        38: lambda: robot.stop.call_async(Trigger.Request()),
     }
     for frame in range(FRAMES):
         robot.step(frame, lockstep.settle)
@@ -145,6 +152,7 @@ def test_another_library_reads_the_bag_from_its_own_definitions(bag):
     assert counts["/follow/_action/send_goal/_service_event"] == 2
     assert "/cmd_vel" not in counts  # playing the bag must not drive a robot
     assert last["/recorded/cmd_vel"].linear.x == 0
+    assert last["/target"].selection == 2
     assert last["/guard/state"].reason == "stop was called"
     saved = yaml.safe_load((bag / "parameters.yaml").read_text())
     assert saved["follower"]["ros__parameters"] == VALUES["follower"]
@@ -161,6 +169,8 @@ def test_a_replay_gives_the_recorded_commands(bag, tmp_path):
     assert report["largest_linear_m_s"] == report["largest_angular_rad_s"] == 0
     assert report["differences"] == []
     assert max(float(row["replayed_linear"]) for row in rows) > 0.1
+    assert float(rows[71]["replayed_angular"]) == 0.4
+    assert not [note for note in report["notes"] if "recorded box" in note]
     assert all(row["replayed_reason"] == row["recorded_reason"] for row in rows[8:])
     assert len(list(VideoReader(tmp_path / "replay.mp4").frames())) == FRAMES
 
