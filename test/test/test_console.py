@@ -175,6 +175,7 @@ def test_from_tap_to_moving_robot_to_stop(system, page):
     assert system.user.guard.armed
     assert system.user.target.selection == selection
     page.tap("#stop")
+    until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
     assert system.halts_and_stays()
     page.wait_for_selector("#reason:has-text('Stop was pressed')")
     page.wait_for_selector("#notice", state="hidden")
@@ -213,6 +214,20 @@ def test_slips_of_the_finger_choose_nothing(system, page):
     assert system.user.target.selection == selection
 
 
+def test_a_tap_on_a_track_that_has_ended_takes_whoever_is_there(system, page):
+    system.user.call(SelectTarget, "select_target", SelectTarget.Request(mode=CLEAR))
+    page.wait_for_selector("#headline:text-is('Choose a target')")
+    page.evaluate("""() => {
+      const parse = JSON.parse;
+      JSON.parse = (text) => parse(text, (key, value) =>
+        key === "people" && text.includes("headline") ? [{ id: 9999, box: [0, 0, 1, 1] }] : value);
+    }""")
+    time.sleep(0.7)
+    page.touchscreen.tap(*place(page, 160, 110))
+    page.wait_for_selector("#follow:enabled")
+    assert page.evaluate("Object.values(requests)")[-1] == "point"
+
+
 def test_the_distance_is_set_before_and_during_a_follow(system, page):
     def settles_at(distance):
         gap = pytest.approx(distance, abs=0.15)
@@ -239,6 +254,7 @@ def test_the_walker_hears_and_feels_that_they_are_lost(system, page):
     assert page.evaluate("felt.length > 0 && notes > 0")
     until(lambda: "searching" in alerts, "the alert")
     page.tap("#stop")
+    until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
     assert system.halts_and_stays()
     system.room.yaw, system.room.target[1] = 0.0, system.room.y
 

@@ -14,7 +14,8 @@ let noticeTimer;
 
 const alerts = new Alerts();
 const picture = new Picture(element("video"), {
-  select: (...words) => link.request("select", words, PATIENCE, "Your choice did not reach the robot. Try again."),
+  select: (words, otherwise) =>
+    link.request("select", words, PATIENCE, "Your choice did not reach the robot. Try again.", otherwise),
   notice: notify,
 });
 const link = new Link({

@@ -18,11 +18,12 @@ class Link {
   }
 
   // After `patience` ms without an answer it is given up, and `failure` is shown.
-  request(kind, words, patience = Infinity, failure = "") {
+  // If the robot refuses it, `otherwise` is asked for in its place.
+  request(kind, words, patience = Infinity, failure = "", otherwise = null) {
     const at = this.#requests.get(kind)?.at ?? performance.now();
     const deadline = performance.now() + patience;
     this.#requests.delete(kind); // the robot expects rising numbers
-    this.#requests.set(kind, { number: (this.#count += 1), words, at, deadline, failure });
+    this.#requests.set(kind, { number: (this.#count += 1), words, at, deadline, failure, patience, otherwise });
     this.beat();
   }
 
@@ -83,8 +84,11 @@ class Link {
     const message = JSON.parse(data);
     if ("state" in message) return this.handlers.state(message.state);
     if ("map" in message) return this.handlers.map(message.map);
-    for (const [kind, { number }] of this.#requests) {
-      if (number === message.done && this.#requests.delete(kind)) this.handlers.notice(message.notice);
+    for (const [kind, { number, patience, failure, otherwise }] of this.#requests) {
+      if (number !== message.done) continue;
+      this.#requests.delete(kind);
+      if (message.notice && otherwise) this.request(kind, otherwise, patience, failure);
+      else this.handlers.notice(message.notice);
     }
     this.handlers.change();
   }

@@ -57,7 +57,7 @@ class Picture {
     this.#move(event);
     if (!this.#drag) return;
     if (Math.max(...this.#slide()) < SLOP) this.#tap(this.#shares(this.#drag.from));
-    else if (Math.min(...this.#slide()) >= SLOP) this.handlers.select("box", ...this.#box());
+    else if (Math.min(...this.#slide()) >= SLOP) this.handlers.select(["box", ...this.#box()]);
     else this.handlers.notice("To draw a box, drag from one corner to the opposite one.");
     this.#drag = null;
   }
@@ -67,8 +67,8 @@ class Picture {
     const off = ({ box: [left, , w] }) => Math.abs(left + w / 2 - x) / w;
     const under = ({ box: [left, top, w, h] }) => x >= left && x <= left + w && y >= top && y <= top + h;
     const [person] = this.#drag.people.filter(under).sort((a, b) => off(a) - off(b));
-    if (person) this.handlers.select("person", person.id);
-    else this.handlers.select("point", x, y);
+    if (person) this.handlers.select(["person", person.id], ["point", x, y]); // the track may have ended
+    else this.handlers.select(["point", x, y]);
   }
 
   #slide() {
