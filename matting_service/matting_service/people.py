@@ -22,19 +22,28 @@ FOCUS_SIDE = 1024  # pixels along the picture, at which blur is measured
 BLURRED, MORE_BLURRED = 1.8, 2.2  # pixels, and times the main person's blur
 
 
-def _tiles(part: Box) -> list[Box]:
-    """Four, or a row of them along a panorama. Neighbours overlap by a third or more."""
-
-    def starts(length: float, side: float) -> list[float]:
-        count = math.ceil(1.5 * (length - side) / side - 1e-6) + 1
-        return list(np.linspace(0, length - side, count))
-
-    width, height = 0.62 * part.w, 0.62 * part.h
-    if max(part.w / part.h, part.h / part.w) > WIDEST:
+def _tiles(part: Box, found: list[Detection]) -> list[Box]:
+    """Up to four, or a row along a panorama. They overlap, so that a person is whole in one."""
+    if _is_long(part):
         side = max(1.5 * min(part.w, part.h), max(part.w, part.h) / 12)
-        width, height = min(part.w, side), min(part.h, side)
-    corners = product(starts(part.w, width), starts(part.h, height))
-    return [Box(*map(round, (part.x + x, part.y + y, width, height))) for x, y in corners]
+        size, overlap = np.minimum(part[2:], side), np.full(2, side / 3)
+    else:
+        usual = np.quantile([p.box[2:] for p in found], 0.8, 0) if found else np.array(part[2:]) / 5
+        overlap = 1.3 * usual
+        size = (part[2:] + overlap) / 2
+        size = np.where(size > 0.85 * np.array(part[2:]), part[2:], size)
+
+    def starts(axis: int) -> list[float]:
+        spare = part[2 + axis] - size[axis]
+        steps = math.ceil(spare / (size[axis] - overlap[axis]) - 1e-6) if spare else 0
+        return list(part[axis] + np.linspace(0, spare, steps + 1))
+
+    tiles = [Box(*map(round, (*corner, *size))) for corner in product(starts(0), starts(1))]
+    return tiles if len(tiles) > 1 else []
+
+
+def _is_long(part: Box) -> bool:
+    return max(part.w / part.h, part.h / part.w) > WIDEST and min(part.w, part.h) >= 64
 
 
 def _is_cut(box: Box, tile: Box, shape: tuple[int, ...]) -> bool:
@@ -50,12 +59,11 @@ def _detect_in(detector: Detector, image: Image, part: Box, splits: int) -> list
         for p in detector.detect(image[part.slices(image.shape)])
     ]
     is_whole = part.area == image.shape[0] * image.shape[1]
-    is_long = max(part.w / part.h, part.h / part.w) > WIDEST and min(part.w, part.h) >= 64
     seems_empty = not found and part.area > 4 * DETECTOR_PIXELS
     is_crowded = len(found) >= CROWD and part.area > DETECTOR_PIXELS / 2
     closer = []
-    if splits and (is_crowded or (is_whole and (is_long or seems_empty))):
-        for tile in _tiles(part):
+    if splits and (is_crowded or (is_whole and (_is_long(part) or seems_empty))):
+        for tile in _tiles(part, found):
             closer += _detect_in(detector, image, tile, splits - 1)
     closer.sort(key=lambda person: -person.score)
     kept: list[Detection] = []

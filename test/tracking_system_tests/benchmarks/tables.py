@@ -26,8 +26,8 @@ THETAS = (0.6, 0.7, 0.8)
 BASES = ("noisy", "good")
 PORTRAITS = 20
 LARGE = (1920, 988)  # the size of the paper's pictures
-# Training the per-image network takes nearly all the time, so only the paper's choice has it.
-WITH_NETWORK = "felzenszwalb, network"
+# Training the per-image network takes nearly all the time, so it is scored on a sample.
+SAMPLE = slice(2, None, 8)
 REGIONS = {
     n: Options("paper", skip=frozenset(["network"]), preclassifier=n) for n in PRECLASSIFIERS
 }
@@ -67,8 +67,13 @@ def _variants(image: Image, truth: Alpha, ways: dict[str, Options]) -> Errors:
 
 
 def variants(picture: Path) -> Errors:
-    ways = REGIONS | {WITH_NETWORK: Options("paper")}
-    return _variants(read_frame(picture), truth_of(picture), ways)
+    return _variants(read_frame(picture), truth_of(picture), REGIONS)
+
+
+def with_network(picture: Path) -> Errors:
+    return _variants(
+        read_frame(picture), truth_of(picture), REGIONS | {"network": Options("paper")}
+    )
 
 
 def cluttered(picture: Path, room: Path) -> Errors:
@@ -90,7 +95,7 @@ def _compare(title: str, found: Errors) -> None:
         "box module only": "box",
         "refinement only, no network": "refinement",
         "both, no network": f"{Options.preclassifier} {Options.theta}",
-        "both, with the network": f"{WITH_NETWORK} {Options.theta}",
+        "both, with the network": f"network {Options.theta}",
     }
     cells = [
         [label, *("{:.4f} / {:.4f}".format(*found[f"{base} {key}"]) for base in BASES)]
@@ -112,11 +117,14 @@ def report(bench: Bench) -> None:
             theta,
             *(f"{1000 * (far[f'{b} base'][0] - far[f'{b} {name} {theta}'][0]):.1f}" for b in BASES),
         ]
-        for name, theta in product([*REGIONS, WITH_NETWORK], THETAS)
+        for name, theta in product(REGIONS, THETAS)
     ]
     table("Table 1: fall in MSE x 1000", ["regions", "theta", *BASES], gains)
     _compare("Tables 2 and 3, distant people", far)
     pairs = [(path, rooms[index % len(rooms)]) for index, path in enumerate(distant)]
     _compare("The paper's setting", _mean([bench.once(cluttered, *pair) for pair in pairs]))
-    portraits = tqdm([*close[0], *close[1]][:PORTRAITS], leave=False)
+    portraits = [*close[0], *close[1]][:PORTRAITS]
     _compare("Table 4, portraits", _mean([bench.once(variants, path) for path in portraits]))
+    for name, pictures in (("distant people", distant), ("portraits", portraits)):
+        found = [bench.once(with_network, path) for path in tqdm(pictures[SAMPLE], leave=False)]
+        _compare(f"The network, on {len(found)} {name}", _mean(found))
