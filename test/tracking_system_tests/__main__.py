@@ -31,6 +31,7 @@ PARTS = {
     "tables": tables.report,
     "rooms": rooms.report,
     "scenarios": scenarios.report,
+    "buildings": scenarios.report_buildings,
     "baselines": scenarios.report_baselines,
     "cost": cost.report,
 }

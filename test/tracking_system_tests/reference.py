@@ -19,11 +19,14 @@ from tracking_util.settings import settings_of
 
 HEADING = """# Nodes, topics and parameters
 
-Generated: `./run exec python -m tracking_system_tests.reference > docs/reference.md`.
+Use this page to look up a topic or a parameter. It is generated from the nodes, by
+`./run exec python -m tracking_system_tests.reference > docs/reference.md`.
 
 Names are relative to the namespace. Every managed node also has ROS's lifecycle and parameter
-services, and reports on `/diagnostics` and `heartbeat` once a second. Parameters are read at
-`configure`, and cannot be set again until `cleanup`.
+services, and reports on `/diagnostics` and `heartbeat` once a second. A parameter that is marked
+"live" changes at once with `ros2 param set`. The others are read at `configure`, and cannot be set again
+until `cleanup`. A [plug-in](plugins.md) brings parameters of its own.
+The follower subscribes to `people` while it has a goal.
 """
 STANDARD = (
     "rcl_interfaces",
@@ -35,12 +38,16 @@ STANDARD = (
 )
 # These open sockets when they connect, so they are described, not started.
 NOTES = {
-    "ros1_bridge": "Publishes the camera's topics, `odom` and `hazards`; subscribes to `cmd_vel`.",
-    "console": "Uses `target`, `target/image`, `people`, `guard/state`, `keep_alive`, "
-    "`select_target`, `follow`, `disarm` and `matte`.",
-    "kobuki_hazards": "Turns kobuki_ros's `sensors/core` into `hazards`.",
-    "create3_hazards": "Turns the Create 3's `hazard_detection` into `hazards`.",
-    "odometry_tf": "Publishes `odom` as the transform to `base_footprint`.",
+    "ros1_bridge": "It publishes the camera's topics, `odom`, `hazards` and `battery_state`. It "
+    "subscribes to `cmd_vel`, and to `alert`, which it turns into Kobuki's beeps and lights.",
+    "console": "It uses `target`, `target/image`, `people`, `odom`, `free_space`, `battery_state`, "
+    "`guard/state`, `keep_alive`, `select_target`, `follow`, `disarm` and `matte`. It publishes "
+    "`alert`.",
+    "recorder": "It writes a bag, as [recording](recording.md) describes.",
+    "kobuki_hazards": "It turns kobuki_ros's `sensors/core` into `hazards` and `battery_state`, "
+    "and `alert` into Kobuki's beeps and lights.",
+    "create3_hazards": "It turns the Create 3's `hazard_detection` into `hazards`.",
+    "odometry_tf": "It publishes `odom` as the transform to `base_footprint`.",
 }
 
 
@@ -54,7 +61,8 @@ def _settings(kind: type, title: str) -> str:
         allowed = "{:g} to {:g}".format(*item.limits) if item.limits else ", ".join(item.choices)
         default = str(item.default).lower() if isinstance(item.default, bool) else item.default
         shown = f"`{default}`" if default != "" else ""
-        rows.append([f"`{name}`", shown, f"{allowed} {item.unit}".strip(), item.description])
+        allowed = ", ".join(filter(None, [f"{allowed} {item.unit}".strip(), "live" * item.live]))
+        rows.append([f"`{name}`", shown, allowed, item.description])
     return _table([title, "Default", "Range", "Meaning"], rows)
 
 
@@ -67,7 +75,7 @@ def _connections(node: Any) -> Iterator[list[str]]:
         ("action", get_action_server_names_and_types_by_node(node, *own)),
     ):
         for name, (kind,) in sorted(found):
-            if "/_action/" not in name and not kind.startswith(STANDARD):
+            if "/_" not in name and not kind.startswith(STANDARD):
                 yield [f"`{name.removeprefix('/reference/')}`", role, f"`{kind}`"]
 
 

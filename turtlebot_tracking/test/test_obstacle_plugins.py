@@ -1,0 +1,49 @@
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tracking_util.pose import Pose, Velocity
+from tracking_util.settings import build
+from turtlebot_tracking.costmap.source import Observation
+from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
+
+
+class Scripted:
+    """Its reading is a function, which changes what it would have answered."""
+
+    def __init__(self, settings, context):
+        pass
+
+    def observe(self, reading, pose):
+        return reading(Observation(pose, np.zeros((0, 3)), lambda points: np.zeros(len(points))))
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda seen: 1 / 0,
+        lambda seen: None,
+        lambda seen: replace(seen, hits=np.full((2, 3), np.nan)),
+        lambda seen: replace(seen, hits=np.ones((2, 2))),
+        lambda seen: replace(seen, rays=lambda points: np.zeros(7)),
+        lambda seen: time.sleep(0.3) or seen,
+    ],
+)
+def test_a_source_that_fails_stops_the_robot_at_once_and_is_named(fault):
+    name = f"{__name__}:Scripted"
+    values = {"depth_source": name, "require_hazards": True, "source_time_limit": 0.25}
+    guard = Guard(build(GuardSettings, values))
+    guard.arm(0)
+
+    def command(now, reading):
+        guard.hear_hazards(now, [])
+        guard.hear_odometry(now, now, Pose())
+        guard.hear_reading(DEPTH, now, now, reading)
+        guard.hear_request(now, Velocity(0.1, 0.3))
+        return guard.command(now)
+
+    assert command(0.1, lambda seen: seen).angular > 0
+    assert command(0.2, fault) == (0, 0)
+    assert name in guard.reason
