@@ -20,6 +20,7 @@ from tracking_util.errors import InputError
 
 STEPS_PER_FRAME = round(FRAME_PERIOD / STEP)
 PATIENCE = 120  # s of real time for a frame
+WARM_UP = 7  # frames
 SECONDS_PER_METRE = 4.15  # of the walking animation, so that feet do not slide
 
 
@@ -86,13 +87,12 @@ class Gazebo:
         self._fixture.finalize()
 
     def warm_up(self, placements: Sequence[Placement]) -> Frame:
-        """Run, standing still, until the renderer has started."""
+        """Run, standing still, until the renderer has started; as many frames on any machine."""
         still = [(0.0, 0.0)] * STEPS_PER_FRAME
-        for _ in range(PATIENCE):
+        for attempt in range(WARM_UP):
             self._run(still, placements)
-            if self._wait_for_images(1.0):
-                self.advance(still, placements)
-                return self.advance(still, placements)
+            if self._wait_for_images(2.0**attempt):
+                return [self.advance(still, placements) for _ in range(attempt, WARM_UP + 1)][-1]
         raise RuntimeError("Gazebo's camera did not start")
 
     def advance(self, speeds: list[tuple[float, float]], placements: Sequence[Placement]) -> Frame:

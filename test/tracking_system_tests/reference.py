@@ -24,8 +24,8 @@ Use this page to look up a topic or a parameter. It is generated from the nodes,
 
 Names are relative to the namespace. Every managed node also has ROS's lifecycle and parameter
 services, and reports on `/diagnostics` and `heartbeat` once a second. A parameter that is marked
-"live" changes at once with `ros2 param set`. The others are read at `configure`, and cannot be set again
-until `cleanup`. A [plug-in](plugins.md) brings parameters of its own.
+"live" changes at once with `ros2 param set`. The others are read at `configure`, and cannot be set
+again until `cleanup`. A [plug-in](plugins.md) brings parameters of its own.
 The follower subscribes to `people` while it has a goal.
 """
 STANDARD = (

@@ -10,11 +10,18 @@ from rclpy.task import Task
 PATIENCE = 120  # s
 
 
+class _OrderedExecutor(SingleThreadedExecutor):
+    """rclpy keeps nodes in a set, so the order of their callbacks would change from run to run."""
+
+    def get_nodes(self) -> list[Node]:
+        return sorted(super().get_nodes(), key=Node.get_name)
+
+
 class Lockstep:
     """Within one process DDS delivers as it publishes, so no work left means no message left."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
-        self._executor = SingleThreadedExecutor()
+        self._executor = _OrderedExecutor()
         self._waiting: set[Task] = set()
         for node in nodes:
             self._executor.add_node(node)

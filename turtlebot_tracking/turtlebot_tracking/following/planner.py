@@ -137,7 +137,7 @@ class Planner:
         room, places = comfort[way[:, 1], way[:, 0]], self.grid.place(way)
         closed = room < min(self.width, room[0]) - self.grid.resolution
         is_shut = bool((closed & (self.room[way[:, 1], way[:, 0]] < self.width)).any())
-        free = math.dist(start, places[closed.argmax()]) if closed.any() else math.inf
+        free = math.dist(start, places[closed.argmax() - 1]) if closed.any() else math.inf
         aim = self._farthest_straight(way, room)
         if aim == len(way) - 1:
             return Route(goal, distance, True, free, is_shut)
