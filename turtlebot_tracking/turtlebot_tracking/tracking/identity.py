@@ -36,6 +36,10 @@ class Identity:
     def is_sure(self) -> bool:
         return self._odds[self.target] > self._settings.doubt
 
+    def shows_target(self, track: Track) -> bool:
+        alike = self._similarities([self._gallery], track.person.embedding[None]).item()
+        return alike >= self._settings.returning_person
+
     def update(
         self,
         found: Detections,

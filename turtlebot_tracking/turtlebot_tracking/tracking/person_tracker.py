@@ -68,9 +68,13 @@ class PersonTracker:
         own = self._identity.update(found, matches, verify)
         self._was_detected, self._was_clean = own is not None, own is not None and own.is_clean
         if own is None:
-            boxes = (match.track.person.box for match in matches)
-            is_anothers = held_then and any(box.overlap(held_then) > SAME_BOX for box in boxes)
-            if is_anothers or not self._identity.is_sure:
+            there = [
+                match.track
+                for match in matches
+                if held_then and match.track.person.box.overlap(held_then) > SAME_BOX
+            ]
+            # Two people who overlap are often found as one, and that box still shows the target.
+            if not (self._identity.is_sure and all(map(self._identity.shows_target, there))):
                 self.held = None
             return
         self._supported_at, detected = frame.time, own.track.person.box

@@ -129,20 +129,10 @@ class Tracks:
     def update(self, found: Detections) -> list[Match]:
         """The tracks that were seen in this frame, new ones included."""
         time, people, settings = found.frame.time, found.people, self._settings
-        self.live = [
-            track for track in self.live if abs(time - track.seen_at) <= settings.track_timeout
-        ]
+        self.live = [t for t in self.live if abs(time - t.seen_at) <= settings.track_timeout]
         for track in self.live:
             track.move(found.shift)
-        if not people:
-            return []
-        odds = self._likelihoods(time, people)
-        (total, pairs), seen = _best_total(odds), {}
-        for row, column in pairs:
-            without = odds.copy()
-            without[row, column] = 0
-            seen[column] = track, margin = self.live[row], total - _best_total(without)[0]
-            track.update(found.frame, people[column], is_doubtful=margin < settings.doubt)
+        seen = self._continue(found) if people else {}
         for column, person in sorted(enumerate(people), key=lambda item: item[1].box.centre):
             if column not in seen and person.score >= settings.sure_score:
                 seen[column] = self.start(time, person), math.inf
@@ -156,3 +146,18 @@ class Tracks:
                 track.gallery.add(track.person.embedding)
             matches.append(Match(track, margin, is_clean))
         return matches
+
+    def _continue(self, found: Detections) -> dict[int, tuple[Track, float]]:
+        """The track and the margin for each detection that continues one."""
+        odds, settings = self._likelihoods(found.frame.time, found.people), self._settings
+        (total, pairs), seen = _best_total(odds), {}
+        for row, column in pairs:
+            without = odds.copy()
+            without[row, column] = 0
+            track, person = self.live[row], found.people[column]
+            margin = total - _best_total(without)[0]
+            # A weak detection that hardly fits is more likely a false one than anybody.
+            if person.score >= settings.sure_score or odds[row, column] >= settings.doubt:
+                seen[column] = track, margin
+                track.update(found.frame, person, is_doubtful=margin < settings.doubt)
+        return seen
