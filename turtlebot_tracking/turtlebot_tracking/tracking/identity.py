@@ -63,7 +63,9 @@ class Identity:
         if own is None or not self.is_sure:
             return None
         self._seen_at = found.frame.time
-        if self._odds[self.target] >= self._settings.adoption and evidence[matches.index(own)] > 0:
+        # A view that is learnt in error vouches for the next, so it must be clear by itself.
+        is_clear = evidence[matches.index(own)] > self._settings.doubt
+        if is_clear and self._odds[self.target] >= self._settings.adoption:
             self.learn(own, matches)
         return own
 

@@ -32,7 +32,7 @@ class PeopleSettings:
     )
     position_noise: float = _live(0.1, "Error of a detection's place", "m", (0.02, 1))
     agility: float = setting(0.3, "How readily people change their velocity", "m²/s³", (0.01, 10))
-    height_noise: float = _live(0.12, "Relative error of a detection's height", "", (0.02, 1))
+    height_noise: float = _live(0.09, "Relative error of a detection's height", "", (0.02, 1))
     track_timeout: float = _live(2.0, "How long a track lasts unseen", "s", (0.2, 10))
     same_person: float = _live(
         0.54, "Similarity from which a view more likely continues a track than not", "", (0, 1)
