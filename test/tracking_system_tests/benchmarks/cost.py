@@ -60,6 +60,7 @@ def measure(size: tuple[int, int], duration: float) -> list[float]:
             time.sleep(duration)
             handled, loads = list(stamps), [p.cpu_percent() for p in processes]
             after = sum(p.memory_info().rss for p in processes)
+            shared_once = sum(p.memory_full_info().pss for p in processes)
             if result():
                 raise OSError(f"the goal ended early: {result().message}")
     latency = np.percentile(_latencies(handled, requests, commands), 95)
@@ -70,6 +71,7 @@ def measure(size: tuple[int, int], duration: float) -> list[float]:
         sum(loads),
         before / 1e6,
         after / 1e6,
+        shared_once / 1e6,
     ]
 
 
@@ -86,5 +88,6 @@ def report(bench: Bench) -> None:
         )
     ]
     loads = [f"{name} [%]" for name in (*NODES, "all")]
-    columns = ["", "run [s]", "frames/s", "latency p95 [ms]", *loads, "MB at first", "MB at last"]
+    memory = ["RSS at first [MB]", "RSS at last [MB]", "PSS at last [MB]"]
+    columns = ["", "run [s]", "frames/s", "latency p95 [ms]", *loads, *memory]
     table("Cost of following", columns, rows)
