@@ -137,3 +137,13 @@ def test_velocity_follows_a_walker_who_turns_back():
         assert motion.likelihood(time, place, settings.position_noise) > 0
         motion.update(time, place, settings.position_noise)
     assert motion.velocity[0] < -0.5
+
+
+@pytest.mark.parametrize("hidden", [0.0, 0.07, 0.14])
+@pytest.mark.parametrize("stature", [1.6, 1.85])
+def test_beyond_depth_a_box_that_misses_the_feet_is_not_placed_far_away(render, stature, hidden):
+    around = surroundings(render(wall=9))
+    box = around.box_at(np.array([4.2, 0]), 0.5, stature)
+    (fix,) = around.layers(box._replace(h=box.h * (1 - hidden / stature)))
+    assert not fix.exact
+    assert fix.place == pytest.approx((4.2, 0), abs=0.75)

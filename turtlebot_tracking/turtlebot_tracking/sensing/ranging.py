@@ -22,17 +22,19 @@ SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 BODY_SHARE = 0.25  # of their box, that a person surely fills
 SHORTEST = 1.0  # m; the bottom edge of a lower box need not be at anybody's feet
-ROUGH = 0.6  # m: the error of a place that is judged from the feet
+ROUGH = 0.6  # m: the error of a place that is judged from the box alone
 FEET_ERROR = 0.1  # m from a walker's nearest foot to their centre, and the spread of that
 EDGE_ERROR = 0.015  # rad, of a box's bottom edge
+STATURE, STATURE_SPREAD = 1.7, 0.12  # m
 UNLIKELY = 0.05  # of the likeliest layer's chance
 UNREAD = 0.4  # of a box without depth, from which the person may be in that part
+AT_TOP = 0.02  # of the image, within which its top may have cut off the head
 STRAYING = 0.3  # m from the expected place that make a layer e times less likely
 
 
 class Fix(NamedTuple):
     place: Array  # in the odometry frame
-    exact: bool = True  # measured by depth, not judged from where the feet meet the floor
+    exact: bool = True  # measured by depth, not judged from the box
     share: float = 1.0  # how much of the box shows it, against what a person's body fills
 
     def error(self, noise: float) -> float:
@@ -134,10 +136,26 @@ class Surroundings:
         ):
             # Somebody within reach would fill their box, so a lesser layer is of somebody else.
             fixes = [fix for fix in fixes if fix.share == 1]
-            fixes.append(Fix(self.pose.to_world(foot), exact=False))
+            place = self._by_head_and_feet(box, foot) if standing else foot
+            fixes.append(Fix(self.pose.to_world(place), exact=False))
         elif standing and foot is not None:
             return self._weighed_by_feet(fixes, math.hypot(*foot), unread)
         return fixes
+
+    def _by_head_and_feet(self, box: Box, foot: Array) -> Array:
+        """From a low camera, far feet are almost on the horizon, and the head says much more."""
+        origin, height = self._colour.origin[:2], self.view.camera.height
+        ray = self.view.rays(
+            *self.intrinsics.slopes(np.array(box.centre[0]), np.array(box.y), self.shape)
+        )
+        rise, above = ray[2] / math.hypot(*ray[:2]), STATURE - height
+        if box.y < AT_TOP * self.shape[0] or rise <= 0:
+            return foot
+        # Each gives the inverse of the range, with an error that does not depend on the range.
+        by_feet, by_head = 1 / math.dist(foot, origin), rise / above
+        errors = EDGE_ERROR / height, math.hypot(EDGE_ERROR, STATURE_SPREAD * by_head) / above
+        inverse = np.average([by_feet, by_head], weights=np.power(errors, -2))
+        return origin + (foot - origin) * by_feet / inverse
 
     def _weighed_by_feet(self, fixes: list[Fix], feet: float, unread: float) -> list[Fix]:
         """Hidden feet make a box end too high, but never too low: nobody stands behind its end."""
