@@ -13,6 +13,7 @@ from tracking_util.settings import setting
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import making_room
 from turtlebot_tracking.following.bystanders import STANDING
+from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import ControllerContext, Person, Target
 from turtlebot_tracking.following.navigator import Navigator
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
@@ -24,6 +25,7 @@ from turtlebot_tracking.following.steering import face, pursue
 RETHINK_PERIOD = 0.55  # s between two choices of a place to go to
 ARRIVED = 0.25  # m
 COMING_WITHIN = 2.6  # m at which a target who walks at the robot is given room
+INSPECT_FROM = 2.0  # m
 LONGEST_MANOEUVRE = 7.0  # s
 STILL = np.zeros(2)
 
@@ -33,6 +35,7 @@ class Phase(Enum):
     TURNING = auto()  # after a target who has walked past the robot
     TRAILING = auto()  # to where the target was last seen
     SEARCHING = auto()
+    INSPECTING = auto()  # somebody whom the tracker may yet recognise
     MAKING_ROOM = auto()
     BACKING_UP = auto()
     RETREATING = auto()  # forwards, where it may not reverse
@@ -66,6 +69,7 @@ class SmoothController:
             Stall(),
         )
         self._search: Search | None = None
+        self._candidates = Candidates()
         self._done: set[Phase] = set()  # since the target was last in view
         self._time, self._is_held_up = 0.0, False
         self._let_pass: tuple[float, Array] | None = None  # when, and towards where
@@ -97,7 +101,9 @@ class SmoothController:
             sightings.add(self._time, target, self._pose)
         if target.in_view:
             self._search, self._done = None, set()
+            self._candidates.dismiss(people)
             return
+        self._candidates.update(people, self._pose.place, self._elapsed)
         if self._search is None:
             place, velocity = target.place, sightings.velocity
             if (direction := self._passing()) is not None:
@@ -141,6 +147,8 @@ class SmoothController:
         walked, direction = sightings.velocity.any(), self._passing()
         if target.in_view:
             return Phase.FOLLOWING, target.place
+        if candidate := self._candidates.current:
+            return Phase.INSPECTING, candidate.place
         if direction is not None:
             phase = Phase.SEARCHING if Phase.TURNING in self._done else Phase.TURNING
             return phase, sightings.seen_from.place + 2 * direction
@@ -192,6 +200,8 @@ class SmoothController:
                 return self._turn_after_target()
             case Phase.SEARCHING:
                 return self._look_for_target()
+            case Phase.INSPECTING:
+                return self._inspect()
             case Phase.BACKING_UP:
                 return Velocity(-self._robot.max_reverse, 0.0)
         return self._drive_to(self._place)
@@ -216,6 +226,18 @@ class SmoothController:
         left = self._sightings.seen_from.polar(self._target.place)[1]
         if abs(bearing) > math.pi / 2 and Phase.MAKING_ROOM not in self._done:
             bearing = math.copysign(bearing, left)
+        return face(bearing, self._robot)
+
+    def _inspect(self) -> Velocity:
+        """It comes nearer only as far as it can keep them in view."""
+        pose, person = self._pose, self._candidates.current
+        assert person
+        reach, bearing = pose.polar(person.place)
+        route = self._navigator.route(person.place, person.place)
+        aside = abs(wrapped(pose.polar(route.aim)[1] - bearing))
+        if reach > INSPECT_FROM and aside < self._context.camera.half_view / 2:
+            return pursue(pose, route._replace(length=reach), STILL, INSPECT_FROM, self._robot)
+        self._navigator.forget_route()
         return face(bearing, self._robot)
 
     def _drive_to(self, place: Array) -> Velocity:
