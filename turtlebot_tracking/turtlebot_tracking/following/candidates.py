@@ -10,7 +10,6 @@ from turtlebot_tracking.following.controller import BODY, Person
 SETTLED = 0.35  # s after which a new track's velocity means something
 LOOK_FOR = 2.5  # s
 REACH = (0.9, 6.5)  # m from the robot
-LATELY = 0.5  # s since a detection
 
 
 class Candidates:
@@ -28,7 +27,7 @@ class Candidates:
         self._watched, self.current = {}, None
 
     def update(self, people: Sequence[Person], robot: Array, elapsed: float) -> None:
-        seen = {person.id: person for person in people if person.unseen < LATELY}
+        seen = {person.id: person for person in people if person.is_seen}
         self._watched = {number: self._watched.get(number, 0) + elapsed for number in seen}
         if self.current:
             self._looked += elapsed

@@ -13,6 +13,7 @@ from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 BODY = 0.25  # m from a person's centre to their side
+LATELY = 0.5  # s
 
 
 class Side(IntEnum):
@@ -42,7 +43,11 @@ class Person(NamedTuple):
     id: int
     place: Array
     velocity: Array
-    unseen: float = 0.0
+    unseen: float = 0.0  # s since they were last detected
+
+    @property
+    def is_seen(self) -> bool:
+        return self.unseen < LATELY
 
 
 class ControllerContext(NamedTuple):

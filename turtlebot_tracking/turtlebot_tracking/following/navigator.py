@@ -16,6 +16,7 @@ from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.steering import MARGIN, clear_aim
 
 PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.15, 0.55  # s
+HORIZON = 8.0  # m; a farther goal is approached in stages
 STEP = 0.7  # m
 DETOUR = 1.6  # m round the robot and its goal in which a way is looked for first
 
@@ -49,7 +50,7 @@ class Navigator:
     def planner(self, bounds: Array, target: Array | None = None) -> Planner:
         """`target` is where the target is, if that is known."""
         here, people = self._pose.place, self._bystanders.people
-        walkers = [person.place for person in people if not (is_standing(person) or person.unseen)]
+        walkers = [person.place for person in people if person.is_seen and not is_standing(person)]
         walkers += [] if target is None else [target]
         lanes, space = self._bystanders.lanes(here), self._personal_space
         scene = Scene(here, self._trail.places, walkers, lanes, space, self.waited)
@@ -62,6 +63,8 @@ class Navigator:
     def route(self, goal: Array, target: Array | None = None) -> Route:
         """Near the straight line, and on the whole map if there is no way there."""
         assert self._map
+        offset = goal - self._pose.place
+        goal = self._pose.place + offset * HORIZON / max(np.hypot(*offset), HORIZON)
         if self._plan_in <= 0:
             ends, self._plan_in = np.array([self._pose.place, goal]), PLAN_PERIOD
             near = np.array([ends.min(0) - DETOUR, ends.max(0) + DETOUR])

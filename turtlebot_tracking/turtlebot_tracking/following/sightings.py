@@ -14,6 +14,7 @@ STEADYING = 0.7  # s of sightings from which the velocity is taken
 APPROACH = 2.0  # s of them that show whether the target came at the robot
 ALONGSIDE = 1.3  # m within which somebody who comes nearer is about to pass
 TOO_NEAR = 0.3  # m inside the set distance
+SAME_FRAME = 0.01  # s
 AT_EDGE = 0.7  # of half the view
 
 
@@ -27,6 +28,8 @@ class Sightings:
         return bool(self._recent)
 
     def add(self, time: float, target: Target, pose: Pose) -> None:
+        if self._recent and time - self._recent[-1][0] < SAME_FRAME:
+            return
         self._recent.append((time, target))
         self.seen_from = pose
         while time - self._recent[0][0] > APPROACH:

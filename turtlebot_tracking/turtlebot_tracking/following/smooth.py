@@ -12,12 +12,13 @@ from tracking_util.pose import Pose, Velocity, wrapped
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import making_room
+from turtlebot_tracking.following.belief import STROLL, Belief
 from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import ControllerContext, Person, Target
 from turtlebot_tracking.following.navigator import Navigator
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
-from turtlebot_tracking.following.search import STROLL, Search
+from turtlebot_tracking.following.search import Search
 from turtlebot_tracking.following.side import Lane
 from turtlebot_tracking.following.sightings import Sightings
 from turtlebot_tracking.following.steering import face, pursue
@@ -27,6 +28,7 @@ ARRIVED = 0.25  # m
 COMING_WITHIN = 2.6  # m at which a target who walks at the robot is given room
 INSPECT_FROM = 2.0  # m
 LONGEST_MANOEUVRE = 7.0  # s
+TRAIL_LASTS = 15.0  # s
 STILL = np.zeros(2)
 
 
@@ -63,11 +65,8 @@ class SmoothController:
 
     def reset(self) -> None:
         self._navigator = Navigator(self._context, self._settings.personal_space)
-        self._sightings, self._lane, self._stall = (
-            Sightings(self._context.camera.half_view),
-            Lane(),
-            Stall(),
-        )
+        self._sightings = Sightings(self._context.camera.half_view)
+        self._lane, self._stall = Lane(), Stall()
         self._search: Search | None = None
         self._candidates = Candidates()
         self._done: set[Phase] = set()  # since the target was last in view
@@ -97,8 +96,8 @@ class SmoothController:
 
     def _note_sighting(self, people: Sequence[Person]) -> None:
         target, sightings, building = self._target, self._sightings, self._navigator.building
-        if target.unseen == 0 or not sightings:
-            sightings.add(self._time, target, self._pose)
+        if target.in_view or not sightings:
+            sightings.add(self._time - target.unseen, target, self._pose)
         if target.in_view:
             self._search, self._done = None, set()
             self._candidates.dismiss(people)
@@ -108,8 +107,8 @@ class SmoothController:
             place, velocity = target.place, sightings.velocity
             if (direction := self._passing()) is not None:
                 place, velocity = sightings.seen_from.place, STROLL * direction
-            self._search = Search(place, velocity, building, self._context.camera.half_view)
-        self._search.look(building, self._pose, people, self._elapsed)
+            self._search = Search(Belief(place, velocity, building, self._context.camera.half_view))
+        self._search.belief.look(building, self._pose, people, self._elapsed)
 
     def _next_phase(self) -> tuple[Phase, Array] | None:
         here, phase = self._pose.place, self.phase
@@ -135,7 +134,8 @@ class SmoothController:
             case Phase.TURNING:
                 return abs(bearing) < self._context.camera.half_view / 2 or is_late
             case Phase.TRAILING:
-                return reach < 2 * ARRIVED or self._navigator.waited > LONGEST_MANOEUVRE / 2
+                is_barred = self._navigator.waited > LONGEST_MANOEUVRE / 2
+                return reach < 2 * ARRIVED or is_barred or self._target.unseen > TRAIL_LASTS
             case Phase.BACKING_UP:
                 return reach > VIEWING_DISTANCE or self._is_held_up or is_late
             case Phase.MAKING_ROOM | Phase.RETREATING:
@@ -248,7 +248,7 @@ class SmoothController:
         search, pose = self._search, self._pose
         assert search
         if self._is_due(RETHINK_PERIOD):
-            search.choose(self._navigator.planner(search.bounds), pose, self._target.unseen)
+            search.choose(self._navigator.planner(search.belief.bounds), pose, self._target.unseen)
         assert search.viewpoint
         if not search.has_arrived(pose):
             return self._drive_to(search.viewpoint.place)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,10 +75,14 @@ def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: Robo
     return Velocity(float(speed), turn_to(bearing, base) + float(sweep))
 
 
+@lru_cache(1)
+def _gentle(base: RobotModel) -> RobotModel:
+    return replace(base, braking=GENTLE_BRAKING * base.braking, cliff_sensors=True)
+
+
 def gentle_allowance(wanted: Velocity, pose: Pose, costmap: Grid, base: RobotModel) -> Allowance:
     """Brakes earlier than the guard would. Whether unknown floor may be entered is left to it."""
-    gentle = replace(base, braking=GENTLE_BRAKING * base.braking, cliff_sensors=True)
-    clearance = Clearance(gentle, costmap, pose, Underway(), MARGIN, base.latency + REACTION)
+    clearance = Clearance(_gentle(base), costmap, pose, Underway(), MARGIN, base.latency + REACTION)
     return clearance.allowance(base.bounded(wanted))
 
 
