@@ -159,6 +159,42 @@ def _by_regions(image: Image, mask: Patch, options: Options, progress: Progress)
     return Patch(alpha, region)
 
 
+def _is_background(mask: Patch, box: Box) -> bool:
+    """In a loose box, SAM may choose what surrounds the subject, along the box's sides."""
+    inner = over(mask, box, (12, 12))[1:-1, 1:-1] > 0.5
+    return bool(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]).mean() > 0.6)
+
+
+def _by_sam(
+    networks: Networks,
+    image: Image,
+    person: Detection,
+    options: Options,
+    progress: Progress,
+    tiles: int,
+    is_alone: bool,
+    depth: Depth | None,
+) -> Patch:
+    box = person.box.including(*person.belongings)
+    region = region_round(box, image.shape)
+    features = networks.sam.encode(image, region, tiles)
+    suggestion = None
+    if options.runs("detail") or is_portrait(box, image.shape):
+        suggested = suggest(networks, image, box, options, progress)
+        suggestion = logits_of(over(suggested, region, features.size))
+        if not options.runs("detail"):  # the portrait model alone marks the neighbours too
+            suggestion = suggestion.clip(max=1)
+        if is_alone and is_portrait(box, image.shape):
+            box, suggestion = _as_portrait(networks, image, box, region, suggestion)
+    logits, _ = select(networks.sam, features, box, suggestion, depth)
+    if suggestion is None and _is_background(Patch(alpha_of(logits), region), box):
+        suggested = suggest(networks, image, box, Options("best"), progress)
+        suggestion = logits_of(over(suggested, region, features.size))
+        logits, _ = select(networks.sam, features, box, suggestion, depth)
+    logits = _with_belongings(networks.sam, features, logits, person.belongings)
+    return Patch(alpha_of(logits), region)
+
+
 def coarse_mask(
     networks: Networks,
     image: Image,
@@ -178,18 +214,7 @@ def coarse_mask(
     box = person.box.including(*person.belongings)
     region = region_round(box, image.shape)
     if options.runs("sam") and not given:
-        features = networks.sam.encode(image, region, tiles)
-        suggestion = None
-        if options.runs("detail") or is_portrait(box, image.shape):
-            suggested = suggest(networks, image, box, options, progress)
-            suggestion = logits_of(over(suggested, region, features.size))
-            if not options.runs("detail"):  # the portrait model alone marks the neighbours too
-                suggestion = suggestion.clip(max=1)
-            if is_alone and is_portrait(box, image.shape):
-                box, suggestion = _as_portrait(networks, image, box, region, suggestion)
-        logits, _ = select(networks.sam, features, box, suggestion, depth)
-        logits = _with_belongings(networks.sam, features, logits, person.belongings)
-        mask = Patch(alpha_of(logits), region)
+        mask = _by_sam(networks, image, person, options, progress, tiles, is_alone, depth)
         progress.done("sam", mask)
     else:
         suggested = suggest(networks, image, box, options, progress, given)

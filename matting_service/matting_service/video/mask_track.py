@@ -17,6 +17,7 @@ TILES = {"best": 4, "quick": 1}  # of SAM's input
 COARSE_MEMORY, FINE_MEMORY = 0.5, 0.5  # the past's share, where the picture has not changed
 UNSTEADY = 0.4  # the weight of a predicted mask where the flow does not fit
 LEEWAY = 0.4  # of a detection's size, by which limbs and carried things may stick out of it
+USUAL_FILL = 0.45  # the share of their box that a person covers
 LEAST_CONFIDENCE = 0.5
 LEAST_SIDE = 4  # pixels
 
@@ -49,6 +50,13 @@ class MaskTrack:
     @property
     def is_empty(self) -> bool:
         return min(self.box.w, self.box.h) < LEAST_SIDE
+
+    def fit(self, detected: Box) -> float:
+        """Like the overlap of the boxes, but not spoilt by something long that is carried."""
+        fill = float((over(self.mask, detected, (16, 32)) > 0.5).mean())
+        area = float((self.mask.alpha > 0.5).mean()) * self.mask.region.area
+        held = fill * detected.area / (area + 1)
+        return max(self.box.overlap(detected), min(held, fill / USUAL_FILL, 1))
 
     def advance(self, image: Image) -> None:
         """Predict the mask and the box in the next frame."""

@@ -20,8 +20,8 @@ from tracking_util.boxes import Box
 
 SAME_PLACE = 0.3  # the least overlap of a detection with a predicted box
 SURE = 0.5  # a detection's score
-SAME, RETURNING = 0.5, 0.72  # similarity to go on with a subject, and to find them after a gap
-LEAD = 0.04  # by which a view must be more like one person than like another
+SAME, RETURNING = 0.68, 0.8  # similarity to go on with a subject, and to find them after a gap
+LEAD = 0.1  # by which a view must be more like one person than like another
 APPEARANCE = 4.0  # the weight of a lead in similarity, beside one in overlap
 HIDDEN = 0.7  # the share of the subject's box that a stranger's covers
 CLEAR_VIEW = 0.25  # the same, below which they are taken up again
@@ -73,37 +73,50 @@ class Chosen(_Subjects):
             wanted = people.chosen(everyone, self._options)
         if wanted:
             self._has_begun, self._track = True, next(iter(self._start(image, wanted)), None)
-            self._recognise(image, wanted[0].box, found if self._box else [*found, *wanted])
+            if self._track:
+                self._recognise(self._track, image, found if self._box else [*found, *wanted])
 
-    def _recognise(self, image: Image, box: Box, found: list[Detection]) -> None:
+    def _recognise(self, track: MaskTrack, image: Image, found: list[Detection]) -> None:
         """A subject is a person from the moment that a detector's box fits them."""
-        fitting = [person.box for person in found if person.box.overlap(box) > 0.5]
-        if fitting and not self._identity:
-            (view,) = appearances(self._embedder, image, [max(fitting, key=box.overlap)])
+        if not self._identity and (boxes := [p.box for p in found if track.fit(p.box) > 0.4]):
+            (view,) = appearances(self._embedder, image, [max(boxes, key=track.fit)])
             self._identity = Identity(view)
 
     def _follow(self, track: MaskTrack, image: Image, found: list[Detection]) -> bool:
-        self._recognise(image, track.box, found)
-        boxes = sorted((p.box for p in found), key=lambda box: -box.overlap(track.box))
+        self._recognise(track, image, found)
+        boxes = sorted((p.box for p in found), key=track.fit, reverse=True)
         boxes, before, self._strangers = boxes[:MOST_COMPARED], self._strangers, []
-        if not (self._identity and boxes):
+        if not self._identity:
             return track.observe(None)
+        if not boxes:
+            return self._follow_undetected(self._identity, track, image, [])
         views = appearances(self._embedder, image, boxes)
         own, other = self._identity.compare(views)
-        near = np.array([box.overlap(track.box) for box in boxes])
+        near = np.array(list(map(track.fit, boxes)))
         taken = np.array([max(map(box.overlap, before), default=0) for box in boxes])
         # Above 0, a detection is more likely the subject than anybody else.
         odds = near - taken + APPEARANCE * (own - np.maximum(other, SAME))
         self._strangers = [box for box, odd in zip(boxes, odds, strict=True) if odd < 0]
-        if (merits := odds.clip(0) * (near > SAME_PLACE)).any():
+        if (merits := odds.clip(0) * (near > SAME_PLACE) * (own > SAME)).any():
             self._identity.learn(boxes, views, best := int(merits.argmax()))
             return track.observe(boxes[best])
-        covers = (
-            np.array([box.intersection(track.box).area for box in boxes]) > HIDDEN * track.box.area
-        )
-        return not (covers & (odds < 0) & (own < np.maximum(other, SAME))).any() and track.observe(
-            None
-        )
+        known = [
+            box
+            for box, is_known in zip(boxes, other > np.maximum(own, SAME), strict=True)
+            if is_known
+        ]
+        return self._follow_undetected(self._identity, track, image, known)
+
+    def _follow_undetected(
+        self, identity: Identity, track: MaskTrack, image: Image, strangers: list[Box]
+    ) -> bool:
+        """By the mask alone, as long as nobody hides it and what it covers looks like them."""
+        covered = max((box.intersection(track.box).area for box in strangers), default=0)
+        if covered > HIDDEN * track.box.area or not track.observe(None):
+            return False
+        views = appearances(self._embedder, image, [track.box])
+        (own,), (other,) = identity.compare(views)
+        return bool(own > max(SAME, other + LEAD))
 
     def _search(self, identity: Identity, image: Image, boxes: list[Box]) -> None:
         if boxes:
