@@ -12,7 +12,7 @@ STAGES = {
     "paper": ("correct", "clear", "network", "vote"),
     "none": (),
 }
-MODEL_INPUTS = ("auto", "modnet", "isnet", "imagenet")
+MODEL_INPUTS = ("auto", "modnet", "isnet", "imagenet")  # see segmenters.SCALINGS
 
 
 @dataclass(frozen=True)

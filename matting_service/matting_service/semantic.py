@@ -178,6 +178,7 @@ def _by_sam(
     box = person.box.including(*person.belongings)
     region = region_round(box, image.shape)
     features = networks.sam.encode(image, region, tiles)
+    progress.done("sam")
     suggestion = None
     if options.runs("detail") or is_portrait(box, image.shape):
         suggested = suggest(networks, image, box, options, progress)
@@ -187,7 +188,8 @@ def _by_sam(
         if is_alone and is_portrait(box, image.shape):
             box, suggestion = _as_portrait(networks, image, box, region, suggestion)
     logits, _ = select(networks.sam, features, box, suggestion, depth)
-    if suggestion is None and _is_background(Patch(alpha_of(logits), region), box):
+    is_unaided = suggestion is None and options.method == "quick"
+    if is_unaided and _is_background(Patch(alpha_of(logits), region), box):
         suggested = suggest(networks, image, box, Options("best"), progress)
         suggestion = logits_of(over(suggested, region, features.size))
         logits, _ = select(networks.sam, features, box, suggestion, depth)

@@ -125,6 +125,6 @@ def report(bench: Bench) -> None:
     _compare("The paper's setting", _mean([bench.once(cluttered, *pair) for pair in pairs]))
     portraits = [*close[0], *close[1]][:PORTRAITS]
     _compare("Table 4, portraits", _mean([bench.once(variants, path) for path in portraits]))
-    for name, pictures in (("distant people", distant), ("portraits", portraits)):
-        found = [bench.once(with_network, path) for path in tqdm(pictures[SAMPLE], leave=False)]
+    for name, pictures in (("distant people", distant[SAMPLE]), ("portraits", close[0])):
+        found = [bench.once(with_network, path) for path in tqdm(pictures, leave=False)]
         _compare(f"The network, on {len(found)} {name}", _mean(found))
