@@ -14,6 +14,7 @@ from tracking_util.boxes import Box
 IMAGENET_MEAN = np.array([123.7, 116.3, 103.5], np.float32)
 IMAGENET_SPREAD = np.array([58.4, 57.1, 57.4], np.float32)
 SHOWN = 0.5  # of each part, in a view of a whole person
+STRANGERS = 0.25  # the similarity of two people, for which the tracker's thresholds are made
 EXPECTED = (
     "an embedder written by `./run train`, or a re-identification model from RGB (n, 3, h, w) "
     "to (n, features)"
@@ -25,7 +26,7 @@ class Embedder(Protocol):
         """One embedding for each box of a BGR image, all of the same shape."""
 
     def similarity(self, a: Array, b: Array) -> Array:
-        """(n, m) for n and m embeddings: 1 for the same view, and near 0 for strangers."""
+        """(n, m) for n and m embeddings: 1 for the same view, about `STRANGERS` for two people."""
 
 
 def is_ours(session: Session) -> bool:
@@ -75,7 +76,7 @@ class ReidEmbedder:
     """A re-identification model as torchreid exports it: RGB, scaled as for ImageNet."""
 
     def __init__(self, path: Path, compute: Compute = ONE_THREAD, *, strangers: float) -> None:
-        """`strangers` is the usual cosine between two different people, which counts as 0."""
+        """`strangers` is the usual cosine between two different people in this model."""
         self._session, self._strangers = Session(path, compute), strangers
         (self._input, shape), *others = self._session.inputs.items()
         if others or len(shape) != 4 or shape[1] != 3:
@@ -94,7 +95,7 @@ class ReidEmbedder:
         return features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-9)
 
     def similarity(self, a: Array, b: Array) -> Array:
-        return np.maximum((a @ b.T - self._strangers) / (1 - self._strangers), -1)
+        return np.maximum(1 - (1 - a @ b.T) * (1 - STRANGERS) / (1 - self._strangers), -1)
 
     def _run(self, pixels: Array) -> Array:
         """A model with a fixed batch size gets a full batch."""

@@ -162,5 +162,5 @@ def test_another_re_identification_model_gets_scaled_rgb(tmp_path, batch):
     found = embedder.embed(image, [Box(x, 10, 20, 40) for x in (5, 20, 60)])
     assert found == pytest.approx(np.array([[1, 0, 0], [1, 0, 0], [0, 0, 1]]), abs=0.01)
     assert embedder.similarity(found[:1], found[1:]) == pytest.approx(
-        np.array([[1, -0.54]]), abs=0.02
+        np.array([[1, -0.5]]), abs=0.02
     )

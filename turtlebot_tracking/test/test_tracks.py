@@ -1,5 +1,7 @@
 """Association and identity on made-up detections, with no network."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +9,10 @@ from hypothesis import strategies as st
 
 from tracking_models.embedding import PartEmbedder
 from tracking_util.boxes import Box
+from tracking_util.pose import Pose
+from turtlebot_tracking.sensing.camera import CameraSettings
 from turtlebot_tracking.sensing.ranging import Fix
-from turtlebot_tracking.tracking.frames import Detections, Frame, Person
+from turtlebot_tracking.tracking.frames import Detections, Frame, Framer, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.identity import Identity
 from turtlebot_tracking.tracking.settings import PeopleSettings
@@ -103,3 +107,27 @@ def test_a_track_does_not_slide_step_by_step_on_to_whoever_walks_in_front():
         scene.see(weak)
     assert [scene.see(person(200, BLUE)) for _ in range(20)][5:] == [None] * 15
     assert [scene.see(person(200, RED), person(300, BLUE)) for _ in range(5)][-1] == 0
+
+
+def test_one_look_alike_does_not_keep_the_target_from_being_found_again():
+    similar, changed = 0.9 * RED + 0.436 * BLUE, 0.85 * RED + 0.527 * GREEN
+    scene = Scene(person(100, RED), person(400, similar))
+    for _ in range(30):
+        scene.see(person(100, RED), person(400, similar))
+    for _ in range(40):
+        scene.see(person(400, similar))
+    assert [scene.see(person(400, similar), person(600, changed)) for _ in range(20)][-1] == 1
+
+
+@pytest.mark.parametrize(("reach", "adopted"), [(0.65, False), (3.0, True)])
+def test_similar_shins_are_not_enough_to_be_taken_for_the_target(render, reach, adopted):
+    framer, scene = Framer(), Scene(person(100, RED))
+    framer.odometry.add(0, Pose())
+    framer.add_depth(0, render(), None, CameraSettings())
+    frame = framer.frame(0, np.zeros((480, 640, 3), np.uint8), None)
+    box = frame.surroundings.box_at(np.array([reach, 0]), 0.5, 1.7).clipped((480, 640))
+    newcomer = Person(box, 0.8, 0.83 * RED + 0.558 * BLUE, [Fix(np.array([reach, 0]))])
+    for step in range(50, 80):
+        found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))
+        own = scene.identity.update(found, scene.tracks.update(found))
+    assert (own is not None) == adopted

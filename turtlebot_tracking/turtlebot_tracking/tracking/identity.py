@@ -1,19 +1,31 @@
 """Which track is the target."""
 
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from tracking_util.arrays import Array
-from turtlebot_tracking.tracking.frames import Detections
+from turtlebot_tracking.sensing.ranging import AT_TOP, STATURE
+from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.tracks import OVERLAP, VIEWS, Match, Track, Tracks, appearance
 
 MOST_STRANGERS = 16  # those seen longest ago are forgotten
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
+TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
+TROUSERS = 0.2  # by which the similarity of two people rises as less and less of them shows
+
+
+def _metres_shown(frame: Frame, person: Person) -> float:
+    """Without depth it is not known. With depth but no range, a box that is cut off is near."""
+    if (around := frame.surroundings) is None or person.box.y > AT_TOP * len(frame.image):
+        return STATURE
+    if not person.fixes:
+        return TELLING / 2
+    reach = around.pose.polar(person.fixes[0].place)[0]
+    return min(person.box.h / (around.intrinsics.fy * len(frame.image)) * reach, STATURE)
 
 
 class Identity:
@@ -28,7 +40,7 @@ class Identity:
         self._similarities = partial(similarities, similarity=tracks.similarity)
         self._gallery = Gallery(target.person.embedding, settings.gallery_size)
         self._strangers: dict[Track, Gallery] = {}
-        self._stranger_similarities: deque[float] = deque(maxlen=MOST_STRANGERS * VIEWS)
+        self._resemblances: dict[Track, float] = {}  # of each stranger to the target
         self._seen_at = target.seen_at
         self._odds = {target: settings.certainty}
 
@@ -57,7 +69,7 @@ class Identity:
             self.target.move(found.shift)
         if not matches:
             return None
-        evidence = self._weigh(found.frame.time, matches, verify)
+        evidence = self._weigh(found.frame, matches, verify)
         self._adopt(matches)
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
@@ -70,17 +82,16 @@ class Identity:
         return own
 
     def _weigh(
-        self, time: float, matches: list[Match], verify: Callable[[Track], float] | None
+        self, frame: Frame, matches: list[Match], verify: Callable[[Track], float] | None
     ) -> Array:
         """Returns the evidence of each sighting's appearance."""
-        settings = self._settings
+        settings, time = self._settings, frame.time
         embeddings = np.stack([match.track.person.embedding for match in matches])
         own = self._similarities([self._gallery], embeddings)[0]
-        # Where everybody looks alike to the embedder, the next newcomer will too.
-        returning = max(settings.returning_person, np.median(self._stranger_similarities or [0]))
+        shown = np.array([_metres_shown(frame, match.track.person) for match in matches])
         unbroken = time - self._seen_at <= settings.support_timeout
         continues = np.array([unbroken and match.track is self.target for match in matches])
-        newcomer = np.where(continues, settings.same_person, returning)
+        newcomer = np.where(continues, settings.same_person, self._newcomers(shown))
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
         # A weak detection is a poor box, or a hidden person, and its embedding says less.
         evidence *= [min(match.track.person.score / CLEAR, 1) ** 2 for match in matches]
@@ -90,13 +101,31 @@ class Identity:
             evidence[likeliest] += settings.goturn_weight * (
                 2 * verify(matches[likeliest].track) - 1
             )
-        for (track, margin, _), weight in zip(matches, evidence, strict=True):
-            if track is self.target:
-                odds = min(self._odds[track], margin) + weight + settings.continuity
-            else:
-                odds = self._prior(time, track) + weight - settings.continuity
-            self._odds[track] = float(np.clip(odds, -settings.certainty, settings.certainty))
+        # Shins can rule somebody out, but too many people share them to bring the target back.
+        evidence *= np.where(continues | (evidence < 0), 1, np.minimum(shown / TELLING, 1) ** 2)
+        for match, weight in zip(matches, evidence, strict=True):
+            self._add(time, match, float(weight))
         return evidence
+
+    def _newcomers(self, shown: Array) -> Array:
+        """How similar to the target a newcomer may be, of whom that many metres show.
+
+        Where most people resemble the target, the next one will too. One look-alike says little.
+        """
+        usual = self._settings.returning_person
+        here = float(np.median([usual, usual, *self._resemblances.values()]))
+        return np.maximum(here, usual + TROUSERS * (1 - shown / STATURE))
+
+    def _add(self, time: float, match: Match, evidence: float) -> None:
+        """Only being seen apart from the target makes somebody a certain stranger."""
+        settings, track = self._settings, match.track
+        if track is self.target:
+            prior = min(self._odds[track], match.margin)
+            odds = prior + evidence + settings.continuity
+        else:
+            prior = self._prior(time, track)
+            odds = prior + evidence - settings.continuity
+        self._odds[track] = min(max(odds, min(prior, -settings.adoption)), settings.certainty)
 
     def _prior(self, time: float, track: Track) -> float:
         """Another track's odds before this sighting. Place alone never settles who it is."""
@@ -143,9 +172,12 @@ class Identity:
 
     def _remember(self, stranger: Track) -> None:
         view = stranger.person.embedding
-        self._stranger_similarities.append(self._similarities([self._gallery], view[None]).item())
+        alike = self._similarities([self._gallery], view[None]).item()
+        usual = self._resemblances.get(stranger, alike)
+        self._resemblances[stranger] = usual + (alike - usual) / VIEWS
         if gallery := self._strangers.pop(stranger, None):
             gallery.add(view)
         self._strangers[stranger] = gallery or Gallery(view, VIEWS)
         while len(self._strangers) > MOST_STRANGERS:
-            del self._strangers[next(iter(self._strangers))]
+            oldest = next(iter(self._strangers))
+            del self._strangers[oldest], self._resemblances[oldest]

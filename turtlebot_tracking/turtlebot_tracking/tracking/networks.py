@@ -60,7 +60,7 @@ class EmbedderFile:
     @dataclass(frozen=True)
     class Settings(OurEmbedder.Settings):
         strangers: float = setting(
-            0.35, "The usual cosine between two people, for a model that is not ours", "", (0, 0.95)
+            0.5, "The usual cosine between two people, for a model that is not ours", "", (0, 0.95)
         )
 
     def __init__(self, settings: Settings, context: ModelContext) -> None:
