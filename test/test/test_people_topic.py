@@ -93,3 +93,14 @@ def test_a_failing_detector_ends_the_selection_and_is_named(scene, fault, monkey
     heard(user, DiagnosticArray, "/diagnostics", lambda m: ":Fragile " in m.status[0].message)
     Fragile.fault = None
     user.select()
+
+
+@pytest.mark.needs("vision_msgs")
+def test_people_are_also_published_as_vision_msgs(scene):
+    from vision_msgs.msg import Detection3DArray
+
+    found = heard(scene[1], Detection3DArray, "people/detections", lambda m: m.detections)
+    person = found.detections[0]
+    assert (found.header.frame_id, person.results[0].hypothesis.class_id) == ("odom", "person")
+    assert person.id.isdigit()
+    assert person.bbox.center.position.x == pytest.approx(2.2, abs=0.2)
