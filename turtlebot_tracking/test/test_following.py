@@ -115,6 +115,16 @@ def test_at_the_time_limit_it_says_followed_only_if_it_did(wall, seen_until, end
     assert follow(lambda t: (3, 0), 9, space, seen_until, goal=(0, 8))[2] is ending
 
 
+def test_a_passer_by_who_spoils_the_last_sightings_does_not_make_it_turn_away():
+    _, poses, _ = follow(lambda t: (1.2 if t < 2.95 else 0.75, 0), 5, seen_until=3.25)
+    assert max(abs(pose.yaw) for pose in poses) < 0.1
+
+
+def test_it_turns_after_a_target_who_walks_past():
+    _, poses, _ = follow(lambda t: (2.5 - t, 0.5), 6, seen_until=1.8)
+    assert math.cos(poses[55].yaw) < -0.5 < 0 < poses[35].yaw
+
+
 def test_it_leaves_a_doorway_to_a_target_who_comes_back():
     walls = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5))
     _, poses, _ = follow(lambda t: (3.3 - np.clip(0.5 * (t - 8), 0, 0.5), 0), 14, walls)

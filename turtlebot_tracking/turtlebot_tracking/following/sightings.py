@@ -10,7 +10,7 @@ from tracking_util.pose import Pose
 from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.controller import Target
 
-STEADYING = 0.7  # s of sightings from which the velocity is taken
+STEADYING = 0.9  # s of sightings from which the velocity is taken
 APPROACH = 2.0  # s of them that show whether the target came at the robot
 ALONGSIDE = 1.3  # m within which somebody who comes nearer is about to pass
 TOO_NEAR = 0.3  # m inside the set distance
@@ -35,11 +35,14 @@ class Sightings:
         while time - self._recent[0][0] > APPROACH:
             self._recent.popleft()
 
+    def _latest(self) -> list[Target]:
+        since = self._recent[-1][0] - STEADYING
+        return [seen for time, seen in self._recent if time >= since]
+
     @property
     def velocity(self) -> Array:
         """Zero for somebody who stands. Whatever hides a target spoils the last sighting or two."""
-        since = self._recent[-1][0] - STEADYING
-        velocity = np.median([seen.velocity for time, seen in self._recent if time >= since], 0)
+        velocity = np.median([seen.velocity for seen in self._latest()], 0)
         return velocity * (np.hypot(*velocity) >= STANDING)
 
     @property
@@ -53,15 +56,21 @@ class Sightings:
         return is_long and max(gaps) < -TOO_NEAR and moved < TOO_NEAR
 
     @property
+    def place(self) -> Array:
+        """Where they were last. For one who stood, a passer-by may have spoilt that sighting."""
+        if self.velocity.any():
+            return self._recent[-1][1].place
+        return np.median([seen.place for seen in self._latest()], 0)
+
+    @property
     def passing(self) -> Array | None:
         """Where they go, if they came up to the robot or left the view close beside it."""
-        first, last = (self._recent[index][1].place - self.seen_from.place for index in (0, -1))
-        far, near = np.hypot(*first), np.hypot(*last)
-        is_passing = near < ALONGSIDE and (far - near > 0.25 or self.velocity @ last < 0)
+        first, last = (at - self.seen_from.place for at in (self._recent[0][1].place, self.place))
+        far, (near, bearing) = np.hypot(*first), self.seen_from.polar(self.place)
+        is_passing = near < ALONGSIDE and self.velocity @ last < 0
         is_passing |= near < self._recent[-1][1].distance - TOO_NEAR
         if is_passing and far > 0:
             return -first / far
-        bearing = self.seen_from.polar(self._recent[-1][1].place)[1]
         if near < ALONGSIDE and abs(bearing) > AT_EDGE * self._half_view:
             heading = self.seen_from.yaw + math.copysign(math.pi / 2, bearing) + bearing
             return np.array([math.cos(heading), math.sin(heading)])

@@ -104,7 +104,7 @@ class SmoothController:
             return
         self._candidates.update(people, self._pose.place, self._elapsed)
         if self._search is None:
-            place, velocity = target.place, sightings.velocity
+            place, velocity = sightings.place, sightings.velocity
             if (direction := self._passing()) is not None:
                 place, velocity = sightings.seen_from.place, STROLL * direction
             self._search = Search(Belief(place, velocity, building, self._context.camera.half_view))
@@ -147,12 +147,13 @@ class SmoothController:
         walked, direction = sightings.velocity.any(), self._passing()
         if target.in_view:
             return Phase.FOLLOWING, target.place
-        if candidate := self._candidates.current:
+        is_waiting = direction is None and not walked and target.unseen <= settings.wait
+        if (candidate := self._candidates.current) and not is_waiting:
             return Phase.INSPECTING, candidate.place
         if direction is not None:
             phase = Phase.SEARCHING if Phase.TURNING in self._done else Phase.TURNING
             return phase, sightings.seen_from.place + 2 * direction
-        if target.unseen <= (settings.coast if walked else settings.wait):
+        if is_waiting or target.unseen <= settings.coast:
             return Phase.FOLLOWING, target.place
         trails = walked and Phase.TRAILING not in self._done
         if trails and self.phase is not Phase.TRAILING:
@@ -208,8 +209,9 @@ class SmoothController:
 
     def _follow(self) -> Velocity:
         pose, target, navigator = self._pose, self._target, self._navigator
-        walking = target.velocity if target.in_view else self._sightings.velocity
-        place = target.place + walking * min(target.unseen, self._settings.coast)
+        last = target if target.in_view else self._sightings
+        walking = last.velocity
+        place = last.place + walking * min(target.unseen, self._settings.coast)
         reach = math.dist(pose.place, place)
         self._lane.update(target, navigator.building, pose.place, self._robot, self._elapsed)
         goal = place + self._lane.offset
