@@ -122,7 +122,7 @@ def test_a_passer_by_who_spoils_the_last_sightings_does_not_make_it_turn_away():
 
 def test_it_turns_after_a_target_who_walks_past():
     _, poses, _ = follow(lambda t: (2.5 - t, 0.5), 6, seen_until=1.8)
-    assert math.cos(poses[55].yaw) < -0.5 < 0 < poses[35].yaw
+    assert max(pose.yaw for pose in poses[:50]) > 2.8
 
 
 def test_it_leaves_a_doorway_to_a_target_who_comes_back():
