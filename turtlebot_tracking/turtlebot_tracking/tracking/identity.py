@@ -1,5 +1,6 @@
 """Which track is the target."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 
@@ -13,6 +14,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.tracks import OVERLAP, VIEWS, Match, Track, Tracks, appearance
 
 MOST_STRANGERS = 16  # those seen longest ago are forgotten
+RECENT = 100  # sightings
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
 TROUSERS = 0.2  # by which the similarity of two people rises as less and less of them shows
@@ -41,6 +43,7 @@ class Identity:
         self._gallery = Gallery(target.person.embedding, settings.gallery_size)
         self._strangers: dict[Track, Gallery] = {}
         self._resemblances: dict[Track, float] = {}  # of each stranger to the target
+        self._constancy: deque[float] = deque(maxlen=RECENT)  # of the target to their own gallery
         self._seen_at = target.seen_at
         self._odds = {target: settings.certainty}
 
@@ -49,8 +52,10 @@ class Identity:
         return self._odds[self.target] > self._settings.doubt
 
     def shows_target(self, track: Track) -> bool:
-        alike = self._similarities([self._gallery], track.person.embedding[None]).item()
-        return alike >= self._settings.returning_person
+        return self._similarity(track) >= self._settings.returning_person
+
+    def _similarity(self, track: Track) -> float:
+        return self._similarities([self._gallery], track.person.embedding[None]).item()
 
     def update(
         self,
@@ -75,6 +80,7 @@ class Identity:
         if own is None or not self.is_sure:
             return None
         self._seen_at = found.frame.time
+        self._constancy.append(self._similarity(own.track))
         # A view that is learnt in error vouches for the next, so it must be clear by itself.
         is_clear = evidence[matches.index(own)] > self._settings.doubt
         if is_clear and self._odds[self.target] >= self._settings.adoption:
@@ -111,9 +117,11 @@ class Identity:
         """How similar to the target a newcomer may be, of whom that many metres show.
 
         Where most people resemble the target, the next one will too. One look-alike says little.
+        And a target whose views have all been very alike will not come back looking different.
         """
         usual = self._settings.returning_person
         here = float(np.median([usual, usual, *self._resemblances.values()]))
+        here = max(here, float(np.median(self._constancy or [0])) - self._settings.largest_change)
         return np.maximum(here, usual + TROUSERS * (1 - shown / STATURE))
 
     def _add(self, time: float, match: Match, evidence: float) -> None:
