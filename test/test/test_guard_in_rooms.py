@@ -11,7 +11,7 @@ from tracking_system_tests.rooms.trials import trial
 from tracking_system_tests.rooms.world import Cuboid, DepthCamera, World
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.scan_source import ScanSettings
-from turtlebot_tracking.following.follower import Follower, FollowerSettings, Observation
+from turtlebot_tracking.following.follower import Follower, FollowerSettings, Request, Sighting
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings, Tilt
@@ -245,7 +245,7 @@ def test_the_follower_backs_away_to_see_that_a_box_was_picked_up():
     assert drive.go(1) == STILL
     follower = Follower(FollowerSettings(), drive.time, 1.2, 0)
     while drive.pose.x < 2.5 and not follower.ending(drive.time):
-        follower.observe(Observation(drive.time, np.array([5.0, 0]), np.zeros(2), 0.5))
+        follower.sighting = Sighting(drive.time, np.array([5.0, 0]), np.zeros(2), 0.5)
         follower.step(drive.time, drive.pose, drive.guard.grid)
         drive.go(0.1, follower.velocity)
     assert drive.pose.x >= 2.5

@@ -131,3 +131,10 @@ def test_similar_shins_are_not_enough_to_be_taken_for_the_target(render, reach, 
         found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))
         own = scene.identity.update(found, scene.tracks.update(found))
     assert (own is not None) == adopted
+
+
+def test_a_place_that_a_passer_by_has_drawn_towards_them_is_not_believed():
+    expected, passer_by = np.array([1.25, 0]), np.array([0.75, 0.1])
+    assert is_anothers(Fix(np.array([0.95, 0])), expected, [passer_by])
+    assert not is_anothers(Fix(np.array([1.22, 0])), expected, [passer_by])
+    assert not is_anothers(Fix(np.array([0.95, 0])), expected, [np.array([1.0, 0])])

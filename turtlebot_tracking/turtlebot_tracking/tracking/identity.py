@@ -51,6 +51,9 @@ class Identity:
     def is_sure(self) -> bool:
         return self._odds[self.target] > self._settings.doubt
 
+    def others_places(self, time: float) -> list[Array]:
+        return self._tracks.places_beside(self.target, time)
+
     def shows_target(self, track: Track) -> bool:
         return self._similarity(track) >= self._settings.returning_person
 

@@ -17,6 +17,8 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 
 VIEWS = 8  # in a track's gallery
 OVERLAP = 0.3  # of a box, from which it also shows somebody else
+ELBOW_ROOM, SAME_PERSON = 0.5, 0.3  # m between two people, and between two tracks of one
+PULL = 0.1  # m
 REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
 STRONGEST = 6.0  # log odds that one embedding can give
 HEIGHT_GAIN = 0.4  # share of a new box in the height of its track
@@ -30,6 +32,14 @@ def _pixels_per_metre(box: Box) -> float:
 def appearance(alike: Array, rivals: float | Array, settings: PeopleSettings) -> Array:
     """The log odds that views are of this person, and not of whoever is as similar as `rivals`."""
     return np.clip((alike - rivals) / settings.similarity_unit, -STRONGEST, STRONGEST)
+
+
+def is_anothers(fix: Fix, expected: Array, others: list[Array]) -> bool:
+    """Whether somebody who passes in front has drawn a place from `expected` towards their own."""
+    gaps = ((math.dist(fix.place, other), math.dist(expected, other)) for other in others)
+    return any(
+        taken < min(ELBOW_ROOM, apart - PULL) and apart > SAME_PERSON for taken, apart in gaps
+    )
 
 
 class Track:
@@ -74,7 +84,9 @@ class Track:
         self.in_image.shift(shift)
         self.shift = self.shift + shift
 
-    def update(self, frame: Frame, person: Person, *, is_doubtful: bool) -> None:
+    def update(
+        self, frame: Frame, person: Person, others: list[Array], *, is_doubtful: bool
+    ) -> None:
         """A doubtful match may be of somebody just in front, so the floor's filter ignores it."""
         time, noise, motion = frame.time, self._settings.position_noise, self.on_floor
         self.shift = np.zeros(2)
@@ -85,6 +97,8 @@ class Track:
         if is_doubtful or not (frame.surroundings and person.fixes):
             return
         fix = motion and frame.surroundings.locate(person.box, motion.expected(time), standing=True)
+        if motion and fix and is_anothers(fix, motion.expected(time), others):
+            return
         if motion and fix and motion.likelihood(time, fix.place, fix.error(noise)) > 0:
             motion.update(time, fix.place, fix.error(noise))
         elif motion is None or time - motion.time > REFIX:
@@ -115,6 +129,13 @@ class Tracks:
     def start(self, time: float, person: Person) -> Track:
         self.live.append(Track(self.new_id(), time, person, self._settings))
         return self.live[-1]
+
+    def places_beside(self, track: Track, time: float) -> list[Array]:
+        """Where everyone else is expected, of those who were ranged lately."""
+        motions = (other.on_floor for other in self.live if other is not track)
+        return [
+            motion.expected(time) for motion in motions if motion and time - motion.time < REFIX
+        ]
 
     def _likelihoods(self, time: float, people: list[Person]) -> Array:
         """(tracks, people): the log odds that a detection is of a track, and not of a newcomer."""
@@ -159,5 +180,6 @@ class Tracks:
             # A weak detection that hardly fits is more likely a false one than anybody.
             if person.score >= settings.sure_score or odds[row, column] >= settings.doubt:
                 seen[column] = track, margin
-                track.update(found.frame, person, is_doubtful=margin < settings.doubt)
+                others = self.places_beside(track, found.frame.time)
+                track.update(found.frame, person, others, is_doubtful=margin < settings.doubt)
         return seen
