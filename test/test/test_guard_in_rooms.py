@@ -243,7 +243,8 @@ def test_the_follower_backs_away_to_see_that_a_box_was_picked_up():
     assert drive.go(7) == STILL
     drive.world.cuboids = walls
     assert drive.go(1) == STILL
-    follower = Follower(FollowerSettings(), drive.time, 1.2, 0)
+    settings = FollowerSettings()
+    follower = Follower(settings, settings.new_controller(), drive.time, Request())
     while drive.pose.x < 2.5 and not follower.ending(drive.time):
         follower.sighting = Sighting(drive.time, np.array([5.0, 0]), np.zeros(2), 0.5)
         follower.step(drive.time, drive.pose, drive.guard.grid)

@@ -1,5 +1,5 @@
 # The track of one person.
-uint32 id                       # from 1; lasts as long as the track, and is never used again
+uint32 id                       # from 1; a target who is recognised again gets their old id back
 bool is_target
 Box box                         # where they are, or are expected, in the image
 float32 score                   # the detector's confidence when it last saw them [0..1]

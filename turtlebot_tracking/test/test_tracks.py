@@ -16,7 +16,7 @@ from turtlebot_tracking.tracking.frames import Detections, Frame, Framer, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.identity import Identity
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.tracks import Tracks
+from turtlebot_tracking.tracking.tracks import Tracks, is_anothers
 
 RED, BLUE, GREEN = (np.tile(colour, (2, 1)) for colour in np.eye(3, dtype=np.float32))
 SETTINGS, SIMILARITY = PeopleSettings(), PartEmbedder.similarity
