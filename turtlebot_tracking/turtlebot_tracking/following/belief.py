@@ -23,8 +23,8 @@ PERSISTENCE = 1.3  # how strongly a walker keeps their direction, as in a von Mi
 VIEW = np.arange(0.3, 4.5, 0.12)  # m along a ray
 SCREEN = 0.9  # m across, from which an obstacle is taken to hide a person
 FORESIGHT = 3.0  # s until the robot can have looked anywhere
-TURNS_BACK = 0.05  # how likely a place on their earlier way is, beside the likeliest
-SEEN_IN, UNSURE_IN = 0.2, 1.5  # s of looking that rule out empty floor, and any other place
+TURNS_BACK = 0.03  # how likely a place on their earlier way is, beside the likeliest
+SEEN_IN, UNSURE_IN = 0.2, 0.8  # s of looking that rule out empty floor, and any other place
 RETURNS_IN = 60.0  # s in which they may have come to a place that was empty
 
 

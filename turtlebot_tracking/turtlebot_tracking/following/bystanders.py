@@ -42,6 +42,10 @@ class Bystanders:
         kept = [p._replace(unseen=p.unseen + elapsed) for p in self.people if is_remembered(p)]
         self.people = [*tracked, *kept]
 
+    def forget_at(self, target: Array) -> None:
+        """Until the target is recognised, its track is among the others, and is remembered."""
+        self.people = [p for p in self.people if p.is_seen or math.dist(p.place, target) > 3 * BODY]
+
     def lanes(self, robot: Array) -> list[Array]:
         """Of those who stand or come towards the robot. For one who crosses it only slows down."""
         lanes = []

@@ -16,6 +16,7 @@ from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.steering import MARGIN, clear_aim
 
 PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.15, 0.55  # s
+COMPANY = 0.9  # m
 HORIZON = 8.0  # m; a farther goal is approached in stages
 STEP = 0.7  # m
 DETOUR = 1.6  # m round the robot and its goal in which a way is looked for first
@@ -44,6 +45,8 @@ class Navigator:
         self._pose, self._elapsed, self.building = pose, elapsed, self._map.grid
         self._plan_in -= elapsed
         self._bystanders.update(people, pose, elapsed)
+        if target.in_view:
+            self._bystanders.forget_at(target.place)
         self._trail.add(target.place)
         self.own_trail.add(pose.place)
 
@@ -53,6 +56,8 @@ class Navigator:
         walkers = [person.place for person in people if person.is_seen and not is_standing(person)]
         walkers += [] if target is None else [target]
         lanes, space = self._bystanders.lanes(here), self._personal_space
+        if target is not None:  # it stops short of those beside the target
+            lanes = [lane for lane in lanes if math.dist(lane[0], target) > COMPANY]
         scene = Scene(here, self._trail.places, walkers, lanes, space, self.waited)
         return Planner(self.building.window(*bounds), scene, self._width)
 

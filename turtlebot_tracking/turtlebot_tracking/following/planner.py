@@ -15,7 +15,7 @@ from turtlebot_tracking.following.controller import BODY
 STRIDE = 2  # cells of the map to one of the coarser cells on which ways are found
 COMFORT = 0.22  # m of room that is kept beside the base where there is a choice
 LEGS = 0.45  # m round a person in which obstacles are their own legs
-NEAR = 1.0  # m within which no obstacle is explained away, since the guard will stop for it
+NEAR = 1.0  # m within which it steers round passing marks too, unless they are on the trail
 BLIND_ZONE = 0.8  # m
 WALL_GOES_ON = 0.45  # m into what has not been seen
 STRAY = 0.6  # m; two sightings that are farther apart say nothing about the floor between
@@ -60,7 +60,7 @@ class Planner:
         # What was only glimpsed where somebody walked was most likely that person.
         passing = (part.cells == MOVING) | (part.cells < BLOCKED) & self.walked
         passing |= self.drawn([lane[0] for lane in scene.lanes], LEGS)
-        near = self.drawn([scene.robot], NEAR)
+        near = self.drawn([scene.robot], NEAR) & (~self.walked | (scene.waited > 0))
         self.room = self.distances(marks & ~passing)  # from what will stay
         present = self.distances(marks & (~passing | near | (part.cells == BLOCKED)))
         self._comfort = np.minimum(present, width + COMFORT)

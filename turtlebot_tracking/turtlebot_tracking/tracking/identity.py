@@ -15,6 +15,7 @@ from turtlebot_tracking.tracking.tracks import OVERLAP, VIEWS, Match, Track, Tra
 
 MOST_STRANGERS = 16  # those seen longest ago are forgotten
 RECENT = 100  # sightings
+STEADIEST = 0.95  # similarity; more shows only that the person has not moved
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
 TROUSERS = 0.2  # by which the similarity of two people rises as less and less of them shows
@@ -83,7 +84,7 @@ class Identity:
         if own is None or not self.is_sure:
             return None
         self._seen_at = found.frame.time
-        self._constancy.append(self._similarity(own.track))
+        self._constancy.append(min(self._similarity(own.track), STEADIEST))
         # A view that is learnt in error vouches for the next, so it must be clear by itself.
         is_clear = evidence[matches.index(own)] > self._settings.doubt
         if is_clear and self._odds[self.target] >= self._settings.adoption:
