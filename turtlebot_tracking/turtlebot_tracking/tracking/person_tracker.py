@@ -14,7 +14,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Track, is_anothers
+from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Track, is_hidden
 
 SAME_BOX = 0.5  # intersection over union
 WELL_SEEN = 80.0  # px: the side of a square, from which a box shows enough detail
@@ -111,7 +111,7 @@ class PersonTracker:
             self._goturn.learn(frame.image, self.held)
         if fix and (motion := self.motion.on_floor):
             others = self._identity.others_places(frame.time)
-            fix = None if is_anothers(fix, motion.expected(frame.time), others) else fix
+            fix = None if is_hidden(fix, motion, frame, others) else fix
         self.motion.move_to(frame, self.held, fix)
         return self.motion.estimate(self._score)
 

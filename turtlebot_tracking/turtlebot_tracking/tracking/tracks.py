@@ -18,7 +18,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 VIEWS = 8  # in a track's gallery
 OVERLAP = 0.3  # of a box, from which it also shows somebody else
 ELBOW_ROOM, SAME_PERSON = 0.5, 0.3  # m between two people, and between two tracks of one
-PULL = 0.1  # m
+PULL, JUMP = 0.1, 0.3  # m
 REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
 STRONGEST = 6.0  # log odds that one embedding can give
 HEIGHT_GAIN = 0.4  # share of a new box in the height of its track
@@ -40,6 +40,19 @@ def is_anothers(fix: Fix, expected: Array, others: list[Array]) -> bool:
     return any(
         taken < min(ELBOW_ROOM, apart - PULL) and apart > SAME_PERSON for taken, apart in gaps
     )
+
+
+def is_in_front(fix: Fix, motion: Motion, frame: Frame) -> bool:
+    """Whether the range has jumped nearer than anybody walks, as it does to a door's frame."""
+    if not (frame.surroundings and fix.exact and frame.time - motion.time < REFIX):
+        return False
+    pose = frame.surroundings.pose
+    return pose.polar(motion.expected(frame.time))[0] - pose.polar(fix.place)[0] > JUMP
+
+
+def is_hidden(fix: Fix, motion: Motion, frame: Frame, others: list[Array]) -> bool:
+    """Whether the place is rather that of what hides the person."""
+    return is_in_front(fix, motion, frame) or is_anothers(fix, motion.expected(frame.time), others)
 
 
 class Track:
@@ -97,7 +110,7 @@ class Track:
         if is_doubtful or not (frame.surroundings and person.fixes):
             return
         fix = motion and frame.surroundings.locate(person.box, motion.expected(time), standing=True)
-        if motion and fix and is_anothers(fix, motion.expected(time), others):
+        if motion and fix and is_hidden(fix, motion, frame, others):
             return
         if motion and fix and motion.likelihood(time, fix.place, fix.error(noise)) > 0:
             motion.update(time, fix.place, fix.error(noise))
