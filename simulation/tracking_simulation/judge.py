@@ -170,6 +170,8 @@ def _cause(moments: list[Moment], failures: list[str], seen: Array, result: str)
     """The one thing that went wrong first, in words by which failures can be sorted."""
     if not failures or not failures[0].startswith(("it fell too", "it did not end", "the target")):
         return "".join(failures[:1])
+    if failures == ["it fell too far behind"]:
+        return failures[0]
     if moments[-1].arrived and not result and moments[-1].state != "blocked":
         return "it had not caught up when the run ended"
     if (missing := _absences(moments)[-1]) >= 3 * LOSS / PERIOD:

@@ -34,9 +34,23 @@ def test_the_demo(tmp_path):
     assert cv2.imread(tmp_path / "paths.png").std() > 10
 
 
-@pytest.mark.parametrize("name", ["crossing", "clutter", "stairs"])
-def test_a_scenario(tmp_path, name):
-    assert run(tmp_path, name, "--seed", 1, "--width", 320)[0]["failures"] == []
+def test_three_scenarios(tmp_path):
+    words = [
+        "crossing",
+        "stairs",
+        "clutter",
+        "--seed",
+        "1",
+        "--width",
+        "320",
+        "--jobs",
+        "2",
+        "--output",
+    ]
+    command = [sys.executable, "-m", "tracking_simulation.command", *words, tmp_path]
+    subprocess.run(command, check=True, timeout=900)
+    with (tmp_path / "runs.csv").open() as runs:
+        assert [row["failures"] for row in csv.DictReader(runs)] == [""] * 3
 
 
 def test_the_command_is_zero_within_300_ms_of_any_silence(tmp_path):

@@ -48,7 +48,8 @@ def spinning(nodes: Sequence[Node], ended: threading.Event) -> Iterator[None]:
         for thread in threads:
             thread.join()
         time.sleep(0.1)  # for the last messages to leave
-        for node in nodes:
+        for node, executor in zip(nodes, executors, strict=True):
+            executor.shutdown(0.2)  # left to the garbage collector, it may print a traceback
             node.destroy_node()
 
 

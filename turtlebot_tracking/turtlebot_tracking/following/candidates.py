@@ -9,6 +9,7 @@ from turtlebot_tracking.following.controller import BODY, Person
 
 SETTLED = 0.35  # s after which a new track's velocity means something
 LOOK_FOR = 2.5  # s
+MOST_DISMISSED = 8
 REACH = (0.9, 6.5)  # m from the robot
 
 
@@ -21,9 +22,14 @@ class Candidates:
         self._looked = 0.0
         self.current: Person | None = None
 
-    def dismiss(self, people: Sequence[Person]) -> None:
-        """Start afresh. These people are seen beside the target."""
-        self._dismissed = {person.id: person.place for person in people}
+    def dismiss(self, people: Sequence[Person], target: Array) -> None:
+        """Start afresh. Those who stand apart from the target now are strangers."""
+        apart = {
+            p.id: p.place
+            for p in filter(is_standing, people)
+            if math.dist(p.place, target) > 3 * BODY
+        }
+        self._dismissed = dict([*(self._dismissed | apart).items()][-MOST_DISMISSED:])
         self._watched, self.current = {}, None
 
     def update(self, people: Sequence[Person], robot: Array, elapsed: float) -> None:

@@ -57,8 +57,8 @@ class Navigator:
         walkers += [] if target is None else [target]
         lanes, space = self._bystanders.lanes(here), self._personal_space
         if target is not None:  # it stops short of those beside the target
-            lanes = [lane for lane in lanes if math.dist(lane[0], target) > COMPANY]
-        scene = Scene(here, self._trail.places, walkers, lanes, space, self.waited)
+            lanes = [lane for lane in lanes if np.hypot(*(lane - target).T).max() > COMPANY]
+        scene = Scene(here, self._pose.yaw, self._trail.places, walkers, lanes, space, self.waited)
         return Planner(self.building.window(*bounds), scene, self._width)
 
     @property

@@ -21,6 +21,7 @@ WALL_GOES_ON = 0.45  # m into what has not been seen
 STRAY = 0.6  # m; two sightings that are farther apart say nothing about the floor between
 # Costs of a metre, on top of 1 for roomy floor.
 UNSEEN_COST, TIGHT_COST, WAITING_COST, CLOSED_COST = 2.0, 4.0, 2.0, 300.0
+TURN_COST = 0.6  # for each squared radian between the heading and a place nearby
 
 
 class Route(NamedTuple):
@@ -35,6 +36,7 @@ class Scene(NamedTuple):
     """What explains the marks on the map, and who needs room."""
 
     robot: Array
+    heading: float
     trail: Array  # (n, 2): where the target walked
     walkers: Sequence[Array]  # places whose marks will move on
     lanes: Sequence[Array]  # each (2, 2): where somebody is, and will be soon
@@ -109,7 +111,10 @@ class Planner:
             1 + UNSEEN_COST * unseen * (1 + 4 * wall) + TIGHT_COST * np.minimum(tightness, 1) ** 2
         )
         costs += (waiting * (comfort < self.width) + CLOSED_COST * (room < self.width)) * tightness
-        return MCP_Geometric(costs)
+        # Turning takes time. Counting it also keeps the robot from dithering between two ways.
+        offsets = (self.coarse_places() - self._scene.robot) @ (1, 1j)
+        turns = np.abs(np.angle(offsets * np.exp(-1j * self._scene.heading)))
+        return MCP_Geometric(costs + TURN_COST * turns**2 * (np.abs(offsets) < BLIND_ZONE))
 
     def travel_costs(self) -> Array:
         """From the robot to each coarse cell, in metres of roomy floor."""

@@ -67,6 +67,8 @@ class Sightings:
         """Where they go, if they came up to the robot or left the view close beside it."""
         first, last = (at - self.seen_from.place for at in (self._recent[0][1].place, self.place))
         far, (near, bearing) = np.hypot(*first), self.seen_from.polar(self.place)
+        if self.velocity @ last > 0:  # they are leaving, and their velocity says where to
+            return None
         is_passing = near < ALONGSIDE and self.velocity @ last < 0
         is_passing |= near < self._recent[-1][1].distance - TOO_NEAR
         if is_passing and far > 0:

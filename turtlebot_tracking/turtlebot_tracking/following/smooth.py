@@ -29,6 +29,7 @@ COMING_WITHIN = 2.6  # m at which a target who walks at the robot is given room
 INSPECT_FROM = 2.0  # m
 LONGEST_MANOEUVRE = 7.0  # s
 TRAIL_LASTS = 15.0  # s
+TURNS_AWAY = math.radians(75)
 STILL = np.zeros(2)
 
 
@@ -56,7 +57,11 @@ class SmoothController:
             1.0, "How long a hidden walker is followed before the search", "s", (0, 5), live=True
         )
         wait: float = setting(
-            2.5, "How long it waits for a hidden target that stood", "s", (0, 30), live=True
+            2.5,
+            "How long it waits for a hidden target that stood, or before turning away",
+            "s",
+            (0, 30),
+            live=True,
         )
 
     def __init__(self, settings: Settings, context: ControllerContext) -> None:
@@ -70,7 +75,7 @@ class SmoothController:
         self._search: Search | None = None
         self._candidates = Candidates()
         self._done: set[Phase] = set()  # since the target was last in view
-        self._time, self._is_held_up = 0.0, False
+        self._time, self._hesitated, self._is_held_up = 0.0, 0.0, False
         self._let_pass: tuple[float, Array] | None = None  # when, and towards where
         self._enter(Phase.FOLLOWING, STILL)
 
@@ -100,7 +105,7 @@ class SmoothController:
             sightings.add(self._time - target.unseen, target, self._pose)
         if target.in_view:
             self._search, self._done = None, set()
-            self._candidates.dismiss(people)
+            self._candidates.dismiss(people, target.place)
             return
         self._candidates.update(people, self._pose.place, self._elapsed)
         if self._search is None:
@@ -220,6 +225,11 @@ class SmoothController:
             route = navigator.route(goal, place)
         else:
             route = navigator.forget_route()._replace(aim=goal)
+        # Turning its back loses them, so first it waits to see whether the way opens.
+        turns_away = abs(wrapped(pose.polar(route.aim)[1] - pose.polar(place)[1])) > TURNS_AWAY
+        self._hesitated = (self._hesitated + self._elapsed) * turns_away
+        if turns_away and self._hesitated < self._settings.wait:
+            return face(pose.polar(place)[1], self._robot)
         return pursue(pose, route._replace(length=reach), walking, target.distance, self._robot)
 
     def _turn_after_target(self) -> Velocity:

@@ -166,8 +166,9 @@ class Surroundings:
         if best < UNLIKELY and unread > UNREAD:  # too near or too dark, with another behind them
             return []
         return [
-            fix._replace(share=fix.share * max(chance / best, UNLIKELY))
+            fix._replace(share=fix.share * chance / best)
             for fix, chance in zip(fixes, chances, strict=True)
+            if chance > UNLIKELY * best  # or a track that began on the wall behind would stay there
         ]
 
     def others_in(self, box: Box, place: Array) -> Array:
