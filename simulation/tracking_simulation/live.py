@@ -1,9 +1,9 @@
 """A scenario at the pace of the clock, with the operator's page in place of a scripted user."""
 
 import dataclasses
+import signal
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from rclpy.node import Node
@@ -35,7 +35,10 @@ def run_live(scenario: Scenario, nodes: list[Node], folder: Path, width: int) ->
         parameter_overrides=[Parameter("node_names", value="console matting")]
     )
     matting = MattingNode(parameter_overrides=[Parameter("folder", value=str(folder / "matting"))])
-    with spinning([ConsoleNode(), matting, manager], ended), suppress(KeyboardInterrupt):
+    # A KeyboardInterrupt inside rclpy's C++ comes out as another error.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: ended.set())
+    with spinning([ConsoleNode(), matting, manager], ended):
         while not ended.is_set():
             due = time.monotonic() + FRAME_PERIOD
             episode.step(scripted=False)
