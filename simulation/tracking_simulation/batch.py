@@ -9,8 +9,6 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from tqdm import tqdm
 
 from tracking_simulation import run
 from tracking_simulation.run import REPORT, Job
+from tracking_util.digest import code_digest
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
 
@@ -31,17 +30,8 @@ def folder_of(job: Job) -> str:
     return f"{job.name}-{job.seed}"
 
 
-@cache
-def _code_digest() -> str:
-    digest = hashlib.sha256()
-    for root in (Path(import_module(name).__path__[0]) for name in PACKAGES):
-        for path in sorted([*root.rglob("*.py"), *root.rglob("*.onnx")]):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
 def _fingerprint(job: Job) -> bytes:
-    text = json.dumps([dataclasses.asdict(job), _code_digest()], sort_keys=True)
+    text = json.dumps([dataclasses.asdict(job), code_digest(*PACKAGES)], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest().encode()
 
 

@@ -6,36 +6,23 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import matting_service
-import tracking_bringup
-import tracking_models
-import tracking_util
-import turtlebot_tracking
+from tracking_util.digest import code_digest
 from tracking_util.files import replacing
+
+PACKAGES = (
+    "matting_service",
+    "tracking_bringup",
+    "tracking_models",
+    "tracking_util",
+    "turtlebot_tracking",
+)
 
 
 class MissingInput(Exception):
     """The part is skipped, with this as the reason."""
-
-
-@cache
-def _fingerprint() -> str:
-    digest = hashlib.sha256()
-    for package in (
-        matting_service,
-        tracking_bringup,
-        tracking_models,
-        tracking_util,
-        turtlebot_tracking,
-    ):
-        for path in sorted(Path(package.__path__[0]).rglob("*")):
-            if path.suffix in (".py", ".onnx"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()[:8]
 
 
 @dataclass(frozen=True)
@@ -67,7 +54,7 @@ class Bench:
         """Results are reused only while the code and the weights stay the same."""
         inputs = hashlib.sha256(repr((self.data, key)).encode()).hexdigest()[:6]
         name = re.sub(r"\W+", "-", " ".join(map(str, key)))[-80:]
-        return self.output / _fingerprint() / f"{name}-{inputs}"
+        return self.output / code_digest(*PACKAGES)[:8] / f"{name}-{inputs}"
 
     def once(self, measure: Callable[..., Any], *inputs: object) -> Any:
         path = self.place(measure.__name__, *inputs).with_suffix(".json")

@@ -31,12 +31,6 @@ def passing_place(planner: Planner, robot: Array, person: Array, came_by: Array)
     """A place near the robot, off the way that it came and not towards the person."""
     lane = np.vstack([came_by, robot, person])
     off_lane = planner.distances(planner.drawn(np.stack([lane[:-1], lane[1:]], 1), 0))
-    places = planner.coarse_places()
-    costs = planner.travel_costs() + LANE_COST * (LANE - off_lane[::STRIDE, ::STRIDE]).clip(0)
-    costs += (
-        LANE_COST
-        * (np.hypot(*(robot - person)) - np.linalg.norm(places - person, axis=2)).clip(0)
-        / 4
-    )
-    costs[~planner.stopping_places()] = np.inf
-    return places.reshape(-1, 2)[costs.argmin()] if np.isfinite(costs.min()) else robot
+    in_lane = (LANE - off_lane[::STRIDE, ::STRIDE]).clip(0)
+    nearer = np.hypot(*(robot - person)) - np.linalg.norm(planner.coarse_places() - person, axis=2)
+    return planner.best_stop(LANE_COST * (in_lane + nearer.clip(0) / 4))

@@ -107,10 +107,8 @@ class Navigator:
         """The nearest known floor from which the camera could see what is ahead now."""
         here = self._pose.place
         planner = self.planner(np.array([here - DETOUR, here + DETOUR]))
-        places = planner.coarse_places()
-        is_behind = self._pose.to_local(places)[..., 0] < -VIEWING_DISTANCE
-        costs = np.where(is_behind & planner.stopping_places(), planner.travel_costs(), np.inf)
-        return places.reshape(-1, 2)[costs.argmin()] if np.isfinite(costs.min()) else here
+        is_behind = self._pose.to_local(planner.coarse_places())[..., 0] < -VIEWING_DISTANCE
+        return planner.best_stop(np.where(is_behind, 0.0, np.inf))
 
     def way_back(self, distance: float) -> Array:
         """The latest place on its own trail that is at least that far away; here if none is."""

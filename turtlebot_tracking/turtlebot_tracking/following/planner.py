@@ -126,6 +126,12 @@ class Planner:
         known = (self.grid.cells != UNKNOWN) | self.walked
         return (known & (self.room > self.width + self.grid.resolution))[::STRIDE, ::STRIDE]
 
+    def best_stop(self, extra_costs: Array) -> Array:
+        """The stopping place with the least cost of travel and `extra_costs`; here if none."""
+        costs = np.where(self.stopping_places(), self.travel_costs() + extra_costs, np.inf)
+        best = self.coarse_places().reshape(-1, 2)[costs.argmin()]
+        return best if np.isfinite(costs.min()) else self._scene.robot
+
     def route(self, goal: Array) -> Route:
         start, comfort = self._scene.robot, self._comfort
         first, last, distance = self.cell(start), self.cell(goal), math.dist(start, goal)

@@ -149,9 +149,9 @@ class SmoothController:
 
     def _way_to_find_target(self) -> tuple[Phase, Array]:
         target, sightings, settings = self._target, self._sightings, self._settings
-        walked, direction = sightings.velocity.any(), self._passing()
         if target.in_view:
             return Phase.FOLLOWING, target.place
+        walked, direction = sightings.velocity.any(), self._passing()
         is_waiting = direction is None and not walked and target.unseen <= settings.wait
         if (candidate := self._candidates.current) and not is_waiting:
             return Phase.INSPECTING, candidate.place

@@ -184,7 +184,7 @@ class Identity:
 
     def _remember(self, stranger: Track) -> None:
         view = stranger.person.embedding
-        alike = self._similarities([self._gallery], view[None]).item()
+        alike = self._similarity(stranger)
         usual = self._resemblances.get(stranger, alike)
         self._resemblances[stranger] = usual + (alike - usual) / VIEWS
         if gallery := self._strangers.pop(stranger, None):
