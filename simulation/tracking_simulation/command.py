@@ -6,22 +6,17 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from ament_index_python import get_package_share_path
 
 from tracking_simulation import batch, run, summary, systems
 from tracking_simulation.generator.layouts import FAMILIES
 from tracking_simulation.generator.scenarios import generate
+from tracking_simulation.named import shipped
 from tracking_simulation.run import Job
 from tracking_simulation.scenario import read
 from tracking_util.commands import at_least
 from tracking_util.errors import InputError
 
 MOST_SEEDS, MOST_JOBS = 10_000, 16
-
-
-def shipped() -> dict[str, Path]:
-    worlds = get_package_share_path("tracking_simulation") / "worlds"
-    return {path.stem: path for path in sorted(worlds.glob("*.yaml"))}
 
 
 def seed_list(text: str) -> list[int]:

@@ -8,6 +8,7 @@ import dataclasses
 import math
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
@@ -15,32 +16,48 @@ import numpy as np
 from numpy.random import Generator
 
 from tracking_bringup.isolation import isolate
+from tracking_simulation.furniture import offsets
 from tracking_simulation.gazebo import STEPS_PER_FRAME, Frame, Gazebo, Placement
 from tracking_simulation.generator.people import appearance
+from tracking_simulation.kinect import Kinect
 from tracking_simulation.mesh import Appearance
-from tracking_simulation.scenario import Scenario, load
-from tracking_util.arrays import Array
+from tracking_simulation.named import scenario_named
+from tracking_simulation.scenario import Scenario
+from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
+from tracking_util.commands import at_least
 from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
+from turtlebot_tracking.sensing.ranging import Surroundings
+from turtlebot_tracking.tracking.people_finder import alone_in
 
-PEOPLE = 4
+AT_ONCE, TRIES = 4, 12  # people in a picture, and places that are tried for each
 AWAY = Placement(0, 0, -20, 0, 0)
 TALL = 1.75  # m
 SPIN = 1.5  # rad/s
+CAMERA = CameraSettings()
 
 
 def _scatter(scenario: Scenario, robot: Pose, random: Generator) -> list[Placement]:
-    placed: list[Placement] = []
-    for _ in range(PEOPLE):
-        reach, bearing = 0.6 * 11 ** random.random(), random.uniform(-0.65, 0.65) + SPIN / 10
-        at = robot.to_world(reach * np.array([math.cos(bearing), math.sin(bearing)]))
-        gaps = [math.hypot(*block.offset(at)) for block in scenario.blocks]
-        gaps += [math.dist(at, other[:2]) for other in placed]
-        fits = min(gaps) > 0.65 and scenario.room.covers(at) and random.random() < 0.75
-        pose = random.uniform(0, math.tau), random.uniform(0, 5)
-        placed.append(Placement(at[0], at[1], scenario.floor_height(at), *pose) if fits else AWAY)
+    placed, count = [AWAY] * len(scenario.routes), AT_ONCE - random.integers(2)
+    walls = [block for block in scenario.blocks if block.kind == "wall"]
+    for number in random.permutation(len(placed))[:count]:
+        for _ in range(TRIES):
+            reach = 0.6 * 10 ** math.sqrt(random.random())
+            bearing = random.uniform(-0.6, 0.6) + SPIN / 10
+            at = robot.to_world(reach * np.array([math.cos(bearing), math.sin(bearing)]))
+            room = np.hypot(*offsets(scenario.blocks, at[None])[0].T).min()
+            apart = min(math.dist(at, other[:2]) + abs(other.z) for other in placed)
+            in_sight = np.abs(offsets(walls, np.linspace(robot.place, at, 80))).max(2).min() > 0
+            if min(room, apart) > 0.65 and in_sight and scenario.room.covers(at):
+                pose = random.uniform(0, math.tau), random.uniform(0, 5)
+                placed[number] = Placement(at[0], at[1], scenario.floor_height(at), *pose)
+                break
     return placed
+
+
+def _view(depth: Array) -> DepthView:
+    return DepthView(depth, Intrinsics.nominal(CAMERA, depth.shape), CAMERA, Tilt())
 
 
 def _boxes(frame: Frame, placed: list[Placement]) -> dict[int, tuple[Box, float]]:
@@ -48,67 +65,76 @@ def _boxes(frame: Frame, placed: list[Placement]) -> dict[int, tuple[Box, float]
 
     People are the points of the exact depth image that lie close to where they were put.
     """
-    intrinsics = Intrinsics.nominal(CameraSettings(), frame.depth.shape)
     with np.errstate(invalid="ignore"):
-        points = DepthView(frame.depth, intrinsics, CameraSettings(), Tilt()).points(
-            slice(None), slice(None)
-        )
+        points = _view(frame.depth).points(slice(None), slice(None))
         places: Array = Pose(*frame.robot).to_world(points[..., :2])
-    gaps = np.stack([np.linalg.norm(places - p[:2], axis=-1) + abs(p.z) for p in placed])
+    present = {number: at for number, at in enumerate(placed) if at is not AWAY}
+    if not present:
+        return {}
+    gaps = np.stack([np.linalg.norm(places - at[:2], axis=-1) for at in present.values()])
     masks = (gaps < 0.55) & (gaps == gaps.min(0)) & (points[..., 2] > 0.02)
     return {
         number: (box, max(0.0, 1 - points[mask, 2].max() / TALL) if box.y == 0 else 0.0)
-        for number, mask in enumerate(masks)
+        for number, mask in zip(present, masks, strict=True)
         if (box := Box.of_mask(mask)).w >= 4 and box.h >= 16
     }
 
 
-def _write_crops(
-    folder: Path, name: str, frame: Frame, found: dict[int, tuple[Box, float]]
-) -> None:
-    """Of those who are mostly in view, and whom nobody else stands before."""
-    scene, index = name.rsplit("-", 1)
+def _crops(
+    frame: Frame, found: dict[int, tuple[Box, float]], kinect: Kinect, random: Generator
+) -> Iterator[tuple[int, float, Image]]:
+    """As the tracker would cut them from a Kinect's picture, unless they are mostly hidden."""
+    image = kinect.colour(0, frame.rgb, random.normal(0, SPIN / 3))[..., ::-1].copy()
+    metres = kinect.millimetres(0, frame.depth, frame.rgb, Pose(*frame.robot)) / np.float32(1000)
+    view = _view(np.where(metres > 0, metres, np.float32("nan")))
+    around = Surroundings(view, Pose(), view.intrinsics, image.shape)
     for number, (box, cut) in found.items():
         nearer = (other for other, _ in found.values() if other.bottom > box.bottom)
         covered = sum(box.intersection(other).area for other in nearer)
-        at_side = min(box.x, frame.depth.shape[1] - box.right) == 0
-        if covered < 0.3 * box.area and box.h >= 48 and cut < 0.7 and not at_side:
-            path = folder / f"{scene.replace('_', '-')}-{number}_{index}_cut{100 * cut:.0f}.jpg"
-            cv2.imwrite(str(path), frame.rgb[box.grown(1.1).slices(frame.rgb.shape)][..., ::-1])
+        is_sliver = min(box.x, image.shape[1] - box.right) == 0 and box.w < box.h / 4
+        if covered < 0.4 * box.area and box.h >= 48 and not is_sliver:
+            fixes = around.layers(box) if random.random() < 0.7 and not covered else []
+            yield number, cut, alone_in(box.grown(1.1).clipped(image.shape), image, around, fixes)
+
+
+def _staged(args: argparse.Namespace, random: Generator) -> Scenario:
+    """The robot stands somewhere on the target's way, among new people."""
+    scenario = scenario_named(args.scenario, args.seed)
+    route = dataclasses.replace(scenario.routes[0], is_person=True)
+    people = [
+        dataclasses.replace(route, appearance=Appearance(**appearance(random)))
+        for _ in range(args.people)
+    ]
+    x, y = route.waypoints[random.integers(len(route.waypoints) - 1)].at
+    return dataclasses.replace(scenario, robot=(x, y, 0.0), camera_tilt=0.0, routes=people)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenario", type=Path)
+    parser.add_argument("scenario", help="as for ./run scenario")
     parser.add_argument("output", type=Path)
     parser.add_argument("--seed", type=int, choices=range(1000), metavar="0..999", required=True)
     parser.add_argument("--frames", type=int, default=60)
+    parser.add_argument("--people", type=at_least(1), default=AT_ONCE, help="who take turns")
     args = parser.parse_args()
     isolate()
-    scenario, random = load(args.scenario, args.seed), np.random.default_rng(args.seed)
-    route = dataclasses.replace(scenario.routes[0], is_person=True)
-    people = [
-        dataclasses.replace(route, appearance=Appearance(**appearance(random)))
-        for _ in range(PEOPLE)
-    ]
-    x, y = route.waypoints[random.integers(len(route.waypoints) - 1)].at
-    scenario = dataclasses.replace(
-        scenario,
-        robot=(x - 0.4, y, 0.0),
-        camera_tilt=0.0,
-        routes=people,
-    )
+    random = np.random.default_rng(args.seed)
+    scenario = _staged(args, random)
     for name in ("images", "labels", "people"):
         (args.output / name).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         gazebo = Gazebo(scenario, Path(folder), image_width=320)
-        frame = gazebo.warm_up([AWAY] * PEOPLE)
+        frame = gazebo.warm_up([AWAY] * args.people)
+        kinect = Kinect(scenario, frame.depth.shape)
+        scene = f"{scenario.name.replace('_', '-')}-{args.seed}"
         for index in range(args.frames):
             placed = _scatter(scenario, Pose(*frame.robot), random)
             frame = gazebo.advance([(0.0, SPIN)] * STEPS_PER_FRAME, placed)
             name, (height, width) = f"{scenario.name}-{args.seed}-{index}", frame.depth.shape
             found = _boxes(frame, placed)
-            _write_crops(args.output / "people", name, frame, found)
+            for number, cut, crop in _crops(frame, found, kinect, random):
+                label = f"{scene}-{number}_{index}_cut{100 * cut:.0f}"
+                cv2.imwrite(str(args.output / "people" / f"{label}.jpg"), crop)
             boxes = [box.scaled(1 / width, 1 / height) for box, _ in found.values()]
             lines = [f"0 {b.centre[0]:.4f} {b.centre[1]:.4f} {b.w:.4f} {b.h:.4f}\n" for b in boxes]
             (args.output / "labels" / f"{name}.txt").write_text("".join(lines))

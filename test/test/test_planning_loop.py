@@ -3,7 +3,8 @@
 import pytest
 
 from tracking_simulation import judge
-from tracking_system_tests.planning.loop import Loop, scenario_named
+from tracking_simulation.named import scenario_named
+from tracking_system_tests.planning.loop import Loop
 
 
 @pytest.mark.parametrize(("name", "seed"), [("flat", 0), ("group", 9), ("office", 6)])

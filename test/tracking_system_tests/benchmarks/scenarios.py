@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
-from tracking_simulation import command
+from tracking_simulation import command, named
 from tracking_simulation.generator.layouts import FAMILIES
 from tracking_system_tests.benchmarks.bench import Bench
 
@@ -22,7 +22,7 @@ def _run(bench: Bench, names: Iterable[str], system: str) -> None:
 
 
 def report(bench: Bench) -> None:
-    _run(bench, (name for name in command.shipped() if name != "demo"), "ours")
+    _run(bench, (name for name in named.shipped() if name != "demo"), "ours")
 
 
 def report_buildings(bench: Bench) -> None:

@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from tracking_simulation import judge, plots, summary
-from tracking_simulation.command import seed_list, shipped
+from tracking_simulation.command import seed_list
 from tracking_simulation.crowd import crowd_of
 from tracking_simulation.gazebo import Frame
-from tracking_simulation.generator.layouts import FAMILIES
-from tracking_simulation.generator.scenarios import generate
 from tracking_simulation.kobuki import Kobuki
-from tracking_simulation.scenario import Scenario, load, scenario_of
+from tracking_simulation.named import scenario_named
+from tracking_simulation.scenario import Scenario
 from tracking_simulation.trace import write_trace
 from tracking_simulation.turtlebot import FRAME_PERIOD
 from tracking_simulation.walkers import RobotState
@@ -107,12 +105,6 @@ class Loop:
             for index, (_, motion) in tracks.items()
             if index or not is_known
         ]
-
-
-def scenario_named(name: str, seed: int) -> Scenario:
-    if name in FAMILIES:
-        return scenario_of(yaml.safe_load(generate(name, seed)), name, seed)
-    return load(shipped().get(name, Path(name)), seed)
 
 
 def main() -> None:

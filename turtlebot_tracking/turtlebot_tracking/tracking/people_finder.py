@@ -10,9 +10,9 @@ from tracking_models.crops import PADDING
 from tracking_models.detection.base import Detector
 from tracking_models.detection.fast import PIXELS
 from tracking_models.embedding import Embedder
-from tracking_util.arrays import Array
+from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from turtlebot_tracking.sensing.ranging import BODY_DEPTH, Fix
+from turtlebot_tracking.sensing.ranging import BODY_DEPTH, Fix, Surroundings
 from turtlebot_tracking.tracking.camera_motion import image_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.settings import PeopleSettings
@@ -27,6 +27,15 @@ def _is_part(one: Ranged, other: Ranged) -> bool:
     inside = score < whole_score and box.intersection(whole).area > INSIDE * box.area
     both_ranged = bool(fixes and whole_fixes)
     return inside and both_ranged and math.dist(fixes[0].place, whole_fixes[0].place) < BODY_DEPTH
+
+
+def alone_in(box: Box, image: Image, around: Surroundings, fixes: list[Fix]) -> Image:
+    """Its pixels, with whoever shares it painted out, or two people would be learnt as one."""
+    pixels = image[box.slices(image.shape)].copy()
+    if fixes and (others := around.others_in(box, fixes[0].place)).any():
+        mask = cv2.resize(others.astype(np.uint8), pixels.shape[1::-1])
+        cv2.copyTo(np.full_like(pixels, PADDING), mask, pixels)
+    return pixels
 
 
 @dataclass(frozen=True)
@@ -62,19 +71,11 @@ class PeopleFinder:
         return Detections(frame, people, image_shift(previous, frame) if previous else np.zeros(2))
 
     def _embed(self, frame: Frame, people: list[Ranged]) -> list[Array]:
-        """With depth, whoever shares a box is painted out, or two people would be learnt as one."""
         image, around = frame.image, frame.surroundings
         if around is None:
             return list(self.embedder.embed(image, [box for box, *_ in people])) if people else []
-        embeddings = []
-        for box, _, fixes in people:
-            pixels = image[box.slices(image.shape)].copy()
-            size = pixels.shape[1::-1]
-            if fixes and (others := around.others_in(box, fixes[0].place)).any():
-                mask = cv2.resize(others.astype(np.uint8), size)
-                cv2.copyTo(np.full_like(pixels, PADDING), mask, pixels)
-            embeddings.append(self.embedder.embed(pixels, [Box(0, 0, *size)])[0])
-        return embeddings
+        crops = (alone_in(box, image, around, fixes) for box, _, fixes in people)
+        return [self.embedder.embed(crop, [Box(0, 0, *crop.shape[1::-1])])[0] for crop in crops]
 
     def region(self, shape: tuple[int, ...], near: Box | None) -> Box:
         height, width = shape[:2]
