@@ -4,6 +4,7 @@ bool is_target
 Box box                         # where they are, or are expected, in the image
 float32 score                   # the detector's confidence when it last saw them [0..1]
 float32 unseen                  # since they were last detected [s]
+float32 target_probability      # that this is the target, who may not be recognised yet [0..1]
 
 bool has_position               # false without depth and odometry; the rest needs it
 geometry_msgs/Point position    # on the floor, in the odometry frame [m]

@@ -92,8 +92,13 @@ def test_held_up_by_a_mark_on_the_trail_it_goes_round_without_dithering():
 
 @pytest.mark.parametrize(
     "stranger",
-    [lambda t: (2.5, 0.1), lambda t: (2, 4 - t), lambda t: (9 - 0.8 * t, 0.3)],
-    ids=["standing", "crossing", "oncoming"],
+    [
+        lambda t: (2.5, 0.1),
+        lambda t: (2, 4 - t),
+        lambda t: (9 - 0.8 * t, 0.3),
+        lambda t: (9 - 1.2 * t, -0.1),
+    ],
+    ids=["standing", "crossing", "oncoming", "head-on"],
 )
 def test_it_keeps_clear_of_a_stranger_and_then_catches_up(stranger):
     _, poses, _ = follow(lambda t: (min(2 + t, 7), 0), 18, others=[stranger])
@@ -116,7 +121,9 @@ def test_at_the_time_limit_it_says_followed_only_if_it_did(wall, seen_until, end
 
 
 def test_a_passer_by_who_spoils_the_last_sightings_does_not_make_it_turn_away():
-    _, poses, _ = follow(lambda t: (1.2 if t < 2.95 else 0.75, 0), 5, seen_until=3.25)
+    _, poses, _ = follow(
+        lambda t: (1.2 if t < 2.95 else 0.75, 0), 5, None, 3.25, [lambda t: (0.7, 0.2 * (t - 3.5))]
+    )
     assert max(abs(pose.yaw) for pose in poses) < 0.1
 
 
@@ -127,7 +134,7 @@ def test_it_turns_after_a_target_who_walks_past():
 
 def test_it_leaves_a_doorway_to_a_target_who_comes_back():
     walls = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5))
-    _, poses, _ = follow(lambda t: (3.3 - np.clip(0.5 * (t - 8), 0, 0.5), 0), 14, walls)
+    _, poses, _ = follow(lambda t: (np.interp(t, (8, 9, 14), (3.3, 2.7, 2.1)), 0), 17, walls)
     assert poses[80].x > 1.9
     assert max(abs(pose.y) for pose in poses[80:]) > 0.45
 
@@ -148,9 +155,9 @@ def test_a_side_that_the_camera_cannot_see_is_refused_with_the_remedy():
 
 def test_the_map_keeps_a_wall_that_the_costmap_has_left_behind():
     world, wall = floor((1, -1, 1.1, 1)), np.array([1.05, 0])
-    building = BuildingMap(world.window(wall - 4, wall + 4), wall)
+    building = BuildingMap(0.5)
     for place in np.linspace((0, 0), (9, 0.3), 30):
-        building.update(world.window(place - 4, place + 4), place)
+        building.update(world.window(place - 4, place + 4), Pose(*place), [], 0.1)
     assert building.grid.window(wall, wall).cells.item() == BLOCKED
 
 

@@ -101,7 +101,9 @@ class Loop:
         if is_known and seen[0]:
             self._follower.sighting = Sighting(time, tracks[0][1].place, tracks[0][1].velocity, 0.5)
         self._follower.people = [
-            Person(index, motion.expected(time), motion.velocity, time - motion.time)
+            Person(
+                index, motion.expected(time), motion.velocity, time - motion.time, float(not index)
+            )
             for index, (_, motion) in tracks.items()
             if index or not is_known
         ]

@@ -2,39 +2,112 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from tracking_util.arrays import Array
-from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, MOVING, UNKNOWN, Grid
+from tracking_util.pose import Pose
+from turtlebot_tracking.costmap.grid import (
+    BLOCKED,
+    CLEAR,
+    GLIMPSED,
+    MOVING,
+    UNCHECKED,
+    UNKNOWN,
+    Grid,
+)
+from turtlebot_tracking.following.controller import BODY, LEGS
+from turtlebot_tracking.following.shapes import distances, drawn
 
 REACH = 12.0  # m round the robot; farther back, odometry has drifted by a door's width
 RECENTRE_AT = 2.0  # m
 OPEN = 0.3  # m across; wider than odometry shifts a wall between two looks
+OPEN_FOR = 15  # s; later, odometry may have shifted a wall on to that floor
+BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.7, 2.5, 4.5  # m from the robot
+WALL_GOES_ON = 0.4  # m into what has not been seen
 TRAIL_SPACING = 0.15  # m
+STAYING = MOVING + 1  # on a way, but it was still there when nobody was near it
+
+
+def is_fixed(cells: Array) -> Array:
+    return (cells == GLIMPSED) | (cells == BLOCKED)
 
 
 class BuildingMap:
-    """What is glimpsed on floor that has been open is marked as moving, for it will move on."""
+    """Where the floor has been open, or somebody has walked, there is a way.
 
-    def __init__(self, costmap: Grid, place: Array) -> None:
-        self._centre, self.grid = place, costmap.window(place - REACH, place + REACH)
-        self._open = Grid(np.zeros_like(self.grid.cells), self.grid.corner, self.grid.resolution)
+    Such floor is known even if the camera has not seen it. A mark there is only passing, and so is
+    one that came with somebody, until it is seen to stay without them.
+    """
 
-    def update(self, costmap: Grid, place: Array) -> None:
-        if math.dist(place, self._centre) > RECENTRE_AT:
-            self._centre, corners = place, (place - REACH, place + REACH)
-            self.grid, self._open = self.grid.window(*corners), self._open.window(*corners)
+    def __init__(self, half_view: float) -> None:
+        self._half_view, self._time = half_view, 0.0
+        self._centre = np.full(2, math.inf)
+
+    def _centre_on(self, place: Array, costmap: Grid) -> None:
+        if np.isinf(self._centre).any():
+            self.grid = costmap
+            # For each cell, the whole seconds for which it still counts as a way.
+            self._ways = replace(costmap, cells=np.zeros_like(costmap.cells))
+        self._centre, corners = place, (place - REACH, place + REACH)
+        self.grid, self._ways = self.grid.window(*corners), self._ways.window(*corners)
+        self._ways.cells[self._ways.cells == UNKNOWN] = 0
+
+    def update(self, costmap: Grid, pose: Pose, people: Sequence[Array], elapsed: float) -> None:
+        if math.dist(pose.place, self._centre) > RECENTRE_AT:
+            self._centre_on(pose.place, costmap)
+        seconds, self._time = divmod(self._time + elapsed, 1)
+        if seconds:
+            self._ways.cells[self._ways.cells > 0] -= 1
         first = self.grid.index(costmap.place(np.zeros(2))).clip(0)
         rows, columns = costmap.cells.shape
         covered = np.s_[first[1] : first[1] + rows, first[0] : first[0] + columns]
-        part, was_open = self.grid.cells[covered], self._open.cells[covered]
+        part, ways = self.grid.cells[covered], self._ways.cells[covered]
         new = costmap.window(self.grid.place(first), self.grid.place(first + part.shape[::-1] - 1))
+        self._merge(new, part, ways, pose, people)
+
+    def _merge(
+        self, new: Grid, part: Array, ways: Array, pose: Pose, people: Sequence[Array]
+    ) -> None:
+        """`part` and `ways` are the map's own cells under `new`."""
+        # From afar the foot of a wall passes for floor, and a wall for something that just came.
+        near = drawn(new, [pose.place], PLAIN_SIGHT)
         square = np.ones((round(OPEN / new.resolution) | 1,) * 2, np.uint8)
-        was_open[cv2.erode((new.cells == CLEAR).view(np.uint8), square) > 0] = 1
-        np.copyto(part, new.cells, where=new.cells != UNKNOWN)
-        part[(part == GLIMPSED) & (was_open > 0)] = MOVING
+        is_open = cv2.erode(((new.cells == CLEAR) & near).view(np.uint8), square) > 0
+        ranged = [at for at in people if math.dist(at, pose.place) < WELL_RANGED]
+        ways[is_open | drawn(new, ranged, BODY)] = OPEN_FOR
+        stays = (part == STAYING) | self._in_plain_sight(new, pose) & ~drawn(new, people, 2 * LEGS)
+        came = (part < GLIMPSED) & (drawn(new, ranged, LEGS) | near & (new.cells == MOVING))
+        was_passing = (part == MOVING) | (part == STAYING)
+        # The costmap forgets what is far. And floor that it has only inferred may carry a wall.
+        is_news = (new.cells != UNKNOWN) | was_passing
+        np.copyto(part, new.cells, where=is_news & ~((new.cells == UNCHECKED) & (part == UNKNOWN)))
+        part[part == MOVING] = GLIMPSED
+        passing = (part >= GLIMPSED) & ((ways > 0) | (came | was_passing) & ~stays)
+        part[passing] = np.where(stays[passing], STAYING, MOVING)
+        part[(part == UNKNOWN) & (ways > 0)] = UNCHECKED
+
+    def _in_plain_sight(self, part: Grid, pose: Pose) -> Array:
+        side = math.tan(0.8 * self._half_view)
+        corners = np.outer([BLIND_ZONE, PLAIN_SIGHT, PLAIN_SIGHT, BLIND_ZONE], [1, side])
+        corners[2:, 1] *= -1
+        mask = np.zeros(part.cells.shape, np.uint8)
+        cv2.fillConvexPoly(mask, part.index(pose.to_world(corners)).astype(np.int32), 1)
+        return mask.view(bool)
+
+    def with_walls(self, part: Grid, place: Array) -> Grid:
+        """A part of a map, with marks where a wall may go on, too near `place` to be seen."""
+        last = np.array(part.cells.shape[::-1]) - 1
+        known = self.grid.window(part.place(0 * last), part.place(last))
+        unseen = (known.cells == UNKNOWN) & drawn(known, [place], BLIND_ZONE)
+        if not (unseen := cv2.erode(unseen.view(np.uint8), None) > 0).any():
+            return part
+        walls = is_fixed(known.cells)
+        goes_on = unseen & (distances(known, walls) < WALL_GOES_ON)
+        return replace(part, cells=np.where(goes_on, np.int8(MOVING), part.cells))
 
     def bounds(self) -> Array:
         """The lowest and the highest corner of what is known."""

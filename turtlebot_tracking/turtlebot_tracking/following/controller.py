@@ -13,7 +13,9 @@ from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 BODY = 0.25  # m from a person's centre to their side
-LATELY = 0.5  # s
+LEGS = 0.45  # m round a person in which obstacles are their own legs
+LEAST_GAP = 0.1  # m from a person's side; the robot waits rather than pass closer
+DETECTED, LATELY = 0.25, 0.5  # s since a detection
 
 
 class Side(IntEnum):
@@ -44,6 +46,11 @@ class Person(NamedTuple):
     place: Array
     velocity: Array
     unseen: float = 0.0  # s since they were last detected
+    target_probability: float = 0.0  # that they are the target after all
+
+    @property
+    def is_detected(self) -> bool:
+        return self.unseen < DETECTED
 
     @property
     def is_seen(self) -> bool:

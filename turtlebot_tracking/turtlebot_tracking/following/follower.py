@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+import numpy as np
+
 from tracking_util.arrays import Array
 from tracking_util.plugins import Plugin, PluginError
 from tracking_util.pose import Pose, Velocity
@@ -25,6 +27,8 @@ from turtlebot_tracking.following.steering import gentle_allowance, ramped
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
+UNRANGED_FOR = 1.2  # s for which the last range is used
+CROWDED = 1.5  # m to somebody who may be in the way
 DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 
 
@@ -98,6 +102,8 @@ class Follower:
         self.people: Sequence[Person] = ()
         self.velocity, self.state, self.range = Velocity(), State.WAITING, math.nan
         self.hindrance = ""  # what in the costmap holds it back
+        self._ranged_at = -math.inf
+        self._held_up = 0.0  # s of this search
         self._stepped, self._failure, self._needs_reset = now, "", True
         self.take_over(now, request)
 
@@ -115,6 +121,20 @@ class Follower:
     def _distance(self) -> float:
         return self._request.distance or self._settings.distance
 
+    def glimpse(self, now: float, pose: Pose, across: float) -> None:
+        """The target is in the image but has no range, as at the edge of the depth's view."""
+        last, camera = self.sighting, self._settings.camera
+        if last and now - self._ranged_at < UNRANGED_FOR:
+            elapsed, eye = now - last.time, pose.to_world(np.array([camera.x, camera.y]))
+            bearing = pose.yaw + math.atan((0.5 - across) * 640 / camera.focal_length)
+            expected = last.place + last.velocity * elapsed
+            ray = math.dist(expected, eye) * np.array([math.cos(bearing), math.sin(bearing)])
+            velocity = last.velocity + (eye + ray - expected) / max(UNRANGED_FOR / 2, elapsed)
+            self.sighting = Sighting(now, eye + ray, velocity, across)
+
+    def sight(self, sighting: Sighting) -> None:
+        self.sighting, self._ranged_at = sighting, sighting.time
+
     def wait(self, now: float) -> None:
         """Stop at once, because an input is missing."""
         self.velocity, self.state, self.range = Velocity(), State.WAITING, math.nan
@@ -124,10 +144,11 @@ class Follower:
         settings, last = self._settings, self.sighting
         elapsed = min(max(now - self._stepped, 0), settings.timeout)
         self._stepped = self._informed = now
-        in_view = last is not None and now - last.time <= settings.timeout
+        in_view = bool(last and now - last.time <= settings.timeout)
         self.state = State.FOLLOWING if in_view else State.SEARCHING
         self.range = pose.polar(last.place)[0] if last and in_view else math.nan
         self._note_progress(now, pose)
+        self._note_crowd(pose, elapsed, in_view)
         if last is None or self._failure:
             return
         asked = self._distance, self._request.side
@@ -162,6 +183,12 @@ class Follower:
         elif now - self._progressed > 2:
             self.state = State.BLOCKED
 
+    def _note_crowd(self, pose: Pose, elapsed: float, in_view: bool) -> None:
+        """People who are in the way will move on, so a wait for them lengthens the search."""
+        is_near = any(math.dist(p.place, pose.place) < CROWDED for p in self.people)
+        is_held = is_near and self.velocity.linear < self._settings.base.max_speed / 2
+        self._held_up = 0.0 if in_view else self._held_up + elapsed * is_held
+
     def ending(self, now: float) -> tuple[Ending, str] | None:
         patience = max(self._settings.patience, 2 * self._settings.timeout)
         if self._failure:
@@ -172,7 +199,9 @@ class Follower:
             return Ending.NO_INPUT, f"had no usable input for {patience:g} s"
         if self.state is State.WAITING:
             return None
-        if now - (self.sighting.time if self.sighting else self.began) > patience:
+        if now - (self.sighting.time if self.sighting else self.began) > patience + min(
+            self._held_up, patience
+        ):
             return Ending.TARGET_LOST, f"lost the target, and did not find it in {patience:g} s"
         if now - self._progressed > patience:
             return Ending.BLOCKED, f"found no safe way to the target in {patience:g} s"

@@ -1,4 +1,4 @@
-"""What the robot knows of its surroundings, and its current route through them."""
+"""What the robot knows of its surroundings, and how it gets through them to a goal."""
 
 import math
 from collections.abc import Sequence
@@ -6,111 +6,142 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracking_util.arrays import Array
-from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.grid import Grid
-from turtlebot_tracking.following.building_map import BuildingMap, Trail
-from turtlebot_tracking.following.bystanders import Bystanders, is_standing
-from turtlebot_tracking.following.controller import ControllerContext, Person, Target
-from turtlebot_tracking.following.planner import Planner, Route, Scene
+from tracking_util.pose import Pose, Velocity, wrapped
+from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, Grid
+from turtlebot_tracking.following.building_map import BLIND_ZONE, BuildingMap, Trail
+from turtlebot_tracking.following.bystanders import Bystanders
+from turtlebot_tracking.following.controller import LEGS, ControllerContext, Person, Target
+from turtlebot_tracking.following.crowd import Crowd
+from turtlebot_tracking.following.planner import STRIDE, Planner, Route, Scene
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
-from turtlebot_tracking.following.steering import MARGIN, clear_aim
+from turtlebot_tracking.following.shapes import distances, drawn
+from turtlebot_tracking.following.steering import MARGIN, Goal, turn_to
+from turtlebot_tracking.following.trajectories import (
+    TIMES,
+    Choice,
+    Surroundings,
+    TrajectorySampler,
+)
+from turtlebot_tracking.safety.clearance import stoppable
 
-PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.15, 0.55  # s
-COMPANY = 0.9  # m
+CHOICE_PERIOD, PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.09, 0.19, 0.55  # s
 HORIZON = 8.0  # m; a farther goal is approached in stages
-STEP = 0.7  # m
-DETOUR = 1.6  # m round the robot and its goal in which a way is looked for first
+DETOUR = 2.0  # m round the robot and its goal in which a way is looked for first
+ARRIVING = 0.12  # m
+SLOW = 0.1  # m/s
+IMPATIENCE, MOST_IMPATIENCE = 0.8, 5.0  # s without progress in which comfort ceases to count
 
 
 class Navigator:
     def __init__(self, context: ControllerContext, personal_space: float) -> None:
-        self._half_width, self._personal_space = context.robot.half_width, personal_space
-        self._map: BuildingMap | None = None
-        self._bystanders, self._trail, self.own_trail = Bystanders(context), Trail(12.0), Trail(4.0)
-        self._pose = Pose()
-        self.waited = 0.0  # s for the way to open
+        self._robot, self._personal_space = context.robot, personal_space
+        self._map = BuildingMap(context.camera.half_view)
+        self.bystanders = Bystanders(context.camera.half_view)
+        self._sampler, self._choice = TrajectorySampler(context), Choice(0.0, 0.0)
+        self.own_trail, self.moving = Trail(4.0), Velocity()
+        self._mapped_from: Pose | None = None
+        self._unmapped = 0.0  # s
+        self._waited = self._stalled = 0.0  # s for the way to open, and for no such reason
         self.forget_route()
 
-    def forget_route(self) -> Route:
-        self._route, self._plan_in = Route(np.zeros(2), 0.0, direct=True), 0.0
-        return self._route
+    @property
+    def building(self) -> Grid:
+        return self._map.grid
+
+    def forget_route(self) -> None:
+        self._route: Route | None = None
+        self._plan_in = self._choose_in = 0.0
 
     def update(
         self, pose: Pose, costmap: Grid, target: Target, people: Sequence[Person], elapsed: float
     ) -> None:
-        self._map = self._map or BuildingMap(costmap, pose.place)
-        self._map.update(costmap, pose.place)
-        driven = math.dist(pose.place, self._pose.place)
-        self._route = self._route._replace(free=self._route.free - driven)
-        self._pose, self._elapsed, self.building = pose, elapsed, self._map.grid
-        self._plan_in -= elapsed
-        self._bystanders.update(people, pose, elapsed)
-        if target.in_view:
-            self._bystanders.forget_at(target.place)
-        self._trail.add(target.place)
+        self._pose, self._costmap, self._target, self._elapsed = pose, costmap, target, elapsed
+        self._plan_in, self._choose_in = self._plan_in - elapsed, self._choose_in - elapsed
+        self.bystanders.update(people, target, pose, elapsed)
+        self._unmapped += elapsed
+        if (last := self._mapped_from) and self._unmapped < CHOICE_PERIOD:
+            return
+        if last:
+            moved = last.to_local(pose.place)[0], wrapped(pose.yaw - last.yaw)
+            self.moving = Velocity(*np.divide(moved, self._unmapped).tolist())
+        seen = [person.place for person in people if person.is_detected]
+        self._map.update(costmap, pose, seen + [target.place] * target.in_view, self._unmapped)
         self.own_trail.add(pose.place)
+        self._mapped_from, self._unmapped = pose, 0.0
 
-    def planner(self, bounds: Array, target: Array | None = None) -> Planner:
-        """`target` is where the target is, if that is known."""
-        here, people = self._pose.place, self._bystanders.people
-        walkers = [person.place for person in people if person.is_seen and not is_standing(person)]
-        walkers += [] if target is None else [target]
-        lanes, space = self._bystanders.lanes(here), self._personal_space
-        if target is not None:  # it stops short of those beside the target
-            lanes = [lane for lane in lanes if np.hypot(*(lane - target).T).max() > COMPANY]
-        scene = Scene(here, self._pose.yaw, self._trail.places, walkers, lanes, space, self.waited)
-        return Planner(self.building.window(*bounds), scene, self._width)
+    def _walking(self) -> list[Array]:
+        return self.bystanders.places(settled=False) + [self._target.place] * self._target.in_view
 
-    @property
-    def _width(self) -> float:
-        return self._half_width + MARGIN + self.building.resolution / 2
+    def planner(
+        self, bounds: Array, stride: int = STRIDE, *, also: Sequence[Array] = ()
+    ) -> Planner:
+        """`also` are places of people who are taken to stand."""
+        here, standing = self._pose.place, [*self.bystanders.places(settled=True), *also]
+        scene = Scene(here, self._walking(), standing, self._personal_space, self._waited)
+        part = self._map.with_walls(self.building.window(*bounds), here)
+        return Planner(part, scene, self._robot.half_width + MARGIN + part.resolution / 2, stride)
 
-    def route(self, goal: Array, target: Array | None = None) -> Route:
+    def _plan(self, goal: Array) -> Route:
         """Near the straight line, and on the whole map if there is no way there."""
-        assert self._map
-        offset = goal - self._pose.place
-        goal = self._pose.place + offset * HORIZON / max(np.hypot(*offset), HORIZON)
-        if self._plan_in <= 0:
-            ends, self._plan_in = np.array([self._pose.place, goal]), PLAN_PERIOD
-            near = np.array([ends.min(0) - DETOUR, ends.max(0) + DETOUR])
-            self._route = self.planner(near, target).route(goal)
-            if self._route.is_shut:
-                ends, self._plan_in = np.vstack([near, self._map.bounds()]), WHOLE_MAP_PERIOD
-                whole = self.planner(np.array([ends.min(0), ends.max(0)]), target).route(goal)
-                self._route = self._route if whole.is_shut else whole
-        route = self._route
-        if route.direct:
-            route = route._replace(aim=goal, length=math.dist(self._pose.place, goal))
-        return route._replace(aim=clear_aim(self._pose, route.aim, self.building, self._width))
+        here = self._pose.place
+        goal = here + (goal - here) * HORIZON / max(math.dist(goal, here), HORIZON)
+        near = np.array([np.minimum(here, goal) - DETOUR, np.maximum(here, goal) + DETOUR])
+        route, self._plan_in = self.planner(near).route(goal), PLAN_PERIOD
+        if route.is_shut:
+            ends, self._plan_in = np.vstack([near, self._map.bounds()]), WHOLE_MAP_PERIOD
+            whole = self.planner(np.array([ends.min(0), ends.max(0)])).route(goal)
+            route = route if whole.is_shut else whole
+        return route
 
-    def speed_limit(self, wanted: float) -> float:
-        """Called once for each update, since it also counts the time spent waiting."""
-        allowed = self._bystanders.speed_limit(self._pose, wanted, self._personal_space)
-        is_waiting = math.isfinite(self._route.free) and allowed < 0.05
-        self.waited = max(self.waited + self._elapsed * (1 if is_waiting else -0.5), 0.0)
-        return allowed
+    def _surroundings(self, route: Route) -> Surroundings:
+        here, reach = self._pose.place, self._robot.max_speed * (TIMES[-1] + 1) + BLIND_ZONE / 2
+        near = self._map.with_walls(self._costmap.window(here - reach, here + reach), here)
+        legs = drawn(near, self._walking(), LEGS) & ~drawn(near, [here], BLIND_ZONE)
+        masks = (near.cells >= GLIMPSED) & ~legs, (near.cells != CLEAR) & (near.cells < GLIMPSED)
+        room = Grid(np.dstack([distances(near, m) for m in masks]), near.corner, near.resolution)
+        crowd = Crowd(self.bystanders.people, self._robot.half_width, self._personal_space)
+        return Surroundings(route.field, room, crowd, math.exp(-self._stalled / IMPATIENCE))
+
+    def drive(self, goal: Goal, *, waits: bool = True) -> Velocity:
+        """Once for each update. If it `waits`, it does so where it sees what is in the way."""
+        pose, robot = self._pose, self._robot
+        if self._route is None or self._plan_in <= 0:
+            self._route = self._plan(goal.place)
+        if self._choose_in <= 0:
+            around, self._choose_in = self._surroundings(self._route), CHOICE_PERIOD
+            self._choice = self._sampler.choose(pose, self.moving, goal, around)
+        speed, bearing, is_waiting = self._choice.speed, self._choice.heading - pose.yaw, False
+        if waits and self._route.obstacle is not None:
+            reach, towards = pose.polar(self._route.obstacle)
+            spare = reach - robot.half_width - VIEWING_DISTANCE
+            speed = min(speed, stoppable(spare, robot.braking / 2))
+            if is_waiting := spare < ARRIVING:
+                speed, bearing = 0.0, towards
+        is_stalled = self.moving.linear < SLOW and not self.is_yielding
+        self._stalled = min(self._counted(self._stalled, is_stalled), MOST_IMPATIENCE)
+        self._waited = self._counted(self._waited, is_waiting)
+        return Velocity(speed, turn_to(wrapped(bearing), robot))
+
+    def _counted(self, seconds: float, lasts: bool) -> float:
+        """It runs down slowly, or the robot would give up a detour as soon as it had begun it."""
+        return max(seconds + self._elapsed * (1 if lasts else -0.5), 0.0)
 
     @property
-    def is_too_near_to_see(self) -> bool:
-        """Whether what closes the way lies in the camera's blind zone."""
-        return self._route.free < 0.7 * VIEWING_DISTANCE
+    def is_yielding(self) -> bool:
+        here, walking = self._pose.place, self.bystanders.places(settled=False)
+        return any(math.dist(place, here) < DETOUR for place in walking)
 
-    def onwards(self, place: Array, velocity: Array) -> Array:
-        """A step further from where somebody vanished, unless something is in the way."""
-        planner = self.planner(np.array([place - DETOUR, place + DETOUR]), place)
-        line = np.linspace(place, place + STEP * velocity / np.hypot(*velocity), 10)
-        columns, rows = planner.cell(line).T
-        has_room = planner.room[rows, columns] > planner.width
-        return line[max(np.logical_and.accumulate(has_room).sum() - 1, 0)]
+    def room_ahead(self) -> float:
+        """From the base's rim to the nearest mark before it."""
+        here, radius = self._pose.place, self._robot.half_width
+        near = self._costmap.window(here - DETOUR, here + DETOUR)
+        ahead, left = self._pose.to_local(near.places_of(near.cells >= GLIMPSED)).T
+        before = (ahead > 0) & (np.abs(left) < radius + 1.5 * MARGIN)
+        return float(ahead[before].min(initial=math.inf)) - radius
 
     def place_behind(self) -> Array:
         """The nearest known floor from which the camera could see what is ahead now."""
         here = self._pose.place
         planner = self.planner(np.array([here - DETOUR, here + DETOUR]))
-        is_behind = self._pose.to_local(planner.coarse_places())[..., 0] < -VIEWING_DISTANCE
+        is_behind = self._pose.to_local(planner.places)[..., 0] < -VIEWING_DISTANCE
         return planner.best_stop(np.where(is_behind, 0.0, np.inf))
-
-    def way_back(self, distance: float) -> Array:
-        """The latest place on its own trail that is at least that far away; here if none is."""
-        places, here = self.own_trail.places, self._pose.place
-        return np.vstack([here, places[np.hypot(*(places - here).T) > distance]])[-1]

@@ -1,34 +1,35 @@
-"""The way to a place: clear of obstacles and people, over known floor or the target's trail."""
+"""The way to a place on the map: clear of obstacles and of those who stand, over known floor."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from skimage.graph import MCP_Geometric
 
 from tracking_util.arrays import Array
-from turtlebot_tracking.costmap.grid import BLOCKED, GLIMPSED, MOVING, UNKNOWN, Grid
-from turtlebot_tracking.following.controller import BODY
+from turtlebot_tracking.costmap.grid import GLIMPSED, UNKNOWN, Grid
+from turtlebot_tracking.following.building_map import BLIND_ZONE, STAYING, WALL_GOES_ON, is_fixed
+from turtlebot_tracking.following.controller import BODY, LEAST_GAP, LEGS
+from turtlebot_tracking.following.shapes import distances, drawn
+from turtlebot_tracking.following.ways import Ways
 
 STRIDE = 2  # cells of the map to one of the coarser cells on which ways are found
-COMFORT = 0.22  # m of room that is kept beside the base where there is a choice
-LEGS = 0.45  # m round a person in which obstacles are their own legs
-NEAR = 1.0  # m within which it steers round passing marks too, unless they are on the trail
-BLIND_ZONE = 0.8  # m
-WALL_GOES_ON = 0.45  # m into what has not been seen
-STRAY = 0.6  # m; two sightings that are farther apart say nothing about the floor between
+STRIDE_AHEAD = 2  # of those
+COMFORT = 0.26  # m of room that is kept beside the base where there is a choice
+NEAR = 2.4  # m; somebody who stands farther away may have gone before it matters
 # Costs of a metre, on top of 1 for roomy floor.
-UNSEEN_COST, TIGHT_COST, WAITING_COST, CLOSED_COST = 2.0, 4.0, 2.0, 300.0
-TURN_COST = 0.6  # for each squared radian between the heading and a place nearby
+UNSEEN_COST, TIGHT_COST, CROWDED_COST = 1.5, 4.0, 2.0
+WAITING_COST, CLOSED_COST = 5.0, 300.0  # for what may move on, and for what will not
+LONG_WAIT = 8.0  # s in which the cost of waiting triples
 
 
 class Route(NamedTuple):
-    aim: Array  # the farthest place on the way that can be driven to in a straight line
-    length: float
-    direct: bool
-    free: float = math.inf  # m that can be driven, if there is no way through
+    """A navigation function: from each place, how far it is to the goal, and which way."""
+
+    field: Grid  # four layers: the cost to go, the cost of a metre, and the way's x and y
+    obstacle: Array | None = None  # the first that closes the way
     is_shut: bool = False  # by something that will not move on
 
 
@@ -36,132 +37,111 @@ class Scene(NamedTuple):
     """What explains the marks on the map, and who needs room."""
 
     robot: Array
-    heading: float
-    trail: Array  # (n, 2): where the target walked
-    walkers: Sequence[Array]  # places whose marks will move on
-    lanes: Sequence[Array]  # each (2, 2): where somebody is, and will be soon
+    walking: Sequence[Array]  # places whose marks will move on
+    standing: Sequence[Array]
     personal_space: float
     waited: float = 0.0  # s for somebody to move on; the longer, the more a detour is worth
 
 
-def _along(start: Array, end: Array, values: Array) -> Array:
-    """The values on the line between two cells, each given as column and row."""
-    columns, rows = np.rint(np.linspace(start, end, np.abs(end - start).max() + 1)).astype(int).T
-    return values[rows, columns]
+def _onwards(slopes: Array) -> Array:
+    """From each cell, the offset after a few strides downhill, which is steadier than one."""
+    strides = STRIDE_AHEAD * slopes / (np.linalg.norm(slopes, axis=2, keepdims=True) + 1e-6)
+    cells = np.moveaxis(np.indices(slopes.shape[:2], np.float32)[::-1], 0, 2)
+    offsets = strides
+    for _ in range(2):
+        columns, rows = np.moveaxis(cells + offsets, 2, 0).copy()
+        offsets = offsets + cv2.remap(strides, columns, rows, cv2.INTER_LINEAR)
+    return offsets
 
 
 class Planner:
     """For one part of the map, from where the robot is. `width` is the least room it needs."""
 
-    def __init__(self, part: Grid, scene: Scene, width: float) -> None:
-        self.grid, self.width, self._scene = part, width, scene
-        steps = np.stack([scene.trail[:-1], scene.trail[1:]], 1)
-        steps = steps[np.linalg.norm(steps[:, 1] - steps[:, 0], axis=1) < STRAY]
-        self.walked = self.drawn(steps, BODY)
-        marks = (part.cells >= GLIMPSED) & ~self.drawn(scene.walkers, LEGS)
-        # What was only glimpsed where somebody walked was most likely that person.
-        passing = (part.cells == MOVING) | (part.cells < BLOCKED) & self.walked
-        passing |= self.drawn([lane[0] for lane in scene.lanes], LEGS)
-        near = self.drawn([scene.robot], NEAR) & (~self.walked | (scene.waited > 0))
-        self.room = self.distances(marks & ~passing)  # from what will stay
-        present = self.distances(marks & (~passing | near | (part.cells == BLOCKED)))
-        self._comfort = np.minimum(present, width + COMFORT)
-        if scene.lanes:
-            gaps = self.distances(self.drawn(scene.lanes, 0)) - BODY - scene.personal_space
-            self._comfort = np.minimum(self._comfort, np.maximum(gaps + COMFORT, width + 0.02))
-        unseen = (part.cells == UNKNOWN) & ~self.walked & ~self.drawn([scene.robot], BLIND_ZONE)
-        self.likely_wall = unseen & (self.room < WALL_GOES_ON)
+    def __init__(self, part: Grid, scene: Scene, width: float, stride: int = STRIDE) -> None:
+        self.width, self._scene, self._part = width, scene, part
+        self._coarse = np.s_[stride // 2 :: stride, stride // 2 :: stride]
+        corner = part.corner + part.resolution / 2 * (1 - stride % 2)
+        self.grid = Grid(part.cells[self._coarse], corner, stride * part.resolution)
+        self._marks = (part.cells >= GLIMPSED) & ~drawn(part, scene.walking, LEGS)
+        passing = ~is_fixed(part.cells) | drawn(part, scene.standing, LEGS)
+        self.room = distances(part, self._marks & ~passing)[self._coarse]  # from what will stay
+        unknown = self.grid.cells == UNKNOWN
+        self.likely_wall = unknown & (self.room < WALL_GOES_ON)
         # Floor is seen in patches between a walker's legs; only a stretch of unseen floor counts.
-        self._unseen = cv2.erode(unseen.view(np.uint8), np.ones((5, 5), np.uint8)) > 0
+        self.unseen = cv2.erode(unknown.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
-    def drawn(self, shapes: Iterable[Array], radius: float) -> Array:
-        """A mask of the cells within `radius` of any of the places or lines."""
-        mask = np.zeros(self.grid.cells.shape, np.uint8)
-        lines = [self.grid.index(np.vstack([shape, shape])).astype(np.int32) for shape in shapes]
-        cv2.polylines(mask, lines, False, 1, max(round(2 * radius / self.grid.resolution), 1))
-        return mask.view(bool)
+    @cached_property
+    def places(self) -> Array:
+        """(rows, columns, 2)."""
+        rows, columns = np.indices(self.room.shape)
+        return self.grid.place(np.dstack([columns, rows]))
 
-    def distances(self, mask: Array) -> Array:
-        """In metres, from each cell to the nearest one in `mask`."""
-        cells = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 5)
-        return np.minimum(cells, 1e3) * self.grid.resolution
+    @cached_property
+    def points(self) -> Array:
+        """The places as complex numbers."""
+        return self.places @ np.array([1, 1j])
 
-    def cell(self, place: Array) -> Array:
-        """Column and row, on the rim for a place outside."""
-        return self.grid.index(place).clip(0, np.array(self.room.shape[::-1]) - 1)
-
-    def coarse(self, place: Array) -> tuple[int, int]:
-        """Row and column among the coarser cells."""
-        column, row = self.cell(place) // STRIDE
+    def cell(self, place: Array) -> tuple[int, int]:
+        """Row and column, on the rim for a place outside."""
+        column, row = self.grid.index(place).clip(0, np.array(self.room.shape[::-1]) - 1)
         return int(row), int(column)
 
-    def coarse_places(self) -> Array:
-        """(rows, columns, 2)."""
-        rows, columns = np.indices(self.room[::STRIDE, ::STRIDE].shape)
-        return self.grid.place(STRIDE * np.dstack([columns, rows]))
+    @cached_property
+    def _gaps_to_people(self) -> Array:
+        here = self._scene.robot
+        near = [place for place in self._scene.standing if math.dist(place, here) < NEAR]
+        return distances(self.grid, drawn(self.grid, near, 0)) - BODY - self.width
 
-    def _search(self) -> MCP_Geometric:
-        comfort, room, unseen, wall = (
-            layer[::STRIDE, ::STRIDE]
-            for layer in (self._comfort, self.room, self._unseen, self.likely_wall)
-        )
-        waiting = WAITING_COST * (1 + self._scene.waited)
-        tightness = (self.width + COMFORT - comfort) / COMFORT
-        costs = (
-            1 + UNSEEN_COST * unseen * (1 + 4 * wall) + TIGHT_COST * np.minimum(tightness, 1) ** 2
-        )
-        costs += (waiting * (comfort < self.width) + CLOSED_COST * (room < self.width)) * tightness
-        # Turning takes time. Counting it also keeps the robot from dithering between two ways.
-        offsets = (self.coarse_places() - self._scene.robot) @ (1, 1j)
-        turns = np.abs(np.angle(offsets * np.exp(-1j * self._scene.heading)))
-        return MCP_Geometric(costs + TURN_COST * turns**2 * (np.abs(offsets) < BLIND_ZONE))
+    @cached_property
+    def _present_room(self) -> Array:
+        """Of passing marks it counts those that stay, or that are too near to be seen again."""
+        too_near = drawn(self._part, [self._scene.robot], BLIND_ZONE)
+        marks = self._marks & (too_near | (self._part.cells == STAYING))
+        room = np.minimum(self.room, distances(self._part, marks)[self._coarse])
+        return np.minimum(room, self._gaps_to_people + self.width - LEAST_GAP / 2)
 
-    def travel_costs(self) -> Array:
-        """From the robot to each coarse cell, in metres of roomy floor."""
-        costs = self._search().find_costs([self.coarse(self._scene.robot)])[0]
-        return costs * STRIDE * self.grid.resolution
+    @cached_property
+    def _costs(self) -> Array:
+        scene, room = self._scene, self._present_room
+        tightness = ((self.width + COMFORT - room) / COMFORT).clip(0, 1)
+        crowding = (1 - self._gaps_to_people / scene.personal_space).clip(0, 1)
+        costs = 1 + UNSEEN_COST * (self.unseen + 3 * self.likely_wall)
+        costs += TIGHT_COST * tightness**2 + CROWDED_COST * crowding
+        costs += WAITING_COST * (1 + 2 * min(scene.waited / LONG_WAIT, 1)) * (room < self.width)
+        return costs + CLOSED_COST * (1 - self.room / self.width).clip(0)
 
-    def stopping_places(self) -> Array:
-        """The coarse cells with known floor and room for the base."""
-        known = (self.grid.cells != UNKNOWN) | self.walked
-        return (known & (self.room > self.width + self.grid.resolution))[::STRIDE, ::STRIDE]
+    def ways(self, start: Array) -> Ways:
+        """Costs are in metres of roomy floor."""
+        return Ways(self._costs, self.cell(start), self.grid.resolution)
 
     def best_stop(self, extra_costs: Array) -> Array:
-        """The stopping place with the least cost of travel and `extra_costs`; here if none."""
-        costs = np.where(self.stopping_places(), self.travel_costs() + extra_costs, np.inf)
-        best = self.coarse_places().reshape(-1, 2)[costs.argmin()]
+        """Known floor with room, at the least cost of travel and `extra_costs`; here if none."""
+        fits = (self.grid.cells != UNKNOWN) & (self._present_room > self.width + COMFORT / 4)
+        costs = np.where(fits, self.ways(self._scene.robot).costs + extra_costs, np.inf)
+        best = self.places.reshape(-1, 2)[costs.argmin()]
         return best if np.isfinite(costs.min()) else self._scene.robot
 
     def route(self, goal: Array) -> Route:
-        start, comfort = self._scene.robot, self._comfort
-        first, last, distance = self.cell(start), self.cell(goal), math.dist(start, goal)
-        line = _along(first, last, comfort)
-        if (
-            line.min() + 0.01 >= line[0] >= self.width
-            and not _along(first, last, self._unseen).any()
-        ):
-            return Route(goal, distance, direct=True)
-        search = self._search()
-        search.find_costs([self.coarse(start)], [self.coarse(goal)])
-        way = STRIDE * np.array(search.traceback(self.coarse(goal)))[:, ::-1]
-        way[0] = first
-        room, places = comfort[way[:, 1], way[:, 0]], self.grid.place(way)
-        closed = room < min(self.width, room[0]) - self.grid.resolution
-        is_shut = bool((closed & (self.room[way[:, 1], way[:, 0]] < self.width)).any())
-        free = math.dist(start, places[closed.argmax() - 1]) if closed.any() else math.inf
-        aim = self._farthest_straight(way, room)
-        if aim == len(way) - 1:
-            return Route(goal, distance, True, free, is_shut)
-        rest = np.hypot(*np.diff(np.vstack([places[aim:], goal]), axis=0).T).sum()
-        return Route(places[aim], math.dist(start, places[aim]) + float(rest), False, free, is_shut)
+        ways = self.ways(goal)
+        # Steps between cells go in eight directions only, which would bend a straight way.
+        sides = np.abs(self.places - self.places[self.cell(goal)])
+        stepped = sides.max(2) + (math.sqrt(2) - 1) * sides.min(2)
+        to_go = (ways.costs - stepped + np.linalg.norm(self.places - goal, axis=2)).astype("f4")
+        slopes = [-cv2.Sobel(to_go, -1, *axis, ksize=3) for axis in ((1, 0), (0, 1))]
+        layers = np.dstack([to_go, self._costs, _onwards(np.dstack(slopes))]).astype("f4")
+        return Route(
+            Grid(layers, self.grid.corner, self.grid.resolution), *self._closure(ways, goal)
+        )
 
-    def _farthest_straight(self, way: Array, room: Array) -> int:
-        aim, narrowest = min(3, len(way) - 1), np.minimum.accumulate(room)
-        for index in [*range(aim, len(way), 2), len(way) - 1]:
-            line = _along(way[0], way[index], self._comfort)
-            # Leaving a tight spot, the room must grow as fast as it does on the planned way.
-            planned = np.interp(np.linspace(0, index, len(line)), range(len(way)), room)
-            if (line < np.maximum(narrowest[index] - 0.02, planned - 0.08)).any():
-                break
-            aim = index
-        return aim
+    def _closure(self, ways: Ways, goal: Array) -> tuple[Array | None, bool]:
+        """The first thing that closes the way from the robot, and whether the way is shut."""
+        first = np.ravel_multi_index(self.cell(self._scene.robot), self.room.shape)
+        way = ways.back_from(np.array([first]))[:, 0]
+        places, room = self.places.reshape(-1, 2)[way], self._present_room.flat[way]
+        closed = room < min(self.width, room[0]) - 0.75 * self.grid.resolution
+        closed &= np.hypot(*(places - goal).T) > LEGS
+        if not closed.any():
+            return None, False
+        things = np.vstack([self._part.places_of(self._marks), *self._scene.standing])
+        obstacle = things[np.hypot(*(things - places[closed.argmax()]).T).argmin()]
+        return obstacle, bool((closed & (self.room.flat[way] < self.width)).any())

@@ -4,8 +4,8 @@ import math
 
 from tracking_util.pose import Pose, wrapped
 
-VIEWING_DISTANCE = 0.45  # m short of an obstacle, from where a low camera sees its foot
-PATIENCE = 1.2  # s without moving
+VIEWING_DISTANCE = 0.5  # m short of an obstacle, from where a low camera sees its foot
+PATIENCE = 0.9  # s without moving
 NOTICEABLE = (0.03, 0.15)  # m and rad
 
 

@@ -1,77 +1,75 @@
-"""Choosing the place from which the camera would see most of where the target could be."""
+"""Choosing which way to go for a target that has vanished."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.grid import UNKNOWN
-from turtlebot_tracking.following.belief import REACH, VIEW, Belief
-from turtlebot_tracking.following.controller import BODY
-from turtlebot_tracking.following.planner import STRIDE, Planner
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.belief import RANGES, SETTING_OUT, Belief
+from turtlebot_tracking.following.looks import free_ranges
+from turtlebot_tracking.following.planner import Planner
+from turtlebot_tracking.following.steering import Goal
 
-OPEN_FOR = 2.5  # m that a view typically reaches into what is not on the map
+PACE, TURN_RATE = 0.75, 0.8  # m of a way's cost a second, and rad/s with a part of the way back
+GLANCE = 6.0  # s; the larger, the more the likeliest place counts beside the nearest
+SEEN_FROM, LOOK_FROM = 3.0, 1.2  # m of cost before a hidden place is seen, and m to keep from one
 DIRECTIONS = np.linspace(0, math.tau, 36, endpoint=False)
-SPACING = 5  # coarse cells between the viewpoints that are tried
-PACE, TURN_RATE, GLANCE = 0.5, 1.0, 5.0  # m/s, rad/s and s, for the time that a view takes
-AT_VIEWPOINT = 0.25  # m
-NEXT_VIEWS = 0.3  # the worth of what it could see from the same place by turning on
-LOYALTY = 1.4  # how much better another viewpoint must be before the robot changes its mind
+SPREAD = 0.4  # rad between ways that count as one
+TOGETHER = 0.8  # m between hypotheses that count as one place
+LOYALTY = 0.7  # how much better another way must be before the robot changes its mind
+LIKELY = 0.4
+MOST = 200  # hypotheses
 
 
-class Viewpoint(NamedTuple):
-    place: Array
-    heading: float
+def _alike(angles: Array) -> Array:
+    return np.exp((np.cos(angles) - 1) / SPREAD**2)
+
+
+def _pair(place: complex) -> Array:
+    return np.array([place.real, place.imag])
 
 
 class Search:
     def __init__(self, belief: Belief) -> None:
         self.belief = belief
-        self.viewpoint: Viewpoint | None = None
+        self.beside: Array | None = None  # where the target is, if probably too near to see
+        self._direction: float | None = None
 
-    def has_arrived(self, pose: Pose) -> bool:
-        return not self.viewpoint or math.dist(pose.place, self.viewpoint.place) < AT_VIEWPOINT
+    def goal(self, planner: Planner, pose: Pose, building: Grid) -> Goal:
+        """The likeliest place down the way that rules out the most for the time that it takes."""
+        places, chances = self.belief.hypotheses(planner)
+        likeliest = np.argsort(-chances)[:MOST]
+        places, chances, look = places[likeliest], chances[likeliest], self.belief.looks[-1]
+        reach, in_sight, _ = look.sight(places)
+        in_sight &= reach < RANGES[2]
+        too_near = chances * (reach < RANGES[1])
+        self.beside = _pair(places[too_near.argmax()]) if too_near.sum() > LIKELY else None
+        chances *= np.minimum(reach / RANGES[1], 1) ** 4  # a look would hardly rule those out
+        chosen = self._choose(planner, pose, places, chances, in_sight)
+        # Somebody who is hidden only by other people must not be run up to.
+        is_open = look._replace(ranges=free_ranges(building, pose.place, [])).sight(places)[1]
+        distance = LOOK_FROM if is_open[chosen] else 0.0
+        return Goal(_pair(places[chosen]), np.zeros(2), distance, bool(in_sight[chosen]))
 
-    def choose(self, planner: Planner, pose: Pose, unseen: float) -> None:
-        """The viewpoint that rules out the most for the time that it takes."""
-        belief, travel = self.belief.probabilities(planner, unseen), planner.travel_costs()
-        lattice = np.zeros(belief.shape, bool)
-        lattice[::SPACING, ::SPACING] = True
-        places = planner.coarse_places()[lattice & planner.stopping_places() & (travel < 4 * REACH)]
-        places = places[np.hypot(*(places - pose.place).T) > 1.5 * AT_VIEWPOINT]
-        # Once there, only what it sees from where it really stands counts.
-        held = (
-            [pose.place if self.has_arrived(pose) else self.viewpoint.place]
-            if self.viewpoint
-            else []
-        )
-        places = np.vstack([*held, pose.place, places])
-        cells, visible = self.belief.sight(places, DIRECTIONS)
-        unknown = planner.grid.cells[::STRIDE, ::STRIDE] == UNKNOWN
-        haze = (unknown + 8 * planner.likely_wall[::STRIDE, ::STRIDE]).astype(np.float32)
-        reaches = np.exp(haze[cells].cumsum(2) * np.float32((VIEW[0] - VIEW[1]) / OPEN_FOR))
-        along_rays = (belief[cells] * visible * reaches) @ VIEW
-        in_view = round(2 * self.belief.half_view / DIRECTIONS[1]) - 1 | 1
-        gains = uniform_filter1d(along_rays, in_view, mode="wrap")
-        if self.viewpoint:
-            gains[0, round(self.viewpoint.heading / DIRECTIONS[1])] *= LOYALTY
-        columns, rows = (planner.cell(places) // STRIDE).T
-        times = self._times(places, travel[rows, columns], pose)
-        directions = (gains / times).argmax(1)
-        first = np.arange(len(places)), directions
-        rates = (gains[first] + NEXT_VIEWS * along_rays.sum(1) / in_view) / times[first]
-        rates[0] *= 1 if self.has_arrived(pose) else LOYALTY
-        best = rates.argmax()
-        direction = directions[best]
-        self.viewpoint = Viewpoint(places[best], float(DIRECTIONS[direction]))
-
-    def _times(self, places: Array, travel: Array, pose: Pose) -> Array:
-        """(places, directions): to turn towards a place, drive there, and turn to look."""
-        offsets = (places - pose.place) @ (1, 1j)
-        headings = np.where(np.abs(offsets) > BODY, np.angle(offsets), pose.yaw)
-        turns = np.abs(np.angle(np.exp(1j * (headings - pose.yaw))))[:, None]
-        turns = turns + np.abs(np.angle(np.exp(1j * (DIRECTIONS - headings[:, None]))))
-        return travel[:, None] / PACE + turns / TURN_RATE + GLANCE
+    def _choose(
+        self, planner: Planner, pose: Pose, places: Array, chances: Array, in_sight: Array
+    ) -> int:
+        ways, grid = planner.ways(pose.place), planner.grid
+        columns, rows = grid.index(_pair(places).T).T  # type: ignore[arg-type]
+        cells = np.ravel_multi_index((rows, columns), grid.cells.shape)
+        paths = ways.towards(cells)
+        first = planner.points.flat[
+            paths[min(round(SETTING_OUT / grid.resolution), len(paths) - 1)]
+        ]
+        bearings = np.angle(np.where(in_sight, places, first) - complex(*pose.place))
+        travel = np.where(in_sight, 0, ways.costs.flat[cells] - SEEN_FROM).clip(0)
+        turns = np.abs(np.angle(np.exp(1j * (DIRECTIONS - pose.yaw))))[:, None]
+        rates = chances * _alike(DIRECTIONS[:, None] - bearings)
+        rates /= GLANCE + travel / PACE + turns / TURN_RATE
+        loyalty = 0.0 if self._direction is None else _alike(DIRECTIONS - self._direction)
+        best = (rates.sum(1) * (1 + LOYALTY * loyalty)).argmax()
+        self._direction = float(DIRECTIONS[best])
+        company = (np.abs(places[:, None] - places) < TOGETHER) @ rates[best]
+        return int((company * _alike(self._direction - bearings)).argmax())

@@ -8,11 +8,11 @@ from enum import Enum, auto
 import numpy as np
 
 from tracking_util.arrays import Array
-from tracking_util.pose import Pose, Velocity, wrapped
+from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import making_room
-from turtlebot_tracking.following.belief import STROLL, Belief
+from turtlebot_tracking.following.belief import Belief
 from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import ControllerContext, Person, Target
@@ -21,30 +21,33 @@ from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
 from turtlebot_tracking.following.search import Search
 from turtlebot_tracking.following.side import Lane
 from turtlebot_tracking.following.sightings import Sightings
-from turtlebot_tracking.following.steering import face, pursue
+from turtlebot_tracking.following.steering import Goal, attend
+from turtlebot_tracking.robot_model import CREEP
+from turtlebot_tracking.safety.clearance import stoppable
 
-RETHINK_PERIOD = 0.55  # s between two choices of a place to go to
-ARRIVED = 0.25  # m
-COMING_WITHIN = 2.6  # m at which a target who walks at the robot is given room
-INSPECT_FROM = 2.0  # m
-LONGEST_MANOEUVRE = 7.0  # s
-TRAIL_LASTS = 15.0  # s
-TURNS_AWAY = math.radians(75)
+RETHINK_PERIOD = 0.35  # s between two choices of a place to go to
+RESPITE = 1.4  # s after making room, in which it sees what that has achieved
+DETECTION = 0.2  # s from coming into view to being noticed
+NEGLIGIBLE = 0.03  # m/s
+ARRIVED = 0.13  # m
+COMING = (1.1, 3.0)  # m between which a target who walks at the robot is given way to
+INSPECT_FROM = 1.6  # m
+LONGEST_MANOEUVRE = 6.0  # s
+SEARCH_STRIDE = 3  # cells of the map to one of those on which the search is planned
 STILL = np.zeros(2)
 
 
 class Phase(Enum):
     FOLLOWING = auto()  # the target is in view, or was a moment ago
-    TURNING = auto()  # after a target who has walked past the robot
-    TRAILING = auto()  # to where the target was last seen
     SEARCHING = auto()
     INSPECTING = auto()  # somebody whom the tracker may yet recognise
-    MAKING_ROOM = auto()
+    GIVING_WAY = auto()  # early, to a target who comes back
+    MAKING_ROOM = auto()  # for somebody who is stuck
     BACKING_UP = auto()
     RETREATING = auto()  # forwards, where it may not reverse
 
 
-MANOEUVRES = (Phase.MAKING_ROOM, Phase.BACKING_UP, Phase.RETREATING)
+MANOEUVRES = (Phase.GIVING_WAY, Phase.MAKING_ROOM, Phase.BACKING_UP, Phase.RETREATING)
 
 
 class SmoothController:
@@ -58,7 +61,7 @@ class SmoothController:
         )
         wait: float = setting(
             2.5,
-            "How long it waits for a hidden target that stood, or before turning away",
+            "How long it waits for a standing target whom somebody hides",
             "s",
             (0, 30),
             live=True,
@@ -70,199 +73,160 @@ class SmoothController:
 
     def reset(self) -> None:
         self._navigator = Navigator(self._context, self._settings.personal_space)
-        self._sightings = Sightings(self._context.camera.half_view)
-        self._lane, self._stall = Lane(), Stall()
+        self._sightings, self._candidates = Sightings(), Candidates()
+        self._lane, self._stall, self._face_off = Lane(), Stall(), making_room.FaceOff()
         self._search: Search | None = None
-        self._candidates = Candidates()
-        self._done: set[Phase] = set()  # since the target was last in view
-        self._time, self._hesitated, self._is_held_up = 0.0, 0.0, False
-        self._let_pass: tuple[float, Array] | None = None  # when, and towards where
+        self._time, self._rethought, self._made_room = 0.0, -math.inf, -math.inf
+        self._is_held_up = False
         self._enter(Phase.FOLLOWING, STILL)
 
     def _enter(self, phase: Phase, place: Array) -> None:
-        """`place` is where the phase ends, or where it began when backing up."""
-        self.phase, self._place, self._entered, self._chosen = phase, place, self._time, -math.inf
+        """`place` is where a manoeuvre ends, or where it began when backing up."""
+        self.phase, self._place, self._entered = phase, place, self._time
+        self._sought: Goal | None = None
         self._navigator.forget_route()
 
     def compute(
         self, target: Target, people: Sequence[Person], pose: Pose, costmap: Grid, dt: float
     ) -> Velocity:
         self._time, self._pose, self._target, self._elapsed = self._time + dt, pose, target, dt
-        self._navigator.update(pose, costmap, target, people, dt)
+        self._is_due = self._time - self._rethought >= RETHINK_PERIOD
+        self._rethought = self._time if self._is_due else self._rethought
+        navigator = self._navigator
+        navigator.update(pose, costmap, target, people, dt)
+        self._face_off.update(navigator.bystanders.people, pose.place, navigator.moving.linear, dt)
         self._note_sighting(people)
         if change := self._next_phase():
             self._enter(*change)
-        linear, angular = self._act()
-        linear = self._navigator.speed_limit(linear)
-        wants_to_drive = linear > 0.05 or self._navigator.is_too_near_to_see
-        wants_to_drive |= self.phase is Phase.BACKING_UP
+        velocity, wants_to_drive = self._act()
         self._is_held_up = self._stall.is_held_up(pose, wants_to_drive, dt)
-        return Velocity(linear, angular)
+        return velocity
 
     def _note_sighting(self, people: Sequence[Person]) -> None:
-        target, sightings, building = self._target, self._sightings, self._navigator.building
+        target, sightings, pose = self._target, self._sightings, self._pose
         if target.in_view or not sightings:
-            sightings.add(self._time - target.unseen, target, self._pose)
+            sightings.add(self._time - target.unseen, target, pose)
         if target.in_view:
-            self._search, self._done = None, set()
-            self._candidates.dismiss(people, target.place)
+            self._search, self._candidates = None, Candidates()
             return
-        self._candidates.update(people, self._pose.place, self._elapsed)
+        self._candidates.update(people, self._elapsed)
         if self._search is None:
-            place, velocity = sightings.place, sightings.velocity
-            if (direction := self._passing()) is not None:
-                place, velocity = sightings.seen_from.place, STROLL * direction
-            self._search = Search(Belief(place, velocity, building, self._context.camera.half_view))
-        self._search.belief.look(building, self._pose, people, self._elapsed)
+            last = sightings.place, sightings.velocity, sightings.walked
+            self._search = Search(Belief(*last, self._context.camera.half_view))
+        belief = self._search.belief
+        belief.watch(pose.yaw, self._elapsed)
+        if self._is_due or not belief.looks:
+            others = [person.place for person in people if person.is_seen]
+            belief.conclude_look(self._navigator.building, pose, others)
 
     def _next_phase(self) -> tuple[Phase, Array] | None:
         here, phase = self._pose.place, self.phase
         has_backed = math.dist(here, self._place) > ARRIVED
         if phase is Phase.BACKING_UP and self._is_held_up and not has_backed:
             return Phase.RETREATING, self._navigator.place_behind()
-        if self._is_over():
-            self._done.add(phase)
-        elif phase in MANOEUVRES:
+        if phase in MANOEUVRES and not self._is_over():
             return None
         if self._is_held_up and phase not in MANOEUVRES:
             return Phase.BACKING_UP, here
-        if phase is Phase.FOLLOWING and (place := self._passing_place()) is not None:
-            self._let_pass = self._time, self._navigator.way_back(making_room.REACH / 2)
-            return Phase.MAKING_ROOM, place
+        if phase in (Phase.GIVING_WAY, Phase.MAKING_ROOM):
+            self._made_room = self._time
+        if self._is_due and self._time - self._made_room > RESPITE and (room := self._make_room()):
+            return room
         wanted = self._way_to_find_target()
-        return None if wanted[0] is phase else wanted
+        return None if wanted is phase else (wanted, here)
 
     def _is_over(self) -> bool:
-        reach, bearing = self._pose.polar(self._place)
-        is_late = self._time - self._entered > LONGEST_MANOEUVRE
-        match self.phase:
-            case Phase.TURNING:
-                return abs(bearing) < self._context.camera.half_view / 2 or is_late
-            case Phase.TRAILING:
-                is_barred = self._navigator.waited > LONGEST_MANOEUVRE / 2
-                return reach < 2 * ARRIVED or is_barred or self._target.unseen > TRAIL_LASTS
-            case Phase.BACKING_UP:
-                return reach > VIEWING_DISTANCE or self._is_held_up or is_late
-            case Phase.MAKING_ROOM | Phase.RETREATING:
-                return reach < ARRIVED / 2 or self._is_held_up or is_late
-        return False
+        if self._is_held_up or self._time - self._entered > LONGEST_MANOEUVRE:
+            return True
+        is_near = math.dist(self._pose.place, self._place) < ARRIVED
+        if self.phase is Phase.BACKING_UP:
+            return not is_near and self._navigator.room_ahead() > VIEWING_DISTANCE
+        return is_near or (self.phase is Phase.GIVING_WAY and not self._is_coming())
 
-    def _way_to_find_target(self) -> tuple[Phase, Array]:
-        target, sightings, settings = self._target, self._sightings, self._settings
+    def _way_to_find_target(self) -> Phase:
+        target, settings = self._target, self._settings
         if target.in_view:
-            return Phase.FOLLOWING, target.place
-        walked, direction = sightings.velocity.any(), self._passing()
-        is_waiting = direction is None and not walked and target.unseen <= settings.wait
-        if (candidate := self._candidates.current) and not is_waiting:
-            return Phase.INSPECTING, candidate.place
-        if direction is not None:
-            phase = Phase.SEARCHING if Phase.TURNING in self._done else Phase.TURNING
-            return phase, sightings.seen_from.place + 2 * direction
-        if is_waiting or target.unseen <= settings.coast:
-            return Phase.FOLLOWING, target.place
-        trails = walked and Phase.TRAILING not in self._done
-        if trails and self.phase is not Phase.TRAILING:
-            return Phase.TRAILING, self._navigator.onwards(target.place, sightings.velocity)
-        return Phase.TRAILING if trails else Phase.SEARCHING, target.place
-
-    def _passing(self) -> Array | None:
-        """The direction of a target who vanished while walking past the robot."""
-        seen_at = self._time - self._target.unseen
-        if self._let_pass and seen_at - self._let_pass[0] < LONGEST_MANOEUVRE / 3:
-            way = self._let_pass[1] - self._sightings.seen_from.place
-            if np.hypot(*way) > ARRIVED:
-                return way / np.hypot(*way)
-        return self._sightings.passing
-
-    def _passing_place(self) -> Array | None:
-        """Where to go, if the target comes back and cannot get past."""
-        target, here = self._target, self._pose.place
-        towards = here - target.place
-        gap = np.hypot(*towards)
-        is_coming = gap < COMING_WITHIN and self._sightings.velocity @ towards > STANDING * gap
-        is_stuck = self._sightings.stays_near
-        if not (target.in_view and (is_coming or is_stuck) and self._is_due(RETHINK_PERIOD / 2)):
-            return None
-        bounds = np.array([here - making_room.REACH, here + making_room.REACH])
-        planner = self._navigator.planner(bounds, target.place)
-        ways = planner, here, target.place, self._navigator.own_trail.places
-        place = (
-            making_room.passing_place(*ways)
-            if is_stuck or making_room.is_in_the_way(*ways)
-            else here
+            return Phase.FOLLOWING
+        if self._candidates.current:
+            return Phase.INSPECTING
+        is_awaited = (
+            self.phase is Phase.FOLLOWING
+            and not self._sightings.velocity.any()
+            and self._navigator.bystanders.screens(target.place, self._pose)
         )
-        return place if math.dist(place, here) > ARRIVED else None
+        is_recent = target.unseen <= (settings.wait if is_awaited else settings.coast)
+        return Phase.FOLLOWING if is_recent else Phase.SEARCHING
 
-    def _is_due(self, period: float) -> bool:
-        if is_due := self._time - self._chosen >= period:
-            self._chosen = self._time
-        return is_due
+    def _is_coming(self) -> bool:
+        """Whether the target walks at the robot, and there is still time to move."""
+        velocity = self._sightings.velocity
+        towards = self._pose.place - self._sightings.place - velocity * self._target.unseen
+        gap = np.hypot(*towards)
+        return bool(
+            COMING[0] < gap < COMING[1] and velocity @ towards > 0.75 * gap * np.hypot(*velocity)
+        )
 
-    def _act(self) -> Velocity:
+    def _make_room(self) -> tuple[Phase, Array] | None:
+        """For the target if they come back or stay too near, and for anybody who is stuck."""
+        target, navigator, here = self._target, self._navigator, self._pose.place
+        is_pressed = target.in_view and self._sightings.stays_near
+        stuck = target.place if is_pressed else self._face_off.opponent
+        if stuck is None and self._search and target.unseen > making_room.STUCK_AFTER:
+            stuck = self._search.beside
+        if stuck is None and not (target.in_view and self._is_coming()):
+            return None
+        person, came_by = target.place if stuck is None else stuck, navigator.own_trail.places
+        bounds = np.array([here - making_room.REACH, here + making_room.REACH])
+        planner = navigator.planner(bounds, also=[person])
+        if not (is_pressed or making_room.is_in_the_way(planner, here, person, came_by)):
+            return None
+        place = making_room.passing_place(planner, self._pose, person, came_by)
+        phase = Phase.GIVING_WAY if stuck is None else Phase.MAKING_ROOM
+        return (phase, place) if math.dist(place, here) > ARRIVED else None
+
+    def _act(self) -> tuple[Velocity, bool]:
+        """Also whether the robot should be getting somewhere."""
+        if self.phase is Phase.BACKING_UP:
+            return Velocity(-self._robot.max_reverse, 0.0), True
+        goal, pose, navigator = self._goal(), self._pose, self._navigator
+        speed = float(goal.speed(np.array(complex(*pose.place)), complex(*goal.place)))
+        if speed < NEGLIGIBLE:
+            navigator.forget_route()
+            return self._scanning(attend(pose, goal, speed, self._robot)), False
+        velocity = self._scanning(navigator.drive(goal, waits=self.phase not in MANOEUVRES))
+        if velocity.linear > NEGLIGIBLE:
+            return velocity, True
+        is_urgent = speed > CREEP and not navigator.is_yielding
+        return velocity, is_urgent and navigator.room_ahead() < 0.9 * VIEWING_DISTANCE
+
+    def _scanning(self, velocity: Velocity) -> Velocity:
+        """In a search it turns no faster than lets it stop with whoever it finds still in view."""
+        if self.phase is not Phase.SEARCHING:
+            return velocity
+        view = 1.6 * self._context.camera.half_view
+        most = stoppable(view, self._robot.turn_acceleration, self._robot.latency + DETECTION)
+        return velocity._replace(angular=min(max(velocity.angular, -most), most))
+
+    def _goal(self) -> Goal:
         match self.phase:
             case Phase.FOLLOWING:
-                return self._follow()
-            case Phase.TURNING:
-                return self._turn_after_target()
-            case Phase.SEARCHING:
-                return self._look_for_target()
-            case Phase.INSPECTING:
-                return self._inspect()
-            case Phase.BACKING_UP:
-                return Velocity(-self._robot.max_reverse, 0.0)
-        return self._drive_to(self._place)
+                return self._behind_target()
+            case Phase.INSPECTING if person := self._candidates.current:
+                distance = max(INSPECT_FROM, self._target.distance)
+                return Goal(person.place, person.velocity, distance, is_watched=True)
+            case Phase.SEARCHING if search := self._search:
+                if self._sought is None or self._is_due:
+                    planner = self._navigator.planner(search.belief.bounds, SEARCH_STRIDE)
+                    self._sought = search.goal(planner, self._pose, self._navigator.building)
+                return self._sought
+        return Goal(self._place, STILL, -ARRIVED)
 
-    def _follow(self) -> Velocity:
-        pose, target, navigator = self._pose, self._target, self._navigator
+    def _behind_target(self) -> Goal:
+        here, target = self._pose.place, self._target
         last = target if target.in_view else self._sightings
-        walking = last.velocity
-        place = last.place + walking * min(target.unseen, self._settings.coast)
-        reach = math.dist(pose.place, place)
-        self._lane.update(target, navigator.building, pose.place, self._robot, self._elapsed)
-        goal = place + self._lane.offset
-        # Near enough to a target that is not going away, it is only a matter of facing it.
-        if reach + walking @ (place - pose.place) / max(reach, 0.1) > target.distance + 0.2:
-            route = navigator.route(goal, place)
-        else:
-            route = navigator.forget_route()._replace(aim=goal)
-        # Turning its back loses them, so first it waits to see whether the way opens.
-        turns_away = abs(wrapped(pose.polar(route.aim)[1] - pose.polar(place)[1])) > TURNS_AWAY
-        self._hesitated = (self._hesitated + self._elapsed) * turns_away
-        if turns_away and self._hesitated < self._settings.wait:
-            return face(pose.polar(place)[1], self._robot)
-        return pursue(pose, route._replace(length=reach), walking, target.distance, self._robot)
-
-    def _turn_after_target(self) -> Velocity:
-        """Round the side on which they passed, so that they come back into view."""
-        bearing = self._pose.polar(self._place)[1]
-        left = self._sightings.seen_from.polar(self._target.place)[1]
-        if abs(bearing) > math.pi / 2 and Phase.MAKING_ROOM not in self._done:
-            bearing = math.copysign(bearing, left)
-        return face(bearing, self._robot)
-
-    def _inspect(self) -> Velocity:
-        """It comes nearer only as far as it can keep them in view."""
-        pose, person = self._pose, self._candidates.current
-        assert person
-        reach, bearing = pose.polar(person.place)
-        route = self._navigator.route(person.place, person.place)
-        aside = abs(wrapped(pose.polar(route.aim)[1] - bearing))
-        if reach > INSPECT_FROM and aside < self._context.camera.half_view / 2:
-            return pursue(pose, route._replace(length=reach), STILL, INSPECT_FROM, self._robot)
-        self._navigator.forget_route()
-        return face(bearing, self._robot)
-
-    def _drive_to(self, place: Array) -> Velocity:
-        pace = -ARRIVED if self.phase in MANOEUVRES else -2 * ARRIVED
-        return pursue(self._pose, self._navigator.route(place), STILL, pace, self._robot)
-
-    def _look_for_target(self) -> Velocity:
-        search, pose = self._search, self._pose
-        assert search
-        if self._is_due(RETHINK_PERIOD):
-            search.choose(self._navigator.planner(search.belief.bounds), pose, self._target.unseen)
-        assert search.viewpoint
-        if not search.has_arrived(pose):
-            return self._drive_to(search.viewpoint.place)
-        self._navigator.forget_route()
-        return face(wrapped(search.viewpoint.heading - pose.yaw), self._robot)
+        velocity = last.velocity * (np.hypot(*last.velocity) > STANDING / 3)
+        place = last.place + velocity * min(target.unseen, self._settings.coast)
+        self._lane.update(target, self._navigator.building, here, self._robot, self._elapsed)
+        offset = self._lane.offset
+        behind = math.sqrt(max(target.distance**2 - float(offset @ offset), 0.0))
+        return Goal(place + offset, velocity, behind, is_watched=True)

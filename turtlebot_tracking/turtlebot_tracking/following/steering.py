@@ -1,16 +1,15 @@
-"""From a route to a velocity, and from that to one which the base can drive gently."""
+"""Holding a distance and a heading, with velocities that the base can drive gently."""
 
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity
-from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
-from turtlebot_tracking.following.planner import Route
-from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
+from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import Allowance, Clearance, stoppable
 from turtlebot_tracking.safety.motion import Underway
@@ -21,10 +20,8 @@ SLACK = 0.06  # m of distance that is not worth moving for
 TOO_NEAR = 0.15  # m inside the set distance, from where the robot backs away
 FIRM_BRAKING = 1.25  # times `base.braking`, so that the ramp never holds the base back
 SMOOTHING = 0.15  # s
-MARGIN = 0.08  # m; more than the guard's, so that it seldom has to step in
+MARGIN, LEAST_MARGIN = 0.08, 0.063  # m that are planned, and kept; the guard's is a little less
 GENTLE_BRAKING = 0.75  # of the base's
-FIRST_STEP = 0.2  # m
-SWERVES = np.radians(np.arange(-68, 69, 4))
 REACTION = 0.1  # s, on top of the base's latency
 
 
@@ -34,45 +31,31 @@ def turn_to(bearing: float, base: RobotModel) -> float:
     return math.copysign(rate, bearing)
 
 
-def face(bearing: float, base: RobotModel) -> Velocity:
-    return Velocity(0.0, turn_to(bearing, base) * (abs(bearing) > 0.04))
+class Goal(NamedTuple):
+    """A place to keep `distance` from."""
+
+    place: Array
+    velocity: Array
+    distance: float
+    is_watched: bool = False
+
+    def speed(self, places: Array, aim: complex) -> Array:
+        """The speed that holds the distance from complex `places`, when the goal is at `aim`."""
+        offsets = aim - places
+        reach = np.abs(offsets) + 1e-6
+        away = (complex(*self.velocity) * offsets.conj()).real / reach
+        beyond = reach - self.distance
+        return away + CLOSING * (beyond - beyond.clip(-SLACK, SLACK))
 
 
-def clear_aim(pose: Pose, aim: Array, grid: Grid, width: float) -> Array:
-    """The aim, turned just enough to clear what is beside the base. A plan is too coarse for it."""
-    offset = complex(*(aim - pose.place))
-    near = grid.window(pose.place - width - FIRST_STEP, pose.place + width + FIRST_STEP)
-    marks = (near.places_of(near.cells >= GLIMPSED) - pose.place) @ (1, 1j)
-    if not (len(marks) and offset):
-        return aim
-    local = marks * np.exp(-1j * (np.angle(offset) + SWERVES))[:, None]
-    gaps = np.abs(local - local.real.clip(-1e-9, min(FIRST_STEP, abs(offset))))
-    is_clear = (gaps > np.minimum(width + 0.01, np.abs(marks) - 1e-6)).all(1)
-    # With a neighbour on both sides, since the base never heads exactly as it is told.
-    is_clear &= np.roll(is_clear, 1) & np.roll(is_clear, -1)
-    turned = offset * np.exp(1j * SWERVES[np.where(is_clear, np.abs(SWERVES), np.inf).argmin()])
-    return pose.place + np.array([turned.real, turned.imag]) if is_clear.any() else aim
-
-
-def pursue(pose: Pose, route: Route, walking: Array, distance: float, base: RobotModel) -> Velocity:
-    """Keep `distance` along the route behind something that moves at `walking` m/s."""
-    reach, bearing = pose.polar(route.aim)
-    ahead, left = Pose(yaw=pose.yaw + bearing).to_local(walking)
-    if np.hypot(*walking) < 0.08:
-        ahead = left = 0.0
-    beyond = route.length - distance
-    speed = ahead if route.direct else 0.7 * np.hypot(*walking)
-    speed += CLOSING * (beyond - np.clip(beyond, -SLACK, SLACK))
-    if speed > 0:
-        in_sight = stoppable(route.free - VIEWING_DISTANCE, base.braking / 2)
-        speed = min(speed, base.max_speed, in_sight) * max(0.0, 1 - (bearing / 0.8) ** 2)
-    elif beyond > -TOO_NEAR:
-        speed = 0.0
-    sweep = 0.8 * left / max(reach, 0.6) if route.direct else 0.0
-    speed *= abs(speed) > 0.01
+def attend(pose: Pose, goal: Goal, speed: float, base: RobotModel) -> Velocity:
+    """Face a goal that is near enough, and back away at `speed` from one that is too near."""
+    reach, bearing = pose.polar(goal.place)
+    sweep = 0.8 * Pose(yaw=pose.yaw + bearing).to_local(goal.velocity)[1] / max(reach, 0.6)
+    speed = min(speed, 0.0) * (reach < goal.distance - TOO_NEAR)
     if abs(bearing) < 0.04 and not speed and not sweep:
         return Velocity()
-    return Velocity(float(speed), turn_to(bearing, base) + float(sweep))
+    return Velocity(speed, turn_to(bearing, base) + float(sweep))
 
 
 @lru_cache(1)
@@ -82,7 +65,9 @@ def _gentle(base: RobotModel) -> RobotModel:
 
 def gentle_allowance(wanted: Velocity, pose: Pose, costmap: Grid, base: RobotModel) -> Allowance:
     """Brakes earlier than the guard would. Whether unknown floor may be entered is left to it."""
-    clearance = Clearance(_gentle(base), costmap, pose, Underway(), MARGIN, base.latency + REACTION)
+    clearance = Clearance(
+        _gentle(base), costmap, pose, Underway(), LEAST_MARGIN, base.latency + REACTION
+    )
     return clearance.allowance(base.bounded(wanted))
 
 

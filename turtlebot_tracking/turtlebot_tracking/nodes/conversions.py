@@ -29,7 +29,7 @@ def vector_of(message: Point | Vector3) -> Array:
 
 def bystanders_of(message: People) -> list[Person]:
     others = [
-        Person(p.id, vector_of(p.position), vector_of(p.velocity), p.unseen)
+        Person(p.id, vector_of(p.position), vector_of(p.velocity), p.unseen, p.target_probability)
         for p in message.people
         if p.has_position and not p.is_target
     ]

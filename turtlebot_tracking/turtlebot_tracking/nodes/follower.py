@@ -226,9 +226,11 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._end(Result.NO_TARGET, "another target was selected")
         else:
             place, moving = vector_of(target.position), vector_of(target.velocity)
+            across = (target.box.x + target.box.width / 2) / max(target.image_width, 1)
             if target.has_position and np.isfinite([place, moving]).all():
-                across = (target.box.x + target.box.width / 2) / max(target.image_width, 1)
-                goal.follower.sighting = Sighting(self.now(), place, moving, across)
+                goal.follower.sight(Sighting(self.now(), place, moving, across))
+            elif target.status == Target.TRACKING and 0 <= across <= 1:
+                goal.follower.glimpse(self.now(), self._odometry.pose, across)
             self._drive(goal, steer=True)
 
     def _tick(self) -> None:

@@ -69,6 +69,7 @@ class PeoplePublisher:
 def _message(person: TrackedPerson) -> Person:
     message = Person(id=person.id, is_target=person.is_target, box=box_message(person.box))
     message.score, message.unseen = float(person.score), float(person.unseen)
+    message.target_probability = person.target_probability
     if person.place is not None and person.velocity is not None and person.covariance is not None:
         message.has_position = True
         message.position.x, message.position.y = person.place.tolist()

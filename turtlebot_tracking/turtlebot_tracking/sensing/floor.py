@@ -15,12 +15,14 @@ PITCH_BIN = math.radians(0.75)
 SMALLEST = (24, 32)
 REACH = 3.5  # m; farther, depth is too coarse to tell the floor from a low obstacle
 JOLT = math.radians(3)  # the most that the base tips, as on a threshold
+WIDE = 0.3  # m of spread, from which the foot of a wall cannot pull a fit
 HEIGHT_ERROR = 0.03  # m by which the user's measurement may be off
 
 
 class FloorFit(NamedTuple):
     tilt: Tilt
     height: float  # of the camera
+    spread: float  # m of the points, in the direction along the floor in which that is least
 
 
 def fit_floor(level: DepthView) -> FloorFit | None:
@@ -41,14 +43,15 @@ def fit_floor(level: DepthView) -> FloorFit | None:
             return None
         total, moments = floor @ points, (points.T * floor) @ points
         # A wall gives points that agree too, but all along one line.
-        if np.linalg.eigvalsh(moments - np.outer(total, total) / count)[1] < 0.1**2 * count:
+        variance = np.linalg.eigvalsh(moments - np.outer(total, total) / count)[1] / count
+        if variance < 0.1**2:
             return None
         up = np.linalg.solve(moments + 1e-9 * np.eye(3), -height * total)
         floor = np.abs(points @ up + height) < tolerance
     scale = float(np.linalg.norm(up))
     tilt = Tilt(math.asin(-up[0] / scale), math.atan2(up[1], up[2]))
     is_floor = abs(height / scale - height) < HEIGHT_ERROR and max(map(abs, tilt)) < STEEPEST
-    return FloorFit(tilt, height / scale) if is_floor else None
+    return FloorFit(tilt, height / scale, math.sqrt(variance)) if is_floor else None
 
 
 class Floor:
@@ -73,15 +76,23 @@ class Floor:
         if refit or self.fit is None:
             fit = fit_floor(level)
             self.fit = fit if fit and self._is_credible(level, fit) else self.fit
-        if self.fit is None:
-            return level
-        return replace(level, camera=replace(camera, height=self.fit.height), tilt=self.fit.tilt)
+        return _fitted(level, self.fit) if self.fit else level
 
     def _is_credible(self, level: DepthView, fit: FloorFit) -> bool:
         """Near legs and a wall can also share a plane. The floor is at the bottom of the image."""
-        if self.fit is None or np.abs(np.subtract(fit.tilt, self.fit.tilt)).max() < JOLT:
+        if self.fit is None:
             return True
-        view = replace(level, camera=replace(level.camera, height=fit.height), tilt=fit.tilt)
-        heights = view.points(slice(None, None, -2), slice(0, None, 4))[..., 2]
-        lowest = heights[np.isfinite(heights).argmax(0), np.arange(heights.shape[1])]
-        return bool(np.mean(np.abs(lowest[np.isfinite(lowest)]) < HEIGHT_ERROR) > 1 / 3)
+        if np.abs(np.subtract(fit.tilt, self.fit.tilt)).max() < JOLT:
+            return fit.spread > min(WIDE, self.fit.spread)
+        return _floor_share(level, fit) > 1 / 3
+
+
+def _fitted(level: DepthView, fit: FloorFit) -> DepthView:
+    return replace(level, camera=replace(level.camera, height=fit.height), tilt=fit.tilt)
+
+
+def _floor_share(level: DepthView, fit: FloorFit) -> float:
+    """The share of columns in which the lowest reading lies on that floor."""
+    heights = _fitted(level, fit).points(slice(None, None, -2), slice(0, None, 4))[..., 2]
+    lowest = heights[np.isfinite(heights).argmax(0), np.arange(heights.shape[1])]
+    return float(np.mean(np.abs(lowest[np.isfinite(lowest)]) < HEIGHT_ERROR))

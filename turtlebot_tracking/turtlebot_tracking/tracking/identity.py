@@ -5,17 +5,25 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from tracking_util.arrays import Array
 from turtlebot_tracking.sensing.ranging import AT_TOP, STATURE
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.tracks import OVERLAP, VIEWS, Match, Track, Tracks, appearance
+from turtlebot_tracking.tracking.tracks import (
+    OVERLAP,
+    STEADIEST,
+    VIEWS,
+    Match,
+    Track,
+    Tracks,
+    appearance,
+)
 
 MOST_STRANGERS = 16  # those seen longest ago are forgotten
 RECENT = 100  # sightings
-STEADIEST = 0.95  # similarity; more shows only that the person has not moved
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
 TROUSERS = 0.2  # by which the similarity of two people rises as less and less of them shows
@@ -51,6 +59,11 @@ class Identity:
     @property
     def is_sure(self) -> bool:
         return self._odds[self.target] > self._settings.doubt
+
+    @property
+    def probabilities(self) -> dict[int, float]:
+        """By id, for each track by itself."""
+        return {track.id: float(expit(odds)) for track, odds in self._odds.items()}
 
     def others_places(self, time: float) -> list[Array]:
         return self._tracks.places_beside(self.target, time)
@@ -112,9 +125,9 @@ class Identity:
                 2 * verify(matches[likeliest].track) - 1
             )
         # Shins can rule somebody out, but too many people share them to bring the target back.
-        evidence *= np.where(continues | (evidence < 0), 1, np.minimum(shown / TELLING, 1) ** 2)
-        for match, weight in zip(matches, evidence, strict=True):
-            self._add(time, match, float(weight))
+        telling = np.where(continues | (evidence < 0), 1, np.minimum(shown / TELLING, 1) ** 2)
+        for match, weight, share in zip(matches, evidence, telling, strict=True):
+            self._add(time, match, float(weight * share), float(share) * settings.continuity)
         return evidence
 
     def _newcomers(self, shown: Array) -> Array:
@@ -128,15 +141,15 @@ class Identity:
         here = max(here, float(np.median(self._constancy or [0])) - self._settings.largest_change)
         return np.maximum(here, usual + TROUSERS * (1 - shown / STATURE))
 
-    def _add(self, time: float, match: Match, evidence: float) -> None:
+    def _add(self, time: float, match: Match, evidence: float, continuity: float) -> None:
         """Only being seen apart from the target makes somebody a certain stranger."""
         settings, track = self._settings, match.track
         if track is self.target:
             prior = min(self._odds[track], match.margin)
-            odds = prior + evidence + settings.continuity
+            odds = prior + evidence + continuity
         else:
             prior = self._prior(time, track)
-            odds = prior + evidence - settings.continuity
+            odds = prior + evidence - continuity
         self._odds[track] = min(max(odds, min(prior, -settings.adoption)), settings.certainty)
 
     def _prior(self, time: float, track: Track) -> float:

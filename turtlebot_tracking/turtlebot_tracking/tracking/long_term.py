@@ -1,7 +1,5 @@
 """The full tracker: it steers the detector, and decides between a person and an object."""
 
-from dataclasses import replace
-
 from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing
@@ -58,7 +56,7 @@ class LongTerm:
         self._consider(association)
         estimate = self._target.conclude(frame)
         if isinstance(self._target, PersonTracker):
-            return replace(estimate, track=self._target.track)
+            return self._target.identified(estimate)
         return estimate
 
     def _consider(self, association: Association | None) -> None:

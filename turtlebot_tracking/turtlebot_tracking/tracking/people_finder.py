@@ -18,15 +18,20 @@ from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
 INSIDE = 0.7  # of a box, within another
+STRIDE = 0.35  # m between two legs; two people do not stand so close
+LEVEL = 0.1  # of a box, between the feet of one person
 Ranged = tuple[Box, float, list[Fix]]  # with its score
 
 
 def _is_part(one: Ranged, other: Ranged) -> bool:
-    """A hand or a leg of somebody who was also found whole, at the same place on the floor."""
+    """A hand or a leg of somebody who was also found whole, or their other leg."""
     (box, score, fixes), (whole, whole_score, whole_fixes) = one, other
-    inside = score < whole_score and box.intersection(whole).area > INSIDE * box.area
-    both_ranged = bool(fixes and whole_fixes)
-    return inside and both_ranged and math.dist(fixes[0].place, whole_fixes[0].place) < BODY_DEPTH
+    if not (score < whole_score and fixes and whole_fixes):
+        return False
+    apart = math.dist(fixes[0].place, whole_fixes[0].place)
+    if box.intersection(whole).area > INSIDE * box.area:
+        return apart < BODY_DEPTH
+    return apart < STRIDE and fixes[0].exact and abs(box.bottom - whole.bottom) < LEVEL * whole.h
 
 
 def alone_in(box: Box, image: Image, around: Surroundings, fixes: list[Fix]) -> Image:

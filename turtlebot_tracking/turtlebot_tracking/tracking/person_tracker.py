@@ -2,6 +2,7 @@
 
 import math
 from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,10 +37,11 @@ class PersonTracker:
         self._supported_at = motion.time
         motion.standing = True
 
-    @property
-    def track(self) -> int | None:
-        """The id of the target's track, unless that is in doubt."""
-        return self._identity.target.id if self._identity.is_sure else None
+    def identified(self, estimate: Estimate) -> Estimate:
+        """With the id of the target's track, unless that is in doubt."""
+        identity = self._identity
+        track = identity.target.id if identity.is_sure else None
+        return replace(estimate, track=track, candidates=identity.probabilities)
 
     def carry(self, frame: Frame) -> None:
         near, settings = self.motion.expected_box(frame), self._settings
@@ -109,6 +111,8 @@ class PersonTracker:
             return self.motion.absence(frame, self._score)
         if self._was_clean:
             self._goturn.learn(frame.image, self.held)
+        if self._identity.target.has_jumped:  # its range and its detection's disagree
+            fix = None
         if fix and (motion := self.motion.on_floor):
             others = self._identity.others_places(frame.time)
             fix = None if is_hidden(fix, motion, frame, others) else fix

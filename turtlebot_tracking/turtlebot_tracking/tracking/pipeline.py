@@ -176,7 +176,8 @@ class Pipeline:
         if not (self._ranging and estimate.box and frame.surroundings):
             return estimate
         self._ranging.move_to(frame, estimate.box, self._ranging.locate(frame, estimate.box))
-        return replace(self._ranging.estimate(estimate.score), track=estimate.track)
+        ranged = self._ranging.estimate(estimate.score)
+        return replace(estimate, place=ranged.place, velocity=ranged.velocity)
 
     def _check_worker(self, frame: Frame) -> None:
         if self._worker.waited(frame.time) > self._time_limit:
@@ -191,6 +192,8 @@ def _marked(people: list[TrackedPerson], estimate: Estimate) -> list[TrackedPers
         best = max(people, key=lambda person: person.box.overlap(box))
         target = best.id if best.box.overlap(box) > SAME_BOX else None
     return [
-        replace(person, is_target=True, box=box or person.box) if person.id == target else person
+        replace(person, is_target=True, box=box or person.box, target_probability=1.0)
+        if person.id == target
+        else replace(person, target_probability=estimate.candidates.get(person.id, 0.0))
         for person in people
     ]

@@ -41,7 +41,7 @@ class PeopleSettings:
         0.62, "Similarity from which a view is more likely the target, after a gap", "", (0, 1)
     )
     largest_change: float = _live(
-        0.23, "How far below their usual similarity a returning target may be", "", (0.05, 1)
+        0.24, "How far below their usual similarity a view of somebody may be", "", (0.05, 1)
     )
     similarity_unit: float = _live(
         0.09, "Difference in similarity that changes the odds by one", "", (0.01, 0.5)

@@ -1,6 +1,7 @@
 """What a tracker says about a frame."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from tracking_util.arrays import Array
@@ -31,6 +32,7 @@ class Estimate:
     place: Array | None = None  # in the odometry frame, when there is depth
     velocity: Array | None = None
     track: int | None = None  # the target's id among everyone's tracks, if that is known
+    candidates: Mapping[int, float] = field(default_factory=dict)  # other ids' probabilities
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class TrackedPerson:
     place: Array | None = None  # in the odometry frame, when there is depth
     velocity: Array | None = None
     covariance: Array | None = None  # (4, 4), of x, y, vx and vy
+    target_probability: float = 0.0
 
     @property
     def is_visible(self) -> bool:

@@ -108,11 +108,13 @@ class SupervisedTracker(Supervised):
                 raise InputError(f"update must return an Estimate, not {estimate!r:.80}")
             status, score = Status(estimate.status), _score(estimate.score)
             track = None if estimate.track is None else int(estimate.track)
+            candidates = {int(n): _score(p) for n, p in dict(estimate.candidates).items()}
+            checked = Estimate(status, score=score, track=track, candidates=candidates)
             if status is not Status.TRACKING:
-                return Estimate(status, score=score, track=track)
+                return checked
             if not (box := _box(estimate.box)).clipped(frame.image.shape).area:
                 raise InputError(f"the box {box} is outside the image")
-            checked = Estimate(status, sane(box, frame.image.shape), score, track=track)
+            checked = replace(checked, box=sane(box, frame.image.shape))
             if estimate.place is None:
                 return checked
             place = _numbers(estimate.place, (2,), "a place")

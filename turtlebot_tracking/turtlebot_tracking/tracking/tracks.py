@@ -20,6 +20,7 @@ OVERLAP = 0.3  # of a box, from which it also shows somebody else
 ELBOW_ROOM, SAME_PERSON = 0.5, 0.3  # m between two people, and between two tracks of one
 PULL, JUMP = 0.1, 0.3  # m
 REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
+STEADIEST = 0.95  # similarity; more shows only that the person has not moved
 STRONGEST = 6.0  # log odds that one embedding can give
 HEIGHT_GAIN = 0.4  # share of a new box in the height of its track
 
@@ -65,6 +66,9 @@ class Track:
         self.in_image = Motion(time, centre, settings.position_noise, settings.agility)
         self.in_image.scale = _pixels_per_metre(person.box)
         self.on_floor = self._motion(time, person.fixes[0]) if person.fixes else None
+        self._is_rough = not (person.fixes and person.fixes[0].exact)  # its place on the floor
+        self.constancy = settings.same_person  # how similar their views have lately been
+        self.has_jumped = False  # on the floor, in its latest sighting
 
     def _motion(self, time: float, fix: Fix) -> Motion:
         noise = fix.error(self._settings.position_noise)
@@ -102,26 +106,31 @@ class Track:
     ) -> None:
         """A doubtful match may be of somebody just in front, so the floor's filter ignores it."""
         time, noise, motion = frame.time, self._settings.position_noise, self.on_floor
-        self.shift = np.zeros(2)
+        self.shift, self.has_jumped = np.zeros(2), False
         self._height *= (person.box.h / self._height) ** HEIGHT_GAIN
         self.in_image.update(time, np.array(person.box.centre), noise)
         self.in_image.scale = _pixels_per_metre(person.box)
         self.person, self.seen_at, self.sightings = person, time, self.sightings + 1
-        if is_doubtful or not (frame.surroundings and person.fixes):
+        is_fresh = motion is not None and time - motion.time <= REFIX
+        if (is_doubtful and is_fresh) or not (frame.surroundings and person.fixes):
             return
         fix = motion and frame.surroundings.locate(person.box, motion.expected(time), standing=True)
         if motion and fix and is_hidden(fix, motion, frame, others):
             return
         if motion and fix and motion.likelihood(time, fix.place, fix.error(noise)) > 0:
             motion.update(time, fix.place, fix.error(noise))
-        elif motion is None or time - motion.time > REFIX:
+            self._is_rough = not fix.exact
+        elif not is_fresh or (self._is_rough and person.fixes[0].exact):
             self.on_floor = self._motion(time, person.fixes[0])
+            self._is_rough = not person.fixes[0].exact
+        else:
+            self.has_jumped = True
 
 
 class Match(NamedTuple):
     track: Track
     margin: float  # log odds by which the best assignment without this pair falls short
-    is_clean: bool  # a confident detection that overlaps nobody
+    is_clean: bool  # a confident detection that overlaps nobody, and is where it should be
 
 
 def _best_total(odds: Array) -> tuple[float, list[tuple[int, int]]]:
@@ -150,15 +159,19 @@ class Tracks:
             motion.expected(time) for motion in motions if motion and time - motion.time < REFIX
         ]
 
-    def _likelihoods(self, time: float, people: list[Person]) -> Array:
-        """(tracks, people): the log odds that a detection is of a track, and not of a newcomer."""
+    def _likelihoods(self, time: float, people: list[Person]) -> tuple[Array, Array]:
+        """(tracks, people): the log odds that a detection is of a track, and their similarity."""
         if not self.live:
-            return np.zeros((0, len(people)))
+            return np.zeros((0, len(people))), np.zeros(0)
         embeddings, settings = np.stack([person.embedding for person in people]), self._settings
         # Not the last view: by that, a track slides step by step on to whoever walks in front.
         alike = similarities([track.gallery for track in self.live], embeddings, self.similarity)
         positions = np.array([track.position(time, people) for track in self.live])
-        return positions + appearance(alike, settings.same_person, settings)
+        # Somebody whose views have all been very alike does not suddenly look different.
+        rivals = [
+            max(settings.same_person, t.constancy - settings.largest_change) for t in self.live
+        ]
+        return positions + appearance(alike, np.array(rivals)[:, None], settings), alike
 
     def update(self, found: Detections) -> list[Match]:
         """The tracks that were seen in this frame, new ones included."""
@@ -176,6 +189,7 @@ class Tracks:
             box = track.person.box
             covered = sum(box.intersection(other).area for other in boxes if other is not box)
             is_clean = track.person.score >= settings.sure_score and covered < OVERLAP * box.area
+            is_clean &= not track.has_jumped
             if is_clean and math.isfinite(margin):  # a new track began with this view
                 track.gallery.add(track.person.embedding)
             matches.append(Match(track, margin, is_clean))
@@ -183,16 +197,20 @@ class Tracks:
 
     def _continue(self, found: Detections) -> dict[int, tuple[Track, float]]:
         """The track and the margin for each detection that continues one."""
-        odds, settings = self._likelihoods(found.frame.time, found.people), self._settings
+        (odds, alike), settings = self._likelihoods(found.frame.time, found.people), self._settings
         (total, pairs), seen = _best_total(odds), {}
+        # A weak box that no track wants is a second one round somebody, and no rival to the first.
+        is_spare = np.array([person.score < settings.sure_score for person in found.people])
+        is_spare[[column for _, column in pairs]] = False
         for row, column in pairs:
-            without = odds.copy()
+            without = odds * ~is_spare
             without[row, column] = 0
             track, person = self.live[row], found.people[column]
             margin = total - _best_total(without)[0]
             # A weak detection that hardly fits is more likely a false one than anybody.
             if person.score >= settings.sure_score or odds[row, column] >= settings.doubt:
                 seen[column] = track, margin
+                track.constancy += (min(alike[row, column], STEADIEST) - track.constancy) / VIEWS
                 others = self.places_beside(track, found.frame.time)
                 track.update(found.frame, person, others, is_doubtful=margin < settings.doubt)
         return seen

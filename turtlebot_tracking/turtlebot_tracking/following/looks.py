@@ -1,0 +1,54 @@
+"""What the robot could see from where it stood, while it searched."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.ndimage import median_filter, minimum_filter1d
+
+from tracking_util.arrays import Array
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.building_map import is_fixed
+from turtlebot_tracking.following.controller import BODY
+from turtlebot_tracking.following.shapes import drawn
+
+RAYS = np.linspace(0, math.tau, 180, endpoint=False)
+ALONG_RAY = np.arange(0.25, 6.0, 0.07)  # m
+UNBOUNDED = 100.0  # m
+PASSING = 0.7  # m from the robot to a wall that let somebody get by
+
+
+class Look(NamedTuple):
+    """A short time at one place. Places are complex numbers."""
+
+    place: complex
+    duration: float
+    ranges: Array  # m to which each of the rays is free
+    dwell: Array  # s for which each was in the camera's view
+
+    def sight(self, places: Array) -> tuple[Array, Array, Array]:
+        """The distance to each place, whether nothing is between, and its ray."""
+        offsets = places - self.place
+        reach, rays = np.abs(offsets), np.rint(np.angle(offsets) / RAYS[1]).astype(int)
+        return reach, reach < self.ranges[rays] + BODY / 2, rays
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether the robot left nobody room to pass."""
+        opposite = self.ranges.reshape(2, -1)
+        return bool(opposite[:, opposite.sum(0).argmin()].max() < PASSING)
+
+
+def free_ranges(building: Grid, place: Array, people: Sequence[Array]) -> Array:
+    """Along each ray. A chair's leg hides nobody, but somebody half hidden is not found."""
+    near = building.window(place - ALONG_RAY[-1] - BODY, place + ALONG_RAY[-1] + BODY)
+    solid = cv2.dilate(is_fixed(near.cells).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    solid |= drawn(near, people, 1.3 * BODY)
+    points = complex(*place - near.corner) + np.exp(1j * RAYS)[:, None] * ALONG_RAY
+    hits = solid[
+        (points.imag / near.resolution).astype(int), (points.real / near.resolution).astype(int)
+    ]
+    ranges = np.where(hits.any(1), ALONG_RAY[hits.argmax(1)], UNBOUNDED)
+    return minimum_filter1d(median_filter(ranges, 5, mode="wrap"), 5, mode="wrap")
