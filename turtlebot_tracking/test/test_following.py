@@ -10,7 +10,7 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import build
 from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, Grid
 from turtlebot_tracking.following import side
-from turtlebot_tracking.following.building_map import BuildingMap
+from turtlebot_tracking.following.building_map import BuildingMap, Company
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import (
     Ending,
@@ -157,7 +157,7 @@ def test_the_map_keeps_a_wall_that_the_costmap_has_left_behind():
     world, wall = floor((1, -1, 1.1, 1)), np.array([1.05, 0])
     building = BuildingMap(0.5)
     for place in np.linspace((0, 0), (9, 0.3), 30):
-        building.update(world.window(place - 4, place + 4), Pose(*place), [], 0.1)
+        building.update(world.window(place - 4, place + 4), Pose(*place), Company(), 0.1)
     assert building.grid.window(wall, wall).cells.item() == BLOCKED
 
 

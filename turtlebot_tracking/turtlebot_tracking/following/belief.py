@@ -29,6 +29,7 @@ PERSISTENCE = 2.2  # how strongly a walker keeps their direction, as in a von Mi
 PAUSES = (0.6, 0.15)  # the share who pause and then go anywhere, of those who stood and who walked
 RANGES, FOUND_IN = (0.5, 0.8, 3.5, 6.0), (0.8, 0.2, 0.2, 2.0)  # m, and the s to find somebody there
 FORESIGHT = 0.7  # s until the robot can have turned to look
+SURPRISE, COMES_IN = 0.025, 8.0  # the chance of a m² nearby, and the s unwatched that restore it
 MEMORY = 60.0  # s in which what a look has shown fades
 
 
@@ -52,7 +53,7 @@ class Belief:
         self._dwell, self._duration = np.zeros(len(RAYS)), 0.0
 
     def hypotheses(self, planner: Planner) -> tuple[Array, Array]:
-        """Distinct complex places, and their probabilities."""
+        """Complex places, and their chances."""
         walks, prior = self._walks(planner)
         evidence = np.zeros(len(prior))
         for look in [*self.looks, self.looks[-1]._replace(duration=FORESIGHT, dwell=0 * RAYS)]:
@@ -62,7 +63,24 @@ class Belief:
         # With a heavy tail, since the map and the tracks may be wrong about what was in view.
         weights = prior / (1 + evidence / 2) ** 3
         places, merged = np.unique(walks.places, return_inverse=True)
-        return places, np.bincount(merged, weights / weights.sum())
+        nearby, chances = self._unwatched(planner)
+        return np.append(places, nearby), np.append(
+            np.bincount(merged, weights / weights.sum()), chances
+        )
+
+    def _unwatched(self, planner: Planner) -> tuple[Array, Array]:
+        """For walks that were not imagined: whoever waits for a robot is never far from it."""
+        places = planner.points[::SPACING, ::SPACING][
+            planner.room[::SPACING, ::SPACING] > 1.5 * BODY
+        ]
+        reach, in_sight, _ = self.looks[-1].sight(places)
+        places = places[in_sight & (RANGES[1] < reach) & (reach < RANGES[2])]
+        chances = np.zeros(len(places))
+        for look in self.looks:
+            _, in_sight, rays = look.sight(places)
+            chances += (1 - chances) * min(look.duration / COMES_IN, 1)
+            chances *= np.exp(-(in_sight * look.dwell[rays]) / FOUND_IN[1])
+        return places, chances * SURPRISE * (SPACING * planner.grid.resolution) ** 2
 
     def _walks(self, planner: Planner) -> tuple[Walks, Array]:
         """Also their probabilities before anything was looked at."""

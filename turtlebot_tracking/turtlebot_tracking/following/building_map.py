@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -26,7 +27,7 @@ REACH = 12.0  # m round the robot; farther back, odometry has drifted by a door'
 RECENTRE_AT = 2.0  # m
 OPEN = 0.3  # m across; wider than odometry shifts a wall between two looks
 OPEN_FOR = 15  # s; later, odometry may have shifted a wall on to that floor
-BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.7, 2.5, 4.5  # m from the robot
+BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.7, 2.5, 3.8  # m from the robot
 WALL_GOES_ON = 0.4  # m into what has not been seen
 TRAIL_SPACING = 0.15  # m
 STAYING = MOVING + 1  # on a way, but it was still there when nobody was near it
@@ -34,6 +35,13 @@ STAYING = MOVING + 1  # on a way, but it was still there when nobody was near it
 
 def is_fixed(cells: Array) -> Array:
     return (cells == GLIMPSED) | (cells == BLOCKED)
+
+
+class Company(NamedTuple):
+    """The places of the people in view."""
+
+    everyone: Sequence[Array] = ()
+    walkers: Sequence[Array] = ()
 
 
 class BuildingMap:
@@ -56,7 +64,7 @@ class BuildingMap:
         self.grid, self._ways = self.grid.window(*corners), self._ways.window(*corners)
         self._ways.cells[self._ways.cells == UNKNOWN] = 0
 
-    def update(self, costmap: Grid, pose: Pose, people: Sequence[Array], elapsed: float) -> None:
+    def update(self, costmap: Grid, pose: Pose, people: Company, elapsed: float) -> None:
         if math.dist(pose.place, self._centre) > RECENTRE_AT:
             self._centre_on(pose.place, costmap)
         seconds, self._time = divmod(self._time + elapsed, 1)
@@ -69,17 +77,17 @@ class BuildingMap:
         new = costmap.window(self.grid.place(first), self.grid.place(first + part.shape[::-1] - 1))
         self._merge(new, part, ways, pose, people)
 
-    def _merge(
-        self, new: Grid, part: Array, ways: Array, pose: Pose, people: Sequence[Array]
-    ) -> None:
+    def _merge(self, new: Grid, part: Array, ways: Array, pose: Pose, people: Company) -> None:
         """`part` and `ways` are the map's own cells under `new`."""
         # From afar the foot of a wall passes for floor, and a wall for something that just came.
         near = drawn(new, [pose.place], PLAIN_SIGHT)
         square = np.ones((round(OPEN / new.resolution) | 1,) * 2, np.uint8)
         is_open = cv2.erode(((new.cells == CLEAR) & near).view(np.uint8), square) > 0
-        ranged = [at for at in people if math.dist(at, pose.place) < WELL_RANGED]
+        ranged = [at for at in people.walkers if math.dist(at, pose.place) < WELL_RANGED]
         ways[is_open | drawn(new, ranged, BODY)] = OPEN_FOR
-        stays = (part == STAYING) | self._in_plain_sight(new, pose) & ~drawn(new, people, 2 * LEGS)
+        stays = (part == STAYING) | self._in_plain_sight(new, pose) & ~drawn(
+            new, people.everyone, 2 * LEGS
+        )
         came = (part < GLIMPSED) & (drawn(new, ranged, LEGS) | near & (new.cells == MOVING))
         was_passing = (part == MOVING) | (part == STAYING)
         # The costmap forgets what is far. And floor that it has only inferred may carry a wall.

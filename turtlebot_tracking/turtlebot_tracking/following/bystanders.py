@@ -19,6 +19,7 @@ PLAIN_SIGHT = (0.9, 3.0)  # m between which somebody in view is sure to have a t
 @dataclass
 class _Bystander:
     person: Person
+    origin: Array
     stood: float = 0.0  # s for which they have been seen to stand
 
     def detect(self, person: Person, elapsed: float) -> None:
@@ -53,6 +54,13 @@ class Bystanders:
             one.person.place for one in self._known.values() if (one.stood > SETTLED) == settled
         ]
 
+    def walkers(self) -> list[Array]:
+        """Where those are who have come some way. A picture on a wall can pass for one who stands."""
+        known = (one for one in self._known.values() if one.person.is_detected)
+        return [
+            one.person.place for one in known if math.dist(one.origin, one.person.place) > 3 * BODY
+        ]
+
     def screens(self, place: Array, pose: Pose) -> bool:
         """Whether somebody is between the robot and that place."""
         reach, bearing = pose.polar(place)
@@ -69,7 +77,7 @@ class Bystanders:
                 if self._has_gone(one, pose, taken):
                     del self._known[number]
         for number, person in detected.items():
-            self._known.setdefault(number, _Bystander(person)).detect(person, elapsed)
+            self._known.setdefault(number, _Bystander(person, person.place)).detect(person, elapsed)
 
     def _has_gone(self, one: _Bystander, pose: Pose, taken: list[Array]) -> bool:
         person, (reach, bearing) = one.person, pose.polar(one.person.place)

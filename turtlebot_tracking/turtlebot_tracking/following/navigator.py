@@ -8,7 +8,7 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, Grid
-from turtlebot_tracking.following.building_map import BLIND_ZONE, BuildingMap, Trail
+from turtlebot_tracking.following.building_map import BLIND_ZONE, BuildingMap, Company, Trail
 from turtlebot_tracking.following.bystanders import Bystanders
 from turtlebot_tracking.following.controller import LEGS, ControllerContext, Person, Target
 from turtlebot_tracking.following.crowd import Crowd
@@ -64,8 +64,11 @@ class Navigator:
         if last:
             moved = last.to_local(pose.place)[0], wrapped(pose.yaw - last.yaw)
             self.moving = Velocity(*np.divide(moved, self._unmapped).tolist())
+        own = [target.place] * target.in_view
         seen = [person.place for person in people if person.is_detected]
-        self._map.update(costmap, pose, seen + [target.place] * target.in_view, self._unmapped)
+        self._map.update(
+            costmap, pose, Company(seen + own, self.bystanders.walkers() + own), self._unmapped
+        )
         self.own_trail.add(pose.place)
         self._mapped_from, self._unmapped = pose, 0.0
 

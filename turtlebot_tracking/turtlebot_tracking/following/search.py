@@ -19,8 +19,9 @@ DIRECTIONS = np.linspace(0, math.tau, 36, endpoint=False)
 SPREAD = 0.4  # rad between ways that count as one
 TOGETHER = 0.8  # m between hypotheses that count as one place
 LOYALTY = 0.7  # how much better another way must be before the robot changes its mind
+URGENCY = 2.0  # of a place in sight; whoever is there sees the robot, and may walk on
 LIKELY = 0.4
-MOST = 200  # hypotheses
+MOST = 400  # hypotheses
 
 
 def _alike(angles: Array) -> Array:
@@ -66,7 +67,7 @@ class Search:
         bearings = np.angle(np.where(in_sight, places, first) - complex(*pose.place))
         travel = np.where(in_sight, 0, ways.costs.flat[cells] - SEEN_FROM).clip(0)
         turns = np.abs(np.angle(np.exp(1j * (DIRECTIONS - pose.yaw))))[:, None]
-        rates = chances * _alike(DIRECTIONS[:, None] - bearings)
+        rates = np.where(in_sight, URGENCY, 1) * chances * _alike(DIRECTIONS[:, None] - bearings)
         rates /= GLANCE + travel / PACE + turns / TURN_RATE
         loyalty = 0.0 if self._direction is None else _alike(DIRECTIONS - self._direction)
         best = (rates.sum(1) * (1 + LOYALTY * loyalty)).argmax()

@@ -11,7 +11,7 @@ from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.controller import Target
 
 STEADYING, TURNING = 0.9, 0.35  # s of sightings that show whether they walk, and which way
-APPROACH = 3.5  # s of them that show whether the target stays near
+PRESSING = 3.5  # s of being too near, from which they seem unable to get past
 TOO_NEAR = 0.3  # m inside the set distance
 SAME_FRAME = 0.01  # s
 
@@ -19,7 +19,7 @@ SAME_FRAME = 0.01  # s
 class Sightings:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Target]] = deque()
-        self.seen_from = Pose()
+        self._roomy_at = 0.0  # when they were last seen at a proper distance
         self.walked = np.zeros(2)  # their velocity when they last walked, kept through a stop
 
     def __bool__(self) -> bool:
@@ -28,9 +28,11 @@ class Sightings:
     def add(self, time: float, target: Target, pose: Pose) -> None:
         if self._recent and time - self._recent[-1][0] < SAME_FRAME:
             return
+        is_roomy = math.dist(target.place, pose.place) > target.distance - TOO_NEAR
+        if is_roomy or not self._recent or time - self._recent[-1][0] > PRESSING:
+            self._roomy_at = time
         self._recent.append((time, target))
-        self.seen_from = pose
-        while time - self._recent[0][0] > APPROACH:
+        while time - self._recent[0][0] > STEADYING:
             self._recent.popleft()
         if (speed := np.hypot(*target.velocity)) > 1.5 * STANDING:
             pace = np.hypot(
@@ -52,12 +54,7 @@ class Sightings:
     @property
     def stays_near(self) -> bool:
         """Whether they have been too near for a while, as somebody is who cannot get past."""
-        gaps = [
-            math.dist(seen.place, self.seen_from.place) - seen.distance for _, seen in self._recent
-        ]
-        is_long = self._recent[-1][0] - self._recent[0][0] > 0.9 * APPROACH
-        moved = math.dist(self._recent[0][1].place, self._recent[-1][1].place)
-        return is_long and max(gaps) < -TOO_NEAR and moved < 2 * TOO_NEAR
+        return self._recent[-1][0] - self._roomy_at > PRESSING
 
     @property
     def place(self) -> Array:

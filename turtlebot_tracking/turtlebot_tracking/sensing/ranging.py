@@ -139,7 +139,7 @@ class Surroundings:
             place = self._by_head_and_feet(box, foot) if standing else foot
             fixes.append(Fix(self.pose.to_world(place), exact=False))
         elif standing and foot is not None:
-            return self._weighed_by_feet(fixes, math.hypot(*foot), unread)
+            return self._weighed_by_feet(self._tall_enough(fixes, box), math.hypot(*foot), unread)
         return fixes
 
     def _by_head_and_feet(self, box: Box, foot: Array) -> Array:
@@ -156,6 +156,18 @@ class Surroundings:
         errors = EDGE_ERROR / height, math.hypot(EDGE_ERROR, STATURE_SPREAD * by_head) / above
         inverse = np.average([by_feet, by_head], weights=np.power(errors, -2))
         return origin + (foot - origin) * by_feet / inverse
+
+    def _tall_enough(self, fixes: list[Fix], box: Box) -> list[Fix]:
+        """Without the furniture in front: there the box's top would be too low for a head."""
+        if box.y < AT_TOP * self.shape[0]:
+            return fixes
+        ray = self.view.rays(
+            *self.intrinsics.slopes(np.array(box.centre[0]), np.array(box.y), self.shape)
+        )
+        rise, height = ray[2] / math.hypot(*ray[:2]), self.view.camera.height
+        statures = [height + rise * self.pose.polar(fix.place)[0] for fix in fixes]
+        upright = any(abs(stature - STATURE) < 3 * STATURE_SPREAD for stature in statures)
+        return [f for f, s in zip(fixes, statures, strict=True) if not upright or s > 0.7 * STATURE]
 
     def _weighed_by_feet(self, fixes: list[Fix], feet: float, unread: float) -> list[Fix]:
         """Hidden feet make a box end too high, but never too low: nobody stands behind its end."""
