@@ -13,6 +13,7 @@ from scipy.stats import binomtest
 
 from tracking_simulation.run import PLOT, VIDEO
 from tracking_util.files import replacing
+from tracking_util.spreadsheets import as_text
 
 Report = dict[str, Any]
 TABLE, PAGE, PLOTS = "runs.csv", "index.html", "summary.png"
@@ -79,9 +80,8 @@ def markdown(reports: list[Report]) -> str:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run text that begins like a formula."""
     value = "; ".join(map(str, value)) if isinstance(value, list) else value
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _plot(reports: list[Report], path: Path) -> None:

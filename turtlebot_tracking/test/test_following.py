@@ -10,6 +10,7 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import build
 from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, Grid
 from turtlebot_tracking.following import side
+from turtlebot_tracking.following.belief import Belief
 from turtlebot_tracking.following.building_map import BuildingMap, Company
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import (
@@ -19,6 +20,7 @@ from turtlebot_tracking.following.follower import (
     Request,
     Sighting,
 )
+from turtlebot_tracking.following.planner import Planner, Scene
 from turtlebot_tracking.following.steering import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
@@ -231,3 +233,46 @@ def test_velocity_keeps_within_kobukis_limits(wishes):
         assert -0.106 <= new.linear - last.linear <= (0.0501 if last.linear >= 0 else 0.106)
         assert abs(new.angular - last.angular) <= 0.2001
         last = new
+
+
+def test_it_shows_itself_to_somebody_who_waits_half_behind_a_corner():
+    _, poses, _ = follow(lambda t: (2.4, 0), 12, floor((1.9, 0.12, 2.0, 3)))
+    assert poses[40].polar(np.array([2.4, 0]))[0] > 1.1
+    assert poses[-1].polar(np.array([2.4, 0]))[0] < 1.0
+
+
+def test_a_box_without_a_range_still_turns_it_but_only_for_a_moment():
+    settings = FollowerSettings()
+    follower = Follower(settings, settings.new_controller(), 0, Request())
+    follower.sight(Sighting(0, np.array([1.2, 0]), np.zeros(2), 0.5))
+    follower.glimpse(0.5, Pose(), 0.02)
+    assert Pose().polar(follower.sighting.place) == pytest.approx((1.2, 0.56), abs=0.03)
+    follower.glimpse(2.0, Pose(), 0.5)
+    assert follower.sighting.time == 0.5
+
+
+def test_a_wait_for_people_lengthens_the_search_but_it_ends():
+    def given_up_after(others):
+        _, poses, ending = follow(lambda t: (3, 0), 30, None, 0.5, others, patience=5.0)
+        assert ending is Ending.TARGET_LOST
+        return len(poses) / 10
+
+    ring = [lambda t, a=a: (0.7 * math.cos(a), 0.7 * math.sin(a)) for a in range(6)]
+    assert given_up_after([]) == pytest.approx(5.5, abs=0.3)
+    assert given_up_after(ring) == pytest.approx(10.5, abs=0.3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_vanished_walker_is_not_believed_to_be_behind_a_wall_or_in_plain_view(seed):
+    place, velocity = np.random.default_rng(seed).uniform(((1, -1), (-1, -1)), ((2, 1), (1, 1)))
+    room = floor((3, -3, 3.1, 3), (-3.1, -3, -3, 3), (-3, 3, 3, 3.1), (-3, -3.1, 3, -3))
+    belief = Belief(place, velocity, velocity, 0.5)
+    for _ in range(20):
+        belief.watch(0, 0.4)
+        belief.conclude_look(room, Pose(), [])
+    planner = Planner(room.window(*belief.bounds), Scene(np.zeros(2), [], [], 0.4), 0.28, 3)
+    places, chances = belief.hypotheses(planner)
+    outside = np.maximum(np.abs(places.real), np.abs(places.imag)) > 3.1
+    watched = (np.abs(np.angle(places)) < 0.35) & (np.abs(places) > 1)
+    assert chances[outside].sum() < 0.01
+    assert chances[watched].sum() < 0.15 * chances.sum()

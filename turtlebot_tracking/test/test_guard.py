@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.depth_source import DepthReading
+from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
+from turtlebot_tracking.safety.motion import CommandedMotion
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 FULL_AHEAD = Velocity(0.7, 0)
@@ -127,3 +129,11 @@ def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequen
         assert abs(angular) <= 1.5
         assert guard.armed or (linear, angular) == (0, 0)
         assert math.isfinite(linear + angular)
+
+
+def test_millimetres_that_the_base_dropped_do_not_count_as_travel_for_ever():
+    motion = CommandedMotion(RobotModel())
+    for now in np.arange(0, 3, 0.1):
+        motion.send(now, Velocity(0.05 * (now < 0.05), 0))
+        assert not motion.hear_odometry(now, Pose())
+    assert motion.underway(3, 3).distance == 0

@@ -147,3 +147,20 @@ def test_beyond_depth_a_box_that_misses_the_feet_is_not_placed_far_away(render, 
     (fix,) = around.layers(box._replace(h=box.h * (1 - hidden / stature)))
     assert not fix.exact
     assert fix.place == pytest.approx((4.2, 0), abs=0.75)
+
+
+def test_somebody_behind_a_sofa_is_not_ranged_at_the_sofa(render):
+    around = surroundings(render([(1.6, 1.7, -0.5, 0.5, 0.45), (3.1, 3.3, -0.2, 0.2, 1.7)], wall=9))
+    head, sofa = (around.box_at(np.array([x, 0]), 0.5, 1.7) for x in (3.2, 1.6))
+    box = Box.between(head.x, max(head.y, 15), head.right, sofa.bottom - 60)
+    assert around.locate(box, np.array([1.6, 0]), standing=True).place[0] == pytest.approx(
+        3.1, abs=0.15
+    )
+
+
+def test_the_foot_of_a_near_wall_does_not_pull_a_good_fit_of_the_floor(render):
+    floor, random = Floor(), np.random.default_rng(0)
+    floor.view(render(), None, CameraSettings())
+    for wall, yaw in random.uniform((0.5, -1), (1.1, 1), (60, 2)):
+        tilt = floor.view(render(wall=wall, pose=Pose(yaw=yaw)), None, CameraSettings()).tilt
+        assert np.abs(tilt).max() < 0.006

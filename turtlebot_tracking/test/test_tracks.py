@@ -138,3 +138,43 @@ def test_a_place_that_a_passer_by_has_drawn_towards_them_is_not_believed():
     assert is_anothers(Fix(np.array([0.95, 0])), expected, [passer_by])
     assert not is_anothers(Fix(np.array([1.22, 0])), expected, [passer_by])
     assert not is_anothers(Fix(np.array([0.95, 0])), expected, [np.array([1.0, 0])])
+
+
+def test_a_weak_second_box_round_the_target_casts_no_doubt():
+    whole = person(100, RED, (2, 0))
+    scene, second = Scene(whole), replace(whole, box=whole.box.moved(4, 6), score=0.3)
+    scene.time += 0.9
+    (match,) = scene.tracks.update(
+        Detections(Frame(scene.time, None), [whole, second], np.zeros(2))
+    )
+    assert match.margin > SETTINGS.adoption
+
+
+def test_a_track_whose_matches_are_all_doubtful_still_gets_a_fresh_place(render):
+    framer, near = Framer(), person(290, RED, (2, 0))
+    framer.odometry.add(0, Pose())
+    framer.add_depth(0, render(), None, CameraSettings())
+    frame, track = (
+        framer.frame(0, np.zeros((480, 640, 3), np.uint8), None),
+        Scene(near).tracks.live[0],
+    )
+    for step in range(1, 30):
+        track.update(replace(frame, time=step / 10), near, [], is_doubtful=True)
+        assert step / 10 - track.on_floor.time < 1.2
+
+
+def test_somebody_who_has_always_looked_the_same_is_not_continued_by_a_faint_likeness():
+    scene = Scene(person(100, RED, (1.4, 0)))
+    for _ in range(30):
+        scene.see(person(100, RED, (1.4, 0)))
+    faint = replace(person(160, 0.64 * RED + 0.768 * BLUE, (1.3, 0.4)), score=0.35)
+    assert [scene.see(faint) for _ in range(10)] == [None] * 10
+
+
+def test_a_likely_newcomer_has_a_high_probability_before_they_are_adopted():
+    scene = Scene(person(100, RED), person(400, BLUE))
+    scene.time += 5
+    assert scene.see(person(500, 0.85 * RED + 0.527 * GREEN), person(200, BLUE)) is None
+    newcomer, stranger = sorted(scene.tracks.live, key=lambda track: -track.person.box.x)
+    probabilities = scene.identity.probabilities
+    assert probabilities[newcomer.id] > 10 * probabilities[stranger.id]

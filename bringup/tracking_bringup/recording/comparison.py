@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from tracking_bringup.recording.timeline import Timeline
 from tracking_util.arrays import Array
+from tracking_util.spreadsheets import as_text
 from turtlebot_tracking.tracking.states import Status
 
 STEP = 0.05  # s between two rows
@@ -22,11 +23,6 @@ def _has_match(ones: Array, others: Array) -> Array:
     padded = np.pad(others, [(SLACK, SLACK), (0, 0)], "edge")
     window = np.lib.stride_tricks.sliding_window_view(padded, 2 * SLACK + 1, 0)
     return ((window.min(2) - TOLERANCE <= ones) & (ones <= window.max(2) + TOLERANCE)).all(1)
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run it as a formula."""
-    return f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell
 
 
 class Comparison:
@@ -66,7 +62,7 @@ class Comparison:
                 for commands, states in zip(self._commands, self._states, strict=True):
                     status, reason = states[index]
                     row += [f"{value:.3f}" for value in commands[index]]
-                    row += [Status(status).word, _as_text(reason)]
+                    row += [Status(status).word, as_text(reason)]
                 rows.writerow(row)
 
     def plot(self, path: Path) -> None:

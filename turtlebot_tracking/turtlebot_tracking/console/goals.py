@@ -15,7 +15,8 @@ from tracking_interfaces.srv import Disarm
 from tracking_util.errors import InputError
 from tracking_util.lifecycle import ManagedNode
 from turtlebot_tracking.console.connection import SILENCE
-from turtlebot_tracking.following.follower import DISTANCES, FollowerSettings
+from turtlebot_tracking.following.controller import DISTANCES
+from turtlebot_tracking.following.follower import FollowerSettings
 
 FOLLOWER_SILENCE = 3.0  # s
 

@@ -24,7 +24,7 @@ from turtlebot_tracking.console.server import Server
 from turtlebot_tracking.console.services import Services, is_on_target, selection_of
 from turtlebot_tracking.console.settings import ConsoleSettings
 from turtlebot_tracking.console.status import Reports, StatusFilter, Wording
-from turtlebot_tracking.following.follower import DISTANCES
+from turtlebot_tracking.following.controller import DISTANCES
 from turtlebot_tracking.tracking.states import Status
 
 TICK = 0.15  # s

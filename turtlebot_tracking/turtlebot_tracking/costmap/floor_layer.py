@@ -57,10 +57,7 @@ class FloorLayer:
         self._doubt[window] = np.minimum(doubt, VOID_AFTER)
         self._confirm(time, window, states == FloorState.LEVEL)
         window, places = self._cells_in(self._robot.outline, pose)
-        gaps = self._robot.gaps(places @ np.array([1, 1j]))
-        # Under the rim there may be an edge. But floor that is known to be there is empty.
-        known = (gaps < 0) & (self._supported[window] > 0) & (self._doubt[window] == 0)
-        self._confirm(time, window, known | (gaps < -SUPPORT_INSET))
+        self._confirm(time, window, self._robot.gaps(places @ np.array([1, 1j])) < -SUPPORT_INSET)
         # No straight edge can pass between the floor under the robot and level floor beyond.
         for run in floor.beyond:
             corners = self._indices(pose.to_world(np.vstack([run, self._support])))

@@ -55,7 +55,7 @@ class Bystanders:
         ]
 
     def walkers(self) -> list[Array]:
-        """Where those are who have come some way. A picture on a wall can pass for one who stands."""
+        """Where those are who have come some way. A picture on a wall can pass for a person."""
         known = (one for one in self._known.values() if one.person.is_detected)
         return [
             one.person.place for one in known if math.dist(one.origin, one.person.place) > 3 * BODY

@@ -12,6 +12,7 @@ from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
+DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 BODY = 0.25  # m from a person's centre to their side
 LEGS = 0.45  # m round a person in which obstacles are their own legs
 LEAST_GAP = 0.1  # m from a person's side; the robot waits rather than pass closer

@@ -16,6 +16,7 @@ from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.controller import (
     CONTROLLER,
+    DISTANCES,
     Controller,
     ControllerContext,
     Person,
@@ -29,7 +30,6 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 
 UNRANGED_FOR = 1.2  # s for which the last range is used
 CROWDED = 1.5  # m to somebody who may be in the way
-DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 
 
 @dataclass(frozen=True)

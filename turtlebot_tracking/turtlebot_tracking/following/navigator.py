@@ -8,9 +8,15 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, Grid
-from turtlebot_tracking.following.building_map import BLIND_ZONE, BuildingMap, Company, Trail
+from turtlebot_tracking.following.building_map import (
+    BLIND_ZONE,
+    BuildingMap,
+    Company,
+    Trail,
+    is_fixed,
+)
 from turtlebot_tracking.following.bystanders import Bystanders
-from turtlebot_tracking.following.controller import LEGS, ControllerContext, Person, Target
+from turtlebot_tracking.following.controller import BODY, LEGS, ControllerContext, Person, Target
 from turtlebot_tracking.following.crowd import Crowd
 from turtlebot_tracking.following.planner import STRIDE, Planner, Route, Scene
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
@@ -141,6 +147,12 @@ class Navigator:
         ahead, left = self._pose.to_local(near.places_of(near.cells >= GLIMPSED)).T
         before = (ahead > 0) & (np.abs(left) < radius + 1.5 * MARGIN)
         return float(ahead[before].min(initial=math.inf)) - radius
+
+    def is_half_hidden(self, place: Array) -> bool:
+        """Whether the line to that place grazes something that will stay."""
+        ends = np.array([self._pose.place, place])
+        near = self.building.window(ends.min(0) - BODY, ends.max(0) + BODY)
+        return bool((is_fixed(near.cells) & drawn(near, [ends], 0.8 * BODY)).any())
 
     def place_behind(self) -> Array:
         """The nearest known floor from which the camera could see what is ahead now."""

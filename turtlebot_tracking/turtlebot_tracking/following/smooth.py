@@ -15,7 +15,7 @@ from turtlebot_tracking.following import making_room
 from turtlebot_tracking.following.belief import Belief
 from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.candidates import Candidates
-from turtlebot_tracking.following.controller import ControllerContext, Person, Target
+from turtlebot_tracking.following.controller import DISTANCES, ControllerContext, Person, Target
 from turtlebot_tracking.following.navigator import Navigator
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
 from turtlebot_tracking.following.search import Search
@@ -32,6 +32,7 @@ NEGLIGIBLE = 0.03  # m/s
 ARRIVED = 0.13  # m
 COMING = (1.1, 3.0)  # m between which a target who walks at the robot is given way to
 INSPECT_FROM = 1.6  # m
+SHOWS_AFTER, STEP_OUT = 4.0, 0.35  # s, and m
 LONGEST_MANOEUVRE = 6.0  # s
 SEARCH_STRIDE = 3  # cells of the map to one of those on which the search is planned
 STILL = np.zeros(2)
@@ -77,7 +78,7 @@ class SmoothController:
         self._lane, self._stall, self._face_off = Lane(), Stall(), making_room.FaceOff()
         self._search: Search | None = None
         self._time, self._rethought, self._made_room = 0.0, -math.inf, -math.inf
-        self._is_held_up = False
+        self._is_held_up, self._hidden_for = False, 0.0
         self._enter(Phase.FOLLOWING, STILL)
 
     def _enter(self, phase: Phase, place: Array) -> None:
@@ -221,6 +222,15 @@ class SmoothController:
                 return self._sought
         return Goal(self._place, STILL, -ARRIVED)
 
+    def _distance(self, place: Array) -> float:
+        """Somebody who waits half behind a corner may not see the robot, so it shows itself."""
+        if self._sightings.velocity.any():
+            self._hidden_for = 0.0
+        elif self._is_due and self._navigator.is_half_hidden(place):
+            self._hidden_for += RETHINK_PERIOD
+        wanted = self._target.distance
+        return max(wanted - STEP_OUT, DISTANCES[0]) if self._hidden_for > SHOWS_AFTER else wanted
+
     def _behind_target(self) -> Goal:
         here, target = self._pose.place, self._target
         last = target if target.in_view else self._sightings
@@ -228,5 +238,5 @@ class SmoothController:
         place = last.place + velocity * min(target.unseen, self._settings.coast)
         self._lane.update(target, self._navigator.building, here, self._robot, self._elapsed)
         offset = self._lane.offset
-        behind = math.sqrt(max(target.distance**2 - float(offset @ offset), 0.0))
+        behind = math.sqrt(max(self._distance(place) ** 2 - float(offset @ offset), 0.0))
         return Goal(place + offset, velocity, behind, is_watched=True)

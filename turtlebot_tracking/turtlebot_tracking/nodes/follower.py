@@ -25,9 +25,8 @@ from tracking_util.pose import Velocity
 from tracking_util.spinning import run
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import side
-from turtlebot_tracking.following.controller import Side
+from turtlebot_tracking.following.controller import DISTANCES, Side
 from turtlebot_tracking.following.follower import (
-    DISTANCES,
     Ending,
     Follower,
     FollowerSettings,

@@ -12,6 +12,8 @@ from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.robot_model import RobotModel
 
 NOTICEABLE = np.array([0.002, 0.005])  # m and rad of change in odometry
+# m and rad that a base may drop as it stops. As travel, they would pin it beside an obstacle.
+SLACK = np.array([0.015, 0.02])
 MOST_UNEXPLAINED = np.array([0.1, 0.6])  # m and rad commanded while odometry stayed still
 HISTORY = 2.0  # s
 
@@ -80,7 +82,8 @@ class CommandedMotion:
     def underway(self, posed_at: float, now: float) -> Underway:
         """Travel that odometry has not shown counts too: odometry may be what has stopped."""
         since = posed_at - self._robot.latency
-        distance, turn = self._integral(since, now, sent=False) + self._unexplained
+        unexplained = self._unexplained - self._unexplained.clip(-SLACK, SLACK)
+        distance, turn = self._integral(since, now, sent=False) + unexplained
         return Underway(float(distance), float(turn), self._velocity(now))
 
     def _before(self, now: float) -> _Command:
