@@ -131,6 +131,21 @@ def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequen
         assert math.isfinite(linear + angular)
 
 
+@pytest.mark.parametrize("yaw", np.linspace(0, 1.5, 7))
+def test_the_creep_after_a_start_is_as_long_whichever_way_the_robot_faces(render, yaw):
+    guard, depth, driven = Guard(GuardSettings()), render(wall=50), 0.0
+    guard.arm(0)
+    for now in np.arange(0, 6, 0.1):
+        pose = Pose(driven * math.cos(yaw), driven * math.sin(yaw), yaw)
+        inputs = {"odometry": pose, "depth": depth, "hazards": [], "request": FULL_AHEAD}
+        for name, value in inputs.items():
+            hear(guard, name, now, value)
+        if (speed := guard.command(now).linear) > 0.15:
+            break
+        driven += speed / 10
+    assert 0.33 < driven < 0.5
+
+
 def test_millimetres_that_the_base_dropped_do_not_count_as_travel_for_ever():
     motion = CommandedMotion(RobotModel())
     for now in np.arange(0, 3, 0.1):

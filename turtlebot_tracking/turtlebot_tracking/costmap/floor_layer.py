@@ -41,8 +41,13 @@ class FloorLayer:
     def grid(self, since: float) -> Grid:
         """Floor that was last seen before `since` is unchecked."""
         cells = np.full((CELLS, CELLS), UNKNOWN, np.int8)
-        sliver = np.ones((round(SLIVER / RESOLUTION) | 1,) * 2, np.uint8)
-        for known, value in ((self._supported > 0, UNCHECKED), (self._seen_at > since, CLEAR)):
+        square = np.ones((round(SLIVER / RESOLUTION) | 1,) * 2, np.uint8)
+        # Round, so that how far the robot creeps does not depend on which way it faces.
+        layers = (
+            (self._supported > 0, square, UNCHECKED),
+            (self._seen_at > since, _disc(SLIVER), CLEAR),
+        )
+        for known, sliver, value in layers:
             cells[cv2.morphologyEx(known.view(np.uint8), cv2.MORPH_CLOSE, sliver) > 0] = value
         if (drops := self._doubt >= VOID_AFTER).any():
             cells[cv2.dilate(drops.view(np.uint8), _disc(2 * EDGE_MARGIN)) > 0] = BLOCKED
@@ -57,7 +62,12 @@ class FloorLayer:
         self._doubt[window] = np.minimum(doubt, VOID_AFTER)
         self._confirm(time, window, states == FloorState.LEVEL)
         window, places = self._cells_in(self._robot.outline, pose)
-        self._confirm(time, window, self._robot.gaps(places @ np.array([1, 1j])) < -SUPPORT_INSET)
+        gaps = self._robot.gaps(places @ np.array([1, 1j]))
+        # Under the rim there may be an edge. But known floor under the flanks is empty.
+        flanks = (gaps < 0) & (np.abs(places[..., 0]) < SUPPORT_INSET) & (self._doubt[window] == 0)
+        self._confirm(
+            time, window, (gaps < -SUPPORT_INSET) | flanks & (self._supported[window] > 0)
+        )
         # No straight edge can pass between the floor under the robot and level floor beyond.
         for run in floor.beyond:
             corners = self._indices(pose.to_world(np.vstack([run, self._support])))
