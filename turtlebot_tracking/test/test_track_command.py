@@ -219,6 +219,7 @@ def interrupted(source, folder, number):
     command = [sys.executable, "-m", "turtlebot_tracking", source, *BOX, "--video", "out.mp4"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     folder.mkdir()
+    command = ["env", "--default-signal", *command]  # the tests may run under nohup
     with subprocess.Popen(command, cwd=folder, text=True, **pipes) as process:
         assert all(process.stdout.readline() for _ in range(6))
         process.send_signal(number)

@@ -178,3 +178,13 @@ def test_a_likely_newcomer_has_a_high_probability_before_they_are_adopted():
     newcomer, stranger = sorted(scene.tracks.live, key=lambda track: -track.person.box.x)
     probabilities = scene.identity.probabilities
     assert probabilities[newcomer.id] > 10 * probabilities[stranger.id]
+
+
+def test_a_view_is_not_learnt_while_a_stranger_who_was_close_by_goes_undetected():
+    target, stranger = person(100, RED, (1.2, 0)), person(200, BLUE, (1.1, 0.4))
+    scene = Scene(target, stranger)
+    for _ in range(5):
+        scene.see(target, stranger)
+    for share in np.linspace(0, 0.6, 12):
+        scene.see(person(100, np.sqrt(1 - share**2) * RED + share * BLUE, (1.2, 0)))
+    assert similarities([scene.identity.target.gallery], BLUE[None], SIMILARITY).item() < 0.05

@@ -18,6 +18,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 VIEWS = 8  # in a track's gallery
 OVERLAP = 0.3  # of a box, from which it also shows somebody else
 ELBOW_ROOM, SAME_PERSON = 0.5, 0.3  # m between two people, and between two tracks of one
+SHARED_BOX = 0.8  # m between two people who may be found as one
 PULL, JUMP = 0.1, 0.3  # m
 REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
 STEADIEST = 0.95  # similarity; more shows only that the person has not moved
@@ -189,11 +190,26 @@ class Tracks:
             box = track.person.box
             covered = sum(box.intersection(other).area for other in boxes if other is not box)
             is_clean = track.person.score >= settings.sure_score and covered < OVERLAP * box.area
-            is_clean &= not track.has_jumped
+            is_clean &= not (track.has_jumped or self._hides_somebody(track, seen, time))
             if is_clean and math.isfinite(margin):  # a new track began with this view
                 track.gallery.add(track.person.embedding)
             matches.append(Match(track, margin, is_clean))
         return matches
+
+    def _hides_somebody(
+        self, track: Track, seen: dict[int, tuple[Track, float]], time: float
+    ) -> bool:
+        """Two people who are close together are often found as one, and that view is of neither."""
+        if not (motion := track.on_floor):
+            return False
+        found = {other for other, _ in seen.values()}
+        missing = (
+            other.on_floor for other in self.live if other not in found and other.sightings > 2
+        )
+        return any(
+            other and math.dist(other.expected(time), motion.place) < SHARED_BOX
+            for other in missing
+        )
 
     def _continue(self, found: Detections) -> dict[int, tuple[Track, float]]:
         """The track and the margin for each detection that continues one."""
