@@ -35,9 +35,8 @@ class Sightings:
         while time - self._recent[0][0] > STEADYING:
             self._recent.popleft()
         if (speed := np.hypot(*target.velocity)) > 1.5 * STANDING:
-            pace = np.hypot(
-                *self.walked
-            )  # it falls slowly, since people slow down before they stop
+            # The pace falls slowly, since people slow down before they stop.
+            pace = np.hypot(*self.walked)
             self.walked = target.velocity / speed * max(speed, pace + (speed - pace) / 20)
 
     def _latest(self, seconds: float = STEADYING) -> list[Target]:

@@ -18,6 +18,7 @@ from turtlebot_tracking.following.controller import ControllerContext
 from turtlebot_tracking.following.crowd import Crowd
 from turtlebot_tracking.following.steering import GENTLE_BRAKING, MARGIN, REACTION, TURNING, Goal
 from turtlebot_tracking.robot_model import CREEP, RobotModel
+from turtlebot_tracking.sensing.motion import COAST
 
 STEP = 0.2  # s
 TIMES = STEP * np.arange(1, 13)
@@ -27,7 +28,6 @@ PACES = np.array([1.0, 0.5, 0.0])  # shares of the wanted speed while the headin
 WIDEST_TURN = 1.0  # rad off its heading, from which the robot turns on the spot
 STRAIGHT = 0.25  # rad; after a larger turn, the floor just ahead has not been in view
 OPENING = 0.08  # m of room for each metre, by which it must get out of a tight spot
-COAST = 1.5  # s for which the goal is taken to keep moving
 # What each is worth, in metres of progress.
 TURN_COST, SPIN_COST = 0.45, 0.06  # a radian between the heading and the route, and one turned
 CHANGE_COST = 0.04  # a radian between this choice and the last

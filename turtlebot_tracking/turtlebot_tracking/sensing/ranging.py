@@ -72,11 +72,12 @@ class Surroundings:
         seen_at = self._colour.sight(points)[0]
         return points[~((seen_at < sides[0]) | (seen_at > sides[1]))]
 
+    def _ray(self, column: float, row: float) -> Array:
+        return self.view.rays(*self.intrinsics.slopes(np.array(column), np.array(row), self.shape))
+
     def _foot(self, box: Box) -> Array | None:
         """Where the ray through the box's bottom edge meets the floor, in the base's frame."""
-        ray = self.view.rays(
-            *self.intrinsics.slopes(np.array(box.centre[0]), np.array(box.bottom), self.shape)
-        )
+        ray = self._ray(box.centre[0], box.bottom)
         return (
             (self._colour.origin - ray * self.view.origin[2] / ray[2])[:2]
             if ray[2] < -0.02
@@ -145,9 +146,7 @@ class Surroundings:
     def _by_head_and_feet(self, box: Box, foot: Array) -> Array:
         """From a low camera, far feet are almost on the horizon, and the head says much more."""
         origin, height = self._colour.origin[:2], self.view.camera.height
-        ray = self.view.rays(
-            *self.intrinsics.slopes(np.array(box.centre[0]), np.array(box.y), self.shape)
-        )
+        ray = self._ray(box.centre[0], box.y)
         rise, above = ray[2] / math.hypot(*ray[:2]), STATURE - height
         if box.y < AT_TOP * self.shape[0] or rise <= 0:
             return foot
@@ -161,9 +160,7 @@ class Surroundings:
         """Without the furniture in front: there the box's top would be too low for a head."""
         if box.y < AT_TOP * self.shape[0]:
             return fixes
-        ray = self.view.rays(
-            *self.intrinsics.slopes(np.array(box.centre[0]), np.array(box.y), self.shape)
-        )
+        ray = self._ray(box.centre[0], box.y)
         rise, height = ray[2] / math.hypot(*ray[:2]), self.view.camera.height
         statures = [height + rise * self.pose.polar(fix.place)[0] for fix in fixes]
         upright = any(abs(stature - STATURE) < 3 * STATURE_SPREAD for stature in statures)
