@@ -26,8 +26,6 @@ THETAS = (0.6, 0.7, 0.8)
 BASES = ("noisy", "good")
 PORTRAITS = 20
 LARGE = (1920, 988)  # the size of the paper's pictures
-# Training the per-image network takes nearly all the time, so it is scored on a sample.
-SAMPLE = slice(2, None, 8)
 REGIONS = {
     n: Options("paper", skip=frozenset(["network"]), preclassifier=n) for n in PRECLASSIFIERS
 }
@@ -67,13 +65,8 @@ def _variants(image: Image, truth: Alpha, ways: dict[str, Options]) -> Errors:
 
 
 def variants(picture: Path) -> Errors:
-    return _variants(read_frame(picture), truth_of(picture), REGIONS)
-
-
-def with_network(picture: Path) -> Errors:
-    return _variants(
-        read_frame(picture), truth_of(picture), REGIONS | {"network": Options("paper")}
-    )
+    ways = REGIONS | {"network": Options("paper")}
+    return _variants(read_frame(picture), truth_of(picture), ways)
 
 
 def cluttered(picture: Path, room: Path) -> Errors:
@@ -117,7 +110,7 @@ def report(bench: Bench) -> None:
             theta,
             *(f"{1000 * (far[f'{b} base'][0] - far[f'{b} {name} {theta}'][0]):.1f}" for b in BASES),
         ]
-        for name, theta in product(REGIONS, THETAS)
+        for name, theta in product([*REGIONS, "network"], THETAS)
     ]
     table("Table 1: fall in MSE x 1000", ["regions", "theta", *BASES], gains)
     _compare("Tables 2 and 3, distant people", far)
@@ -125,6 +118,3 @@ def report(bench: Bench) -> None:
     _compare("The paper's setting", _mean([bench.once(cluttered, *pair) for pair in pairs]))
     portraits = [*close[0], *close[1]][:PORTRAITS]
     _compare("Table 4, portraits", _mean([bench.once(variants, path) for path in portraits]))
-    for name, pictures in (("distant people", distant[SAMPLE]), ("portraits", close[0])):
-        found = [bench.once(with_network, path) for path in tqdm(pictures, leave=False)]
-        _compare(f"The network, on {len(found)} {name}", _mean(found))
