@@ -3,7 +3,6 @@
 import math
 import os
 import secrets
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,7 +12,6 @@ from typing import Any, Generic, TypeVar
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.callback_groups import CallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
@@ -24,18 +22,12 @@ from tracking_interfaces.msg import Heartbeat
 from tracking_util import parameters
 from tracking_util.clock import watchdog_clock
 from tracking_util.diagnostics import Report
+from tracking_util.inbox import Inbox, NeverRun, has_waited
 from tracking_util.qos import LATEST
 
 S = TypeVar("S")
 HEARTBEAT_PERIOD = 1.0  # s
 silent = partial(SubscriptionEventCallbacks, use_default_callbacks=False)
-
-
-class _NeverRun(CallbackGroup):
-    """The executor leaves these subscriptions alone, so only a message that is taken costs time."""
-
-    def can_execute(self, entity: object) -> bool:
-        return False
 
 
 class ManagedNode(LifecycleNode, Generic[S]):
@@ -107,8 +99,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         """
 
         def while_active(message: Any, info: dict[str, Any]) -> None:
-            received = info["received_timestamp"] * 1e-9  # 0 where the middleware keeps none
-            if self.active and not (received and time.time() - received > within):
+            if self.active and not has_waited(info, within):
                 callback(message)
 
         subscription = self.create_subscription(
@@ -117,24 +108,15 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._connections.callback(self.destroy_subscription, subscription)
         return lambda: self.destroy_subscription(subscription)
 
-    def latest(self, kind: type, topic: str) -> Callable[[], Any]:
-        """Subscribe until deactivation. Returns a function that gives a new message, or None."""
+    def inbox(
+        self, kind: type, topic: str, qos: QoSProfile = LATEST, *, within: float = math.inf
+    ) -> Inbox:
+        """As `listen`, for messages that can wait until the node needs them."""
         subscription = self.create_subscription(
-            kind,
-            topic,
-            lambda _: None,
-            LATEST,
-            callback_group=_NeverRun(),
-            event_callbacks=silent(),
+            kind, topic, lambda _: None, qos, callback_group=NeverRun(), event_callbacks=silent()
         )
         self._connections.callback(self.destroy_subscription, subscription)
-
-        def take() -> Any:
-            with subscription.handle:
-                taken = subscription.handle.take_message(kind, False)
-            return taken and taken[0]
-
-        return take
+        return Inbox(subscription, within)
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on the watchdog clock until deactivation."""

@@ -42,7 +42,7 @@ class DepthRays:
         rows, columns = full.depth.shape
         down, across = max(1, rows // ROWS), max(1, columns // COLUMNS)
         size = columns // across, rows // down
-        filled = np.where(full.depth > 0, full.depth, NONE)
+        filled = np.fmin(full.depth, NONE)
         # Along a row the floor's depth hardly changes, so the nearest of several columns keeps a
         # thin pole and invents nothing.
         thinned = _nearest(filled, 1, across, size)
@@ -163,8 +163,10 @@ class DepthRays:
 
 def _nearest(depth: Array, rows: int, columns: int, size: tuple[int, int]) -> Array:
     """The least depth in a window round each pixel of a smaller image."""
-    least = cv2.erode(depth, np.ones((rows, columns), np.uint8))
-    return cv2.resize(least, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    for window, smaller in (((rows, 1), (depth.shape[1], size[1])), ((1, columns), size)):
+        least = cv2.erode(depth, np.ones(window, np.uint8)) if max(window) > 1 else depth
+        depth = cv2.resize(least, smaller, interpolation=cv2.INTER_NEAREST_EXACT)
+    return depth
 
 
 def _despeckled(depth: Array) -> Array:

@@ -34,7 +34,9 @@ class DepthSource:
         self._is_frozen = False
 
     def observe(self, reading: DepthReading, pose: Pose) -> Observation:
-        depth = np.where(reading.depth < IMPOSSIBLE, reading.depth, np.float32("nan"))
+        depth = reading.depth
+        if (unread := (depth <= 0) | (depth >= IMPOSSIBLE)).any():
+            depth = np.where(unread, np.float32("nan"), depth)
         view = self._floor.view(depth, reading.intrinsics, reading.camera)
         # Later it is only an obstruction, since the robot must be able to turn from a near wall.
         if self._floor.fit is None and np.mean(depth > 0) < LEAST_VALID:

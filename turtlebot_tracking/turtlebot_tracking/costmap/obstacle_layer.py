@@ -15,8 +15,10 @@ KEY_WEIGHTS = np.array([1 << 36, 1 << 8, 1])
 RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
 SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
+GLIMPSE = 0.45  # s; a walker's leg stays no longer in one place
 VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
 NEAR = 1.0  # m
+FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height that make a leg
 SIDEWAYS = np.outer([-1, 0, 1], [0, RESOLUTION, 0])
 VOXEL = np.dtype(
     [
@@ -26,12 +28,28 @@ VOXEL = np.dtype(
         ("last_hit", "f8"),
         ("support", "i1"),  # hits less misses, up to MOST_MISSES
         ("appeared", "?"),  # a ray passed through it not long before its first hit
+        ("left_behind", "?"),  # what stood on it has gone, and it has not been hit since
     ]
 )
 
 
 def _local(pose: Pose, points: Array) -> Array:
     return np.column_stack([pose.to_local(points[:, :2]), points[:, 2]])
+
+
+def _left_behind(points: Array, is_gone: Array) -> Array:
+    """Which points lie under something upright that has wholly gone, as feet do under legs."""
+    near, found = np.hypot(*points.T[:2]) < NEAR, np.zeros(len(points), bool)
+    if not (near & is_gone).any():
+        return found
+    places, heights, rest = points[:, :2] @ (1, 1j), points[:, 2], np.flatnonzero(near & ~is_gone)
+    beside = np.abs(places[rest, None] - places[near & is_gone]) < FOOT
+    top = np.where(beside, heights[near & is_gone], -np.inf).max(1)
+    bottom = np.where(beside, heights[near & is_gone], np.inf).min(1)
+    under, bottom = rest[top - bottom > SHIN], bottom[top - bottom > SHIN]
+    beside = np.abs(places[under, None] - places[rest]) < FOOT
+    found[under] = ~(beside & (heights[rest] > bottom[:, None])).any(1)
+    return found
 
 
 class ObstacleLayer:
@@ -51,13 +69,14 @@ class ObstacleLayer:
 
     @property
     def glimpsed(self) -> Array:
-        return self._voxels["last_hit"] - self._voxels["first_hit"] < 2 * SETTLING
+        return self._voxels["last_hit"] - self._voxels["first_hit"] < GLIMPSE
 
     @property
     def moving(self) -> Array:
-        """Whether each voxel came into free space and was seen there only briefly."""
+        """Whether each voxel came into free space and was seen only briefly, or was left behind."""
         voxels = self._voxels
-        return voxels["appeared"] & (voxels["last_hit"] - voxels["first_hit"] < SETTLING)
+        is_brief = voxels["last_hit"] - voxels["first_hit"] < SETTLING
+        return voxels["appeared"] & is_brief | voxels["left_behind"]
 
     def update(self, time: float, observation: Observation) -> None:
         pose, voxels = observation.pose, self._voxels
@@ -69,6 +88,8 @@ class ObstacleLayer:
         local = _local(pose, voxels["point"])
         rays = observation.rays(local)
         rays[again] = Ray.NOTHING
+        voxels["left_behind"] |= _left_behind(local, rays == Ray.PASSES)
+        voxels["left_behind"][again] = False
         voxels["support"] -= rays == Ray.NO_RETURN
         voxels["support"][again] = np.minimum(voxels["support"][again] + 1, MOST_MISSES)
         voxels["point"][again], voxels["last_hit"][again] = points[first[known]], time

@@ -26,7 +26,8 @@ from turtlebot_tracking.following.shapes import distances, drawn
 REACH = 12.0  # m round the robot; farther back, odometry has drifted by a door's width
 RECENTRE_AT = 2.0  # m
 OPEN = 0.3  # m across; wider than odometry shifts a wall between two looks
-OPEN_FOR = 15  # s; later, odometry may have shifted a wall on to that floor
+OPEN_FOR = 12  # m of driving; later, odometry may have shifted a wall on to that floor
+IDLE_DRIFT = 0.2  # m of driving that do as much harm to odometry as a second does
 BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.7, 2.5, 3.8  # m from the robot
 WALL_GOES_ON = 0.4  # m into what has not been seen
 TRAIL_SPACING = 0.15  # m
@@ -34,7 +35,8 @@ STAYING = MOVING + 1  # on a way, but it was still there when nobody was near it
 
 
 def is_fixed(cells: Array) -> Array:
-    return (cells == GLIMPSED) | (cells == BLOCKED)
+    """What was only glimpsed is often somebody who has walked on since."""
+    return cells == BLOCKED
 
 
 class Company(NamedTuple):
@@ -52,23 +54,24 @@ class BuildingMap:
     """
 
     def __init__(self, half_view: float) -> None:
-        self._half_view, self._time = half_view, 0.0
+        self._half_view, self._driven = half_view, 0.0
         self._centre = np.full(2, math.inf)
 
     def _centre_on(self, place: Array, costmap: Grid) -> None:
         if np.isinf(self._centre).any():
             self.grid = costmap
-            # For each cell, the whole seconds for which it still counts as a way.
+            # For each cell, the whole metres for which it still counts as a way.
             self._ways = replace(costmap, cells=np.zeros_like(costmap.cells))
         self._centre, corners = place, (place - REACH, place + REACH)
         self.grid, self._ways = self.grid.window(*corners), self._ways.window(*corners)
         self._ways.cells[self._ways.cells == UNKNOWN] = 0
 
-    def update(self, costmap: Grid, pose: Pose, people: Company, elapsed: float) -> None:
+    def update(self, costmap: Grid, pose: Pose, people: Company, driven: float) -> None:
+        """`driven` is in metres since the last update."""
         if math.dist(pose.place, self._centre) > RECENTRE_AT:
             self._centre_on(pose.place, costmap)
-        seconds, self._time = divmod(self._time + elapsed, 1)
-        if seconds:
+        metres, self._driven = divmod(self._driven + driven, 1)
+        if metres:
             self._ways.cells[self._ways.cells > 0] -= 1
         first = self.grid.index(costmap.place(np.zeros(2))).clip(0)
         rows, columns = costmap.cells.shape
@@ -93,7 +96,7 @@ class BuildingMap:
         # The costmap forgets what is far. And floor that it has only inferred may carry a wall.
         is_news = (new.cells != UNKNOWN) | was_passing
         np.copyto(part, new.cells, where=is_news & ~((new.cells == UNCHECKED) & (part == UNKNOWN)))
-        part[part == MOVING] = GLIMPSED
+        part[part == MOVING] = BLOCKED
         passing = (part >= GLIMPSED) & ((ways > 0) | (came | was_passing) & ~stays)
         part[passing] = np.where(stays[passing], STAYING, MOVING)
         part[(part == UNKNOWN) & (ways > 0)] = UNCHECKED

@@ -74,7 +74,8 @@ class Bystanders:
         for number, one in list(self._known.items()):
             if number not in detected:
                 one.coast(elapsed)
-                if self._has_gone(one, pose, taken):
+                was_target = target.in_view and one.person.target_probability > 0.5
+                if was_target or self._has_gone(one, pose, taken):
                     del self._known[number]
         for number, person in detected.items():
             self._known.setdefault(number, _Bystander(person, person.place)).detect(person, elapsed)

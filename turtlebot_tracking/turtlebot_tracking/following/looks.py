@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.ndimage import median_filter, minimum_filter1d
 
 from tracking_util.arrays import Array
 from turtlebot_tracking.costmap.grid import Grid
@@ -15,6 +14,7 @@ from turtlebot_tracking.following.controller import BODY
 from turtlebot_tracking.following.shapes import drawn
 
 RAYS = np.linspace(0, math.tau, 180, endpoint=False)
+NEIGHBOURS = (np.arange(len(RAYS))[:, None] + np.arange(-2, 3)) % len(RAYS)
 ALONG_RAY = np.arange(0.25, 6.0, 0.07)  # m
 UNBOUNDED = 100.0  # m
 PASSING = 0.7  # m from the robot to a wall that let somebody get by
@@ -51,4 +51,4 @@ def free_ranges(building: Grid, place: Array, people: Sequence[Array]) -> Array:
         (points.imag / near.resolution).astype(int), (points.real / near.resolution).astype(int)
     ]
     ranges = np.where(hits.any(1), ALONG_RAY[hits.argmax(1)], UNBOUNDED)
-    return minimum_filter1d(median_filter(ranges, 5, mode="wrap"), 5, mode="wrap")
+    return np.median(ranges[NEIGHBOURS], 1)[NEIGHBOURS].min(1)

@@ -19,7 +19,7 @@ LANE = 0.65  # m from the middle of their way, at which the robot is no longer i
 PASSING = 0.55  # m from the robot to a wall, within which nobody gets by
 MEETING = 0.9  # m from the person, within which it does not go
 TURN_COST = 0.8  # m of driving for a radian
-FACE_TO_FACE, STILL, STUCK_AFTER = 0.8, 0.05, 3.0  # m, m/s and s
+FACE_TO_FACE, STILL, STUCK_AFTER = 0.8, 0.05, 4.0  # m, m/s and s
 LANE_COST = 10.0  # m of driving that each metre out of their way is worth
 
 

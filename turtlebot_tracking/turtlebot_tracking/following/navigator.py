@@ -1,6 +1,7 @@
 """What the robot knows of its surroundings, and how it gets through them to a goal."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, Grid
 from turtlebot_tracking.following.building_map import (
     BLIND_ZONE,
+    IDLE_DRIFT,
     BuildingMap,
     Company,
     Trail,
@@ -41,8 +43,9 @@ IMPATIENCE, MOST_IMPATIENCE = 0.8, 5.0  # s without progress in which comfort ce
 class Navigator:
     def __init__(self, context: ControllerContext, personal_space: float) -> None:
         self._robot, self._personal_space = context.robot, personal_space
-        self._map = BuildingMap(context.camera.half_view)
-        self.bystanders = Bystanders(context.camera.half_view)
+        self._half_view = context.camera.half_view
+        self._map, self.bystanders = BuildingMap(self._half_view), Bystanders(self._half_view)
+        self._checked: deque[Array] = deque(maxlen=2)
         self._sampler, self._choice = TrajectorySampler(context), Choice(0.0, 0.0)
         self.own_trail, self.moving = Trail(4.0), Velocity()
         self._mapped_from: Pose | None = None
@@ -72,9 +75,9 @@ class Navigator:
             self.moving = Velocity(*np.divide(moved, self._unmapped).tolist())
         own = [target.place] * target.in_view
         seen = [person.place for person in people if person.is_detected]
-        self._map.update(
-            costmap, pose, Company(seen + own, self.bystanders.walkers() + own), self._unmapped
-        )
+        company = Company(seen + own, self.bystanders.walkers() + own)
+        driven = (abs(self.moving.linear) + IDLE_DRIFT) * self._unmapped
+        self._map.update(costmap, pose, company, driven)
         self.own_trail.add(pose.place)
         self._mapped_from, self._unmapped = pose, 0.0
 
@@ -147,6 +150,21 @@ class Navigator:
         ahead, left = self._pose.to_local(near.places_of(near.cells >= GLIMPSED)).T
         before = (ahead > 0) & (np.abs(left) < radius + 1.5 * MARGIN)
         return float(ahead[before].min(initial=math.inf)) - radius
+
+    def unchecked_mark(self) -> Array | None:
+        """The nearest mark beside the view that may be of somebody who has gone. Each only once."""
+        here = self._pose.place
+        near = self.building.window(here - BLIND_ZONE, here + BLIND_ZONE)
+        checked = drawn(near, self._checked, BODY)
+        marks = near.places_of((near.cells >= GLIMPSED) & ~is_fixed(near.cells) & ~checked)
+        local = self._pose.to_local(marks) @ (1, 1j)
+        aside = np.abs(np.angle(local))
+        is_beside = (aside > self._half_view / 2) & (aside < math.pi / 2)
+        gaps = np.where(is_beside, np.abs(local) - self._robot.half_width, np.inf)
+        if not (gaps < 4 * MARGIN).any():
+            return None
+        self._checked.append(marks[gaps.argmin()])
+        return self._checked[-1]
 
     def is_half_hidden(self, place: Array) -> bool:
         """Whether the line to that place grazes something that will stay."""

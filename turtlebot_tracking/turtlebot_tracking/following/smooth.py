@@ -21,14 +21,14 @@ from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
 from turtlebot_tracking.following.search import Search
 from turtlebot_tracking.following.side import Lane
 from turtlebot_tracking.following.sightings import Sightings
-from turtlebot_tracking.following.steering import Goal, attend
+from turtlebot_tracking.following.steering import Goal, attend, turn_to
 from turtlebot_tracking.robot_model import CREEP
 from turtlebot_tracking.safety.clearance import stoppable
 
 RETHINK_PERIOD = 0.35  # s between two choices of a place to go to
 RESPITE = 1.4  # s after making room, in which it sees what that has achieved
 DETECTION = 0.2  # s from coming into view to being noticed
-NEGLIGIBLE = 0.03  # m/s
+NEGLIGIBLE, WORTH_STARTING = 0.03, 0.2  # m/s; the gap keeps noise from rocking a robot at rest
 ARRIVED = 0.13  # m
 COMING = (1.1, 3.0)  # m between which a target who walks at the robot is given way to
 INSPECT_FROM = 1.6  # m
@@ -44,11 +44,12 @@ class Phase(Enum):
     INSPECTING = auto()  # somebody whom the tracker may yet recognise
     GIVING_WAY = auto()  # early, to a target who comes back
     MAKING_ROOM = auto()  # for somebody who is stuck
+    CHECKING = auto()  # whether what holds the robot up, from beside its view, is still there
     BACKING_UP = auto()
     RETREATING = auto()  # forwards, where it may not reverse
 
 
-MANOEUVRES = (Phase.GIVING_WAY, Phase.MAKING_ROOM, Phase.BACKING_UP, Phase.RETREATING)
+MANOEUVRES = set(Phase) - {Phase.FOLLOWING, Phase.SEARCHING, Phase.INSPECTING}
 
 
 class SmoothController:
@@ -77,6 +78,7 @@ class SmoothController:
         self._sightings, self._candidates = Sightings(), Candidates()
         self._lane, self._stall, self._face_off = Lane(), Stall(), making_room.FaceOff()
         self._search: Search | None = None
+        self._first_search: Search | None = None  # taken up again if a lead proves false
         self._time, self._rethought, self._made_room = 0.0, -math.inf, -math.inf
         self._is_held_up, self._hidden_for = False, 0.0
         self._enter(Phase.FOLLOWING, STILL)
@@ -85,6 +87,7 @@ class SmoothController:
         """`place` is where a manoeuvre ends, or where it began when backing up."""
         self.phase, self._place, self._entered = phase, place, self._time
         self._sought: Goal | None = None
+        self._is_resting = False
         self._navigator.forget_route()
 
     def compute(
@@ -108,17 +111,27 @@ class SmoothController:
         if target.in_view or not sightings:
             sightings.add(self._time - target.unseen, target, pose)
         if target.in_view:
-            self._search, self._candidates = None, Candidates()
+            self._search, self._first_search, self._candidates = None, None, Candidates()
             return
+        half_view, earlier = self._context.camera.half_view, self._candidates.lead
         self._candidates.update(people, self._elapsed)
-        if self._search is None:
-            last = sightings.place, sightings.velocity, sightings.walked
-            self._search = Search(Belief(*last, self._context.camera.half_view))
-        belief = self._search.belief
-        belief.watch(pose.yaw, self._elapsed)
-        if self._is_due or not belief.looks:
-            others = [person.place for person in people if person.is_seen]
-            belief.conclude_look(self._navigator.building, pose, others)
+        if self._first_search is None:
+            # Somebody who walked up to the robot has stopped only because it is in their way.
+            towards = pose.place - sightings.place
+            is_held = np.hypot(*towards) < COMING[0] and sightings.walked @ towards > 0
+            velocity = sightings.walked if is_held else sightings.velocity
+            last = sightings.place, velocity, sightings.walked
+            self._first_search = Search(Belief(*last, half_view))
+        if (lead := self._candidates.lead) is None or self._search is None:
+            self._search = self._first_search
+        if lead and lead is not earlier:
+            velocity = lead.velocity * (np.hypot(*lead.velocity) > STANDING)
+            self._search = Search(Belief(lead.place, velocity, lead.velocity, half_view))
+        others = [person.place for person in people if person.is_seen]
+        for belief in {self._search.belief, self._first_search.belief}:
+            belief.watch(pose.yaw, self._elapsed)
+            if self._is_due or not belief.looks:
+                belief.conclude_look(self._navigator.building, pose, others)
 
     def _next_phase(self) -> tuple[Phase, Array] | None:
         here, phase = self._pose.place, self.phase
@@ -128,7 +141,8 @@ class SmoothController:
         if phase in MANOEUVRES and not self._is_over():
             return None
         if self._is_held_up and phase not in MANOEUVRES:
-            return Phase.BACKING_UP, here
+            mark = self._navigator.unchecked_mark()
+            return (Phase.BACKING_UP, here) if mark is None else (Phase.CHECKING, mark)
         if phase in (Phase.GIVING_WAY, Phase.MAKING_ROOM):
             self._made_room = self._time
         if self._is_due and self._time - self._made_room > RESPITE and (room := self._make_room()):
@@ -139,6 +153,8 @@ class SmoothController:
     def _is_over(self) -> bool:
         if self._is_held_up or self._time - self._entered > LONGEST_MANOEUVRE:
             return True
+        if self.phase is Phase.CHECKING:
+            return abs(self._pose.polar(self._place)[1]) < self._context.camera.half_view / 3
         is_near = math.dist(self._pose.place, self._place) < ARRIVED
         if self.phase is Phase.BACKING_UP:
             return not is_near and self._navigator.room_ahead() > VIEWING_DISTANCE
@@ -189,9 +205,12 @@ class SmoothController:
         """Also whether the robot should be getting somewhere."""
         if self.phase is Phase.BACKING_UP:
             return Velocity(-self._robot.max_reverse, 0.0), True
+        if self.phase is Phase.CHECKING:
+            return Velocity(0.0, turn_to(self._pose.polar(self._place)[1], self._robot)), True
         goal, pose, navigator = self._goal(), self._pose, self._navigator
         speed = float(goal.speed(np.array(complex(*pose.place)), complex(*goal.place)))
-        if speed < NEGLIGIBLE:
+        self._is_resting = speed < (WORTH_STARTING if self._is_resting else NEGLIGIBLE)
+        if self._is_resting:
             navigator.forget_route()
             return self._scanning(attend(pose, goal, speed, self._robot)), False
         velocity = self._scanning(navigator.drive(goal, waits=self.phase not in MANOEUVRES))

@@ -1,7 +1,6 @@
 """The follower node: serves the `follow` action, and asks the guard for velocity."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -19,6 +18,7 @@ from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, People, Target
 from tracking_interfaces.srv import Disarm
 from tracking_util.diagnostics import Report
+from tracking_util.inbox import Inbox
 from tracking_util.introspection import RecordableActionServer
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pose import Velocity
@@ -36,7 +36,7 @@ from turtlebot_tracking.following.follower import (
 )
 from turtlebot_tracking.nodes.conversions import bystanders_of, grid_of, twist, vector_of
 from turtlebot_tracking.nodes.sender_watch import SenderWatch
-from turtlebot_tracking.nodes.streams import OdometryStream
+from turtlebot_tracking.nodes.streams import PolledOdometry
 from turtlebot_tracking.sensing.odometry import Odometry
 
 TICK = 0.05  # s
@@ -63,7 +63,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         super().__init__("follower", FollowerSettings, **options)
         self._goal: Goal | None = None
         self._outcome = "there is no goal"
-        self._stop_listening: Callable[[], object] | None = None
+        self._people: Inbox | None = None
         self._requests = self.create_publisher(Twist, "cmd_vel_requested", 1)
         self._arm = self.create_client(Trigger, "arm")
         self._disarm = self.create_client(Disarm, "disarm")
@@ -91,7 +91,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._grid: Grid | None = None
         self._target_at = self._grid_at = self._guard_at = self._alive_at = -math.inf
         self._guard_reason, self._ticked_at = "", self.now()
-        self._poses = OdometryStream(self, self._odometry.add)
+        self._poses = PolledOdometry(self, self._odometry.add)
         self.listen(OccupancyGrid, "free_space", self._on_free_space)
         self.listen(GuardState, "guard/state", self._on_guard, 10)
         self.listen(Target, "target", self._on_target)
@@ -149,9 +149,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         else:
             follower = Follower(self.settings, self._controller, self.now(), request)
         # Only during a goal, since a listener keeps the tracker's detector at work.
-        self._stop_listening = self._stop_listening or self.listen(
-            People, "people", self._on_people
-        )
+        self._people = self._people or self.inbox(People, "people")
         sender = None if handle.request.keep_alive else SenderWatch(self, "follow", self.now())
         selection = earlier.selection if earlier else None
         self._goal = goal = Goal(handle, follower, sender, selection, armed)
@@ -174,9 +172,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             self._outcome = message
             if disarm:
                 self._release_guard()
-            if code != Result.REPLACED and self._stop_listening:
-                self._stop_listening()
-                self._stop_listening = None
+            if code != Result.REPLACED and self._people:
+                self.destroy_subscription(self._people.subscription)
+                self._people = None
             if goal.sender:
                 goal.sender.close()
             self.get_logger().info(f"goal ended: {message}")
@@ -205,10 +203,6 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def _on_free_space(self, grid: OccupancyGrid) -> None:
         self._grid, self._grid_at = grid_of(grid), self.now()
 
-    def _on_people(self, people: People) -> None:
-        if self._goal:
-            self._goal.follower.people = bystanders_of(people)
-
     def _on_target(self, target: Target) -> None:
         self._end_if_stalled()
         self._target_at, goal = self.now(), self._goal
@@ -224,6 +218,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         elif target.selection != goal.selection:
             self._end(Result.NO_TARGET, "another target was selected")
         else:
+            self._poses.poll()
+            for people in self._people or ():
+                goal.follower.people = bystanders_of(people)
             place, moving = vector_of(target.position), vector_of(target.velocity)
             across = (target.box.x + target.box.width / 2) / max(target.image_width, 1)
             if target.has_position and np.isfinite([place, moving]).all():
@@ -235,6 +232,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
     def _tick(self) -> None:
         self._end_if_stalled()
         self._ticked_at = self.now()
+        self._poses.poll()
         if self._goal:
             self._drive(self._goal, steer=False)
 

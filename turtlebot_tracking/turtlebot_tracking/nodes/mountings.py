@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.time import Time
-from scipy.spatial.transform import Rotation
 
 from tracking_util.arrays import Array
 from tracking_util.errors import InputError
@@ -34,6 +33,9 @@ class Mountings:
                 "parameter tf_frame needs tf2_ros, which is not installed; leave it empty, and "
                 "give the sensors' places as parameters"
             ) from None
+        from scipy.spatial.transform import Rotation  # 40 MB, which only TF needs
+
+        self._rotation = Rotation
         self._buffer, self._unknown = tf2_ros.Buffer(), tf2_ros.TransformException
         # A robot in a namespace publishes its transforms either there or at the top.
         for topic in {node.resolve_topic_name("tf_static"), "/tf_static"}:
@@ -52,7 +54,7 @@ class Mountings:
                 f"TF has no static transform from {self._base!r} to {frame!r}; check tf_frame"
             ) from None
         place, turn = found.translation, found.rotation
-        axes = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix().T
+        axes = self._rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix().T
         return np.array([place.x, place.y, place.z]), axes
 
     def camera(self, settings: CameraSettings, frame: str) -> CameraSettings:

@@ -16,12 +16,14 @@ from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pixels import to_bgr, to_metres
 from tracking_util.pose import Pose
+from tracking_util.qos import EVERY
 from tracking_util.stamps import Ages
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.sensing.camera import Intrinsics
 
 LOG_PERIOD = 5.0  # s
+POLLED_WITHIN = 0.15  # s; what has waited for longer would be blamed on its sender
 INFO_PERIOD = 1.0  # s between two looks at camera_info while the image's size stays the same
 
 
@@ -74,7 +76,7 @@ class CameraStream(Stream):
         self._shape: tuple[int, ...] = ()
         self.intrinsics: Intrinsics | None = None
         self.warning = ""  # about camera_info, without which the images are still used
-        self._take_info = node.latest(CameraInfo, f"camera/{kind}/camera_info")
+        self._infos = node.inbox(CameraInfo, f"camera/{kind}/camera_info")
         images = image_topic(kind, compressed=node.settings.camera.compressed)
         listen_to_large(node, *images, self._receive)
 
@@ -90,7 +92,7 @@ class CameraStream(Stream):
         self._passed_at = time
 
     def _calibrate(self) -> None:
-        self._info = info = self._take_info() or self._info
+        self._info = info = [self._info, *self._infos][-1]
         self.intrinsics, self.warning = None, ""
         try:
             self.intrinsics = Intrinsics.calibrated(info.k, info.width, info.height, self._shape)
@@ -103,11 +105,25 @@ class OdometryStream(Stream):
     def __init__(self, node: ManagedNode[Any], callback: Callable[[float, Pose], object]) -> None:
         super().__init__(node, "odometry", "odometry")
         self._callback, self.frame = callback, "odom"
-        node.listen(Odometry, "odom", self._receive)
+        self._subscribe()
+
+    def _subscribe(self) -> None:
+        self._node.listen(Odometry, "odom", self._receive)
 
     def _use(self, time: float, message: Odometry) -> None:
         self.frame = message.header.frame_id or self.frame
         self._callback(time, Pose.of(message.pose.pose))
+
+
+class PolledOdometry(OdometryStream):
+    """Calls back only during `poll`."""
+
+    def _subscribe(self) -> None:
+        self._inbox = self._node.inbox(Odometry, "odom", EVERY, within=POLLED_WITHIN)
+
+    def poll(self) -> None:
+        for message in self._inbox:
+            self._receive(message)
 
 
 class ScanStream(Stream):

@@ -23,7 +23,7 @@ from tracking_util.spinning import run
 from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
-from turtlebot_tracking.nodes.streams import CameraStream, OdometryStream
+from turtlebot_tracking.nodes.streams import CameraStream, PolledOdometry
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Frame, Framer
@@ -75,7 +75,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._plugin_failure = ""
         self._frame: Frame | None = None
         self._estimate, self._throughput = Estimate(Status.NO_TARGET), Throughput()
-        self._poses = OdometryStream(self, self._framer.odometry.add)
+        self._poses = PolledOdometry(self, self._framer.odometry.add)
         self._depth = CameraStream(self, "depth", self._on_depth)
         self._colour = CameraStream(self, "color", self._on_colour)
 
@@ -87,6 +87,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._pipeline.retune(settings)
 
     def report(self) -> Report:
+        self._poses.poll()
         problem = self._colour.problem or self._depth.problem or self._poses.problem
         if not (self._frame and abs(self.now() - self._frame.time) < FRESH):
             problem = problem or "no colour images are arriving"
@@ -115,6 +116,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             self._track(*newest)
 
     def _track(self, time: float, image: Array, header: Header) -> None:
+        self._poses.poll()
         if self._frame and self._frame.image.shape != image.shape:
             self._pipeline.forget()  # its boxes mean nothing at another resolution
         self._frame = frame = self._framer.frame(time, image, self._colour.intrinsics)

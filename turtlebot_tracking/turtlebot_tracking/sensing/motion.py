@@ -22,6 +22,7 @@ class Motion:
 
     def __init__(self, time: float, place: Array, noise: float, agility: float) -> None:
         self.time, self.scale, self._agility = time, 1.0, agility
+        self.noise, self.measurements = noise, 1  # the latest one's error, and how many there were
         self._state = np.array([place, (0.0, 0.0)], float)
         self._covariance = noise**2, 0.0, WALKING**2  # of place, of both, and of velocity
 
@@ -55,12 +56,14 @@ class Motion:
 
     def likelihood(self, time: float, places: Array, noise: float) -> Array:
         """The log odds that each of `places` (n, 2) is this walker's, not a new person's."""
-        variance = self._predicted(time)[0] + noise**2
+        variance = self._predicted(time)[0] + max(noise, self.noise) ** 2
         errors = np.square((places - self.expected(time)) / self.scale).sum(-1) / variance
         return log_odds(errors, 2) + math.log(max(ANYWHERE / (math.tau * variance), 1))
 
     def update(self, time: float, place: Array, noise: float) -> None:
         (along, both, velocity), expected = self._predicted(time), self.expected(time)
+        if noise < self.noise:  # rough places share one error, which does not average out
+            along += self.noise**2
         total, error = along + noise**2, place - expected
         self._state = np.array(
             [expected + along / total * error, self.velocity + both / total * error]
@@ -70,4 +73,4 @@ class Motion:
             both * noise**2 / total,
             velocity - both**2 / total,
         )
-        self.time = time
+        self.time, self.noise, self.measurements = time, noise, self.measurements + 1

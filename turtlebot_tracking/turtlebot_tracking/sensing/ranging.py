@@ -22,7 +22,8 @@ SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 BODY_SHARE = 0.25  # of their box, that a person surely fills
 SHORTEST = 1.0  # m; the bottom edge of a lower box need not be at anybody's feet
-ROUGH = 0.6  # m: the error of a place that is judged from the box alone
+ROUGH = 0.6  # m: the largest error of a place that is judged from the box alone
+FAR = 12.0  # m, beyond which it is not judged at all
 FEET_ERROR = 0.1  # m from a walker's nearest foot to their centre, and the spread of that
 EDGE_ERROR = 0.015  # rad, of a box's bottom edge
 STATURE, STATURE_SPREAD = 1.7, 0.12  # m
@@ -34,11 +35,15 @@ STRAYING = 0.3  # m from the expected place that make a layer e times less likel
 
 class Fix(NamedTuple):
     place: Array  # in the odometry frame
-    exact: bool = True  # measured by depth, not judged from the box
+    spread: float = 0.0  # m, for a place that is judged from the box and not measured by depth
     share: float = 1.0  # how much of the box shows it, against what a person's body fills
 
+    @property
+    def exact(self) -> bool:
+        return not self.spread
+
     def error(self, noise: float) -> float:
-        return noise if self.exact else ROUGH
+        return max(noise, self.spread)
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,8 @@ class Surroundings:
         Something `standing` reaches the floor, so what is well in front of its feet is not it.
         """
         points, foot = self._points_in(box), self._foot(box)
+        if standing and self._is_beside_depth(box):  # its depth would be of the wall behind
+            return self._judged(box, foot, standing=True) if foot is not None else []
         # Nothing in the box stands much beyond the floor that its bottom edge shows.
         farthest = math.inf if foot is None else 1.3 * math.hypot(*foot) + 0.5
         ranges = np.hypot(points[:, 0], points[:, 1])
@@ -130,18 +137,29 @@ class Surroundings:
             Fix(self.pose.to_world(centre), share=min(count / (BODY_SHARE * len(points)), 1.0))
             for centre, count in layers
         ]
-        if (
-            foot is not None
-            and 0.925 * self.view.camera.depth_far < math.hypot(*foot) < 12
-            and unread > UNREAD
-        ):
+        if foot is None:
+            return fixes
+        if math.hypot(*foot) > 0.925 * self.view.camera.depth_far and unread > UNREAD:
             # Somebody within reach would fill their box, so a lesser layer is of somebody else.
-            fixes = [fix for fix in fixes if fix.share == 1]
-            place = self._by_head_and_feet(box, foot) if standing else foot
-            fixes.append(Fix(self.pose.to_world(place), exact=False))
-        elif standing and foot is not None:
+            judged = self._judged(box, foot, standing=standing)
+            if judged:
+                return [fix for fix in fixes if fix.share == 1] + judged
+        if standing:
             return self._weighed_by_feet(self._tall_enough(fixes, box), math.hypot(*foot), unread)
         return fixes
+
+    def _is_beside_depth(self, box: Box) -> bool:
+        """Colour has the wider view, and whoever the robot turns to comes in there."""
+        right, _ = self.intrinsics.slopes(np.array(box.centre[0]), np.zeros(()), self.shape)
+        return not self.view.field[0] < right < self.view.field[1]
+
+    def _feet_spread(self, feet: float) -> float:
+        return FEET_ERROR + EDGE_ERROR * feet**2 / self.view.camera.height
+
+    def _judged(self, box: Box, foot: Array, *, standing: bool) -> list[Fix]:
+        feet = math.hypot(*foot)
+        place = self._by_head_and_feet(box, foot) if standing else foot
+        return [Fix(self.pose.to_world(place), min(self._feet_spread(feet), ROUGH))] * (feet < FAR)
 
     def _by_head_and_feet(self, box: Box, foot: Array) -> Array:
         """From a low camera, far feet are almost on the horizon, and the head says much more."""
@@ -168,7 +186,7 @@ class Surroundings:
 
     def _weighed_by_feet(self, fixes: list[Fix], feet: float, unread: float) -> list[Fix]:
         """Hidden feet make a box end too high, but never too low: nobody stands behind its end."""
-        spread = FEET_ERROR + EDGE_ERROR * feet**2 / self.view.camera.height
+        spread = self._feet_spread(feet)
         behind = [max(self.pose.polar(fix.place)[0] - feet - FEET_ERROR, 0) for fix in fixes]
         chances = [math.exp(-0.5 * min(metres / spread, 6) ** 2) for metres in behind]
         best = max(chances, default=1.0)

@@ -26,7 +26,7 @@ MOST_STRANGERS = 16  # those seen longest ago are forgotten
 RECENT = 100  # sightings
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
-TROUSERS = 0.2  # by which the similarity of two people rises as less and less of them shows
+TROUSERS = 0.13  # by which the similarity of two people rises as less and less of them shows
 
 
 def _metres_shown(frame: Frame, person: Person) -> float:
@@ -124,10 +124,9 @@ class Identity:
             evidence[likeliest] += settings.goturn_weight * (
                 2 * verify(matches[likeliest].track) - 1
             )
-        # Shins can rule somebody out, but too many people share them to bring the target back.
-        telling = np.where(continues | (evidence < 0), 1, np.minimum(shown / TELLING, 1) ** 2)
+        telling = np.where(continues, 1, np.minimum(shown / TELLING, 1) ** 2)
         for match, weight, share in zip(matches, evidence, telling, strict=True):
-            self._add(time, match, float(weight * share), float(share) * settings.continuity)
+            self._add(time, match, float(weight * share), float(share))
         return evidence
 
     def _newcomers(self, shown: Array) -> Array:
@@ -141,16 +140,18 @@ class Identity:
         here = max(here, float(np.median(self._constancy or [0])) - self._settings.largest_change)
         return np.maximum(here, usual + TROUSERS * (1 - shown / STATURE))
 
-    def _add(self, time: float, match: Match, evidence: float, continuity: float) -> None:
+    def _add(self, time: float, match: Match, evidence: float, telling: float) -> None:
         """Only being seen apart from the target makes somebody a certain stranger."""
         settings, track = self._settings, match.track
         if track is self.target:
             prior = min(self._odds[track], match.margin)
-            odds = prior + evidence + continuity
+            odds = prior + evidence + telling * settings.continuity
         else:
             prior = self._prior(time, track)
-            odds = prior + evidence - continuity
-        self._odds[track] = min(max(odds, min(prior, -settings.adoption)), settings.certainty)
+            odds = prior + evidence - telling**2 * settings.continuity
+        # Too many people share their shins for those to bring the target back, however long seen.
+        most = max(prior, telling * settings.certainty)
+        self._odds[track] = min(max(odds, min(prior, -settings.adoption)), most)
 
     def _prior(self, time: float, track: Track) -> float:
         """Another track's odds before this sighting. Place alone never settles who it is."""

@@ -37,7 +37,7 @@ def _is_part(one: Ranged, other: Ranged) -> bool:
 def alone_in(box: Box, image: Image, around: Surroundings, fixes: list[Fix]) -> Image:
     """Its pixels, with whoever shares it painted out, or two people would be learnt as one."""
     pixels = image[box.slices(image.shape)].copy()
-    if fixes and (others := around.others_in(box, fixes[0].place)).any():
+    if fixes and fixes[0].exact and (others := around.others_in(box, fixes[0].place)).any():
         mask = cv2.resize(others.astype(np.uint8), pixels.shape[1::-1])
         cv2.copyTo(np.full_like(pixels, PADDING), mask, pixels)
     return pixels

@@ -47,7 +47,7 @@ class TargetMotion:
             self._drift += (moved - self._drift) * min(gap / DRIFT_MEMORY, 1.0)
         self.box, self._frame = box, frame
         if fix and self.on_floor is None:
-            self.on_floor = Motion(frame.time, fix.place, noise, self._settings.agility)
+            self.on_floor = Motion(frame.time, fix.place, fix.error(noise), self._settings.agility)
         elif fix and self.on_floor and self.on_floor.time < frame.time:
             self.on_floor.update(frame.time, fix.place, fix.error(noise))
 

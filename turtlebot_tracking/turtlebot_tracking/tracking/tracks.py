@@ -19,7 +19,9 @@ VIEWS = 8  # in a track's gallery
 OVERLAP = 0.3  # of a box, from which it also shows somebody else
 ELBOW_ROOM, SAME_PERSON = 0.5, 0.3  # m between two people, and between two tracks of one
 SHARED_BOX = 0.8  # m between two people who may be found as one
-PULL, JUMP = 0.1, 0.3  # m
+PULL = 0.1  # m
+JUMP = 3.0  # times the error of a place
+FIRM = 3  # measurements; the first of somebody who comes into view are often of the wall behind
 REFIX = 1.0  # s without a fitting layer of depth, after which the place on the floor starts anew
 STEADIEST = 0.95  # similarity; more shows only that the person has not moved
 STRONGEST = 6.0  # log odds that one embedding can give
@@ -49,7 +51,8 @@ def is_in_front(fix: Fix, motion: Motion, frame: Frame) -> bool:
     if not (frame.surroundings and fix.exact and frame.time - motion.time < REFIX):
         return False
     pose = frame.surroundings.pose
-    return pose.polar(motion.expected(frame.time))[0] - pose.polar(fix.place)[0] > JUMP
+    nearer = pose.polar(motion.expected(frame.time))[0] - pose.polar(fix.place)[0]
+    return motion.measurements >= FIRM and nearer > JUMP * motion.noise
 
 
 def is_hidden(fix: Fix, motion: Motion, frame: Frame, others: list[Array]) -> bool:
@@ -67,7 +70,6 @@ class Track:
         self.in_image = Motion(time, centre, settings.position_noise, settings.agility)
         self.in_image.scale = _pixels_per_metre(person.box)
         self.on_floor = self._motion(time, person.fixes[0]) if person.fixes else None
-        self._is_rough = not (person.fixes and person.fixes[0].exact)  # its place on the floor
         self.constancy = settings.same_person  # how similar their views have lately been
         self.has_jumped = False  # on the floor, in its latest sighting
 
@@ -120,10 +122,8 @@ class Track:
             return
         if motion and fix and motion.likelihood(time, fix.place, fix.error(noise)) > 0:
             motion.update(time, fix.place, fix.error(noise))
-            self._is_rough = not fix.exact
-        elif not is_fresh or (self._is_rough and person.fixes[0].exact):
+        elif not (motion and is_fresh and motion.measurements >= FIRM):
             self.on_floor = self._motion(time, person.fixes[0])
-            self._is_rough = not person.fixes[0].exact
         else:
             self.has_jumped = True
 
