@@ -38,17 +38,15 @@ def _local(pose: Pose, points: Array) -> Array:
 
 
 def _left_behind(points: Array, is_gone: Array) -> Array:
-    """Which points lie under something upright that has wholly gone, as feet do under legs."""
+    """Which points lie under something upright that has gone, as feet do under legs."""
     near, found = np.hypot(*points.T[:2]) < NEAR, np.zeros(len(points), bool)
     if not (near & is_gone).any():
         return found
-    places, heights, rest = points[:, :2] @ (1, 1j), points[:, 2], np.flatnonzero(near & ~is_gone)
-    beside = np.abs(places[rest, None] - places[near & is_gone]) < FOOT
-    top = np.where(beside, heights[near & is_gone], -np.inf).max(1)
-    bottom = np.where(beside, heights[near & is_gone], np.inf).min(1)
-    under, bottom = rest[top - bottom > SHIN], bottom[top - bottom > SHIN]
-    beside = np.abs(places[under, None] - places[rest]) < FOOT
-    found[under] = ~(beside & (heights[rest] > bottom[:, None])).any(1)
+    gone, rest = points[near & is_gone], points[near]
+    beside = np.abs(rest[:, None, :2] @ (1, 1j) - gone[:, :2] @ (1, 1j)) < FOOT
+    top = np.where(beside, gone[:, 2], -np.inf).max(1)
+    bottom = np.where(beside, gone[:, 2], np.inf).min(1)
+    found[near] = (top - bottom > SHIN) & (rest[:, 2] < bottom)
     return found
 
 

@@ -13,13 +13,14 @@ from turtlebot_tracking.following.controller import Target
 STEADYING, TURNING = 0.9, 0.35  # s of sightings that show whether they walk, and which way
 PRESSING = 3.5  # s of being too near, from which they seem unable to get past
 TOO_NEAR = 0.3  # m inside the set distance
+GETTING_ON = 0.25  # m in that time, past the robot or after it as it backs away
 SAME_FRAME = 0.01  # s
 
 
 class Sightings:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Target]] = deque()
-        self._roomy_at = 0.0  # when they were last seen at a proper distance
+        self._held_since, self._held_at = 0.0, np.zeros(2)
         self.walked = np.zeros(2)  # their velocity when they last walked, kept through a stop
 
     def __bool__(self) -> bool:
@@ -29,8 +30,9 @@ class Sightings:
         if self._recent and time - self._recent[-1][0] < SAME_FRAME:
             return
         is_roomy = math.dist(target.place, pose.place) > target.distance - TOO_NEAR
-        if is_roomy or not self._recent or time - self._recent[-1][0] > PRESSING:
-            self._roomy_at = time
+        is_new = not self._recent or time - self._recent[-1][0] > PRESSING
+        if is_roomy or is_new or math.dist(target.place, self._held_at) > GETTING_ON:
+            self._held_since, self._held_at = time, target.place
         self._recent.append((time, target))
         while time - self._recent[0][0] > STEADYING:
             self._recent.popleft()
@@ -52,8 +54,8 @@ class Sightings:
 
     @property
     def stays_near(self) -> bool:
-        """Whether they have been too near for a while, as somebody is who cannot get past."""
-        return self._recent[-1][0] - self._roomy_at > PRESSING
+        """Whether they have stood too near for a while, as somebody does who cannot get past."""
+        return self._recent[-1][0] - self._held_since > PRESSING
 
     @property
     def place(self) -> Array:
