@@ -18,7 +18,7 @@ FIELD = (np.abs(RIGHT) < math.tan(math.radians(CAMERA.depth_width / 2))) & (
     np.abs(DOWN[:, None]) < math.tan(math.radians(CAMERA.depth_height / 2))
 )
 LEGS = (0.22, 0.34, 1.8)  # m: length, width and height
-TRACKED = (0.65, 7.0)  # m from the camera
+TRACKED = (0.5, 7.0)  # m from the camera
 
 
 class Sight:
@@ -30,7 +30,7 @@ class Sight:
         self._random = np.random.default_rng(scenario.seed)
 
     def read(self, robot: Pose, people: list[Array]) -> tuple[Depth, list[bool]]:
-        """Also whether most of each person is in view."""
+        """Also whether enough of each person is in view to be detected."""
         camera = turtlebot.camera_pose(robot)
         bodies = [(*place, robot.yaw, *LEGS[:2], 0, LEGS[2]) for place in people]
         x, y, yaw, length, width, bottom, top = np.vstack([bodies, self._blocks]).T[..., None]
@@ -42,7 +42,7 @@ class Sight:
         enter[(enter < 0) | (enter > np.minimum(along.max(0), across.max(0)))] = np.inf
         nearest = np.where(top > 1.0, enter, np.inf).argmin(0)
         seen = [
-            bool((nearest == index).sum() * reach > 0.5 * LEGS[1] * INTRINSICS.fx * SHAPE[1])
+            bool((nearest == index).sum() * reach > 0.35 * LEGS[1] * INTRINSICS.fx * SHAPE[1])
             and TRACKED[0] < reach < TRACKED[1]
             for index, reach in enumerate(camera.to_local(np.array(people))[:, 0])
         ]

@@ -94,15 +94,19 @@ class Navigator:
         return Planner(part, scene, self._robot.half_width + MARGIN + part.resolution / 2, stride)
 
     def _plan(self, goal: Array) -> Route:
-        """Near the straight line, and on the whole map if there is no way there."""
+        """Near the straight line first, and farther afield if that way is shut or dear."""
         here = self._pose.place
         goal = here + (goal - here) * HORIZON / max(math.dist(goal, here), HORIZON)
-        near = np.array([np.minimum(here, goal) - DETOUR, np.maximum(here, goal) + DETOUR])
-        route, self._plan_in = self.planner(near).route(goal), PLAN_PERIOD
-        if route.is_shut:
-            ends, self._plan_in = np.vstack([near, self._map.bounds()]), WHOLE_MAP_PERIOD
-            whole = self.planner(np.array([ends.min(0), ends.max(0)])).route(goal)
-            route = route if whole.is_shut else whole
+        low, high = np.minimum(here, goal), np.maximum(here, goal)
+        route = self.planner(np.array([low - DETOUR, high + DETOUR])).route(goal)
+        self._plan_in = PLAN_PERIOD
+        if route.is_shut or route.cost > 2 * (math.dist(here, goal) + DETOUR):
+            # A way round that is cheaper cannot stray farther than this.
+            stray, (least, most) = route.cost / 2, self._map.bounds()
+            ends = np.maximum(low - stray, least), np.minimum(high + stray, most)
+            wide = np.array([np.minimum(ends[0], low - DETOUR), np.maximum(ends[1], high + DETOUR)])
+            other, self._plan_in = self.planner(wide).route(goal), WHOLE_MAP_PERIOD
+            route = route if other.is_shut else other
         return route
 
     def _surroundings(self, route: Route) -> Surroundings:

@@ -18,6 +18,7 @@ from turtlebot_tracking.following.ways import Ways
 STRIDE = 2  # cells of the map to one of the coarser cells on which ways are found
 STRIDE_AHEAD = 2  # of those
 COMFORT = 0.26  # m of room that is kept beside the base where there is a choice
+WALL, LIKELY_TO_GO_ON = 1.2, 2.0  # m of a straight row of marks, and m beyond its ends
 NEAR = 2.4  # m; somebody who stands farther away may have gone before it matters
 # Costs of a metre, on top of 1 for roomy floor.
 UNSEEN_COST, TIGHT_COST, CROWDED_COST = 1.5, 4.0, 2.0
@@ -29,6 +30,7 @@ class Route(NamedTuple):
     """A navigation function: from each place, how far it is to the goal, and which way."""
 
     field: Grid  # four layers: the cost to go, the cost of a metre, and the way's x and y
+    cost: float  # from the robot
     obstacle: Array | None = None  # the first that closes the way
     is_shut: bool = False  # by something that will not move on
 
@@ -66,9 +68,18 @@ class Planner:
         passing = ~is_fixed(part.cells) | drawn(part, scene.standing, LEGS)
         self.room = distances(part, self._marks & ~passing)[self._coarse]  # from what will stay
         unknown = self.grid.cells == UNKNOWN
-        self.likely_wall = unknown & (self.room < WALL_GOES_ON)
+        self.likely_wall = unknown & ((self.room < WALL_GOES_ON) | self._in_line_with_walls())
         # Floor is seen in patches between a walker's legs; only a stretch of unseen floor counts.
         self.unseen = cv2.erode(unknown.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+
+    def _in_line_with_walls(self) -> Array:
+        cells = 1 / self.grid.resolution
+        walls, least = (self.room < 0.5 / cells).view(np.uint8), round(WALL * cells)
+        found = cv2.HoughLinesP(walls, 1, math.radians(3), least, None, least, 1)
+        lines = self.grid.place(np.reshape([] if found is None else found, (-1, 2, 2)))
+        along = lines - lines[:, ::-1]
+        longer = lines + LIKELY_TO_GO_ON * along / np.linalg.norm(along, axis=2, keepdims=True)
+        return drawn(self.grid, longer, WALL_GOES_ON / 2)
 
     @cached_property
     def places(self) -> Array:
@@ -129,9 +140,8 @@ class Planner:
         to_go = (ways.costs - stepped + np.linalg.norm(self.places - goal, axis=2)).astype("f4")
         slopes = [-cv2.Sobel(to_go, -1, *axis, ksize=3) for axis in ((1, 0), (0, 1))]
         layers = np.dstack([to_go, self._costs, _onwards(np.dstack(slopes))]).astype("f4")
-        return Route(
-            Grid(layers, self.grid.corner, self.grid.resolution), *self._closure(ways, goal)
-        )
+        field = Grid(layers, self.grid.corner, self.grid.resolution)
+        return Route(field, ways.costs[self.cell(self._scene.robot)], *self._closure(ways, goal))
 
     def _closure(self, ways: Ways, goal: Array) -> tuple[Array | None, bool]:
         """The first thing that closes the way from the robot, and whether the way is shut."""
