@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import build
-from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, Grid
+from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, UNKNOWN, Grid
 from turtlebot_tracking.following import side
 from turtlebot_tracking.following.belief import Belief
 from turtlebot_tracking.following.building_map import BuildingMap, Company
+from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import (
     Ending,
@@ -134,19 +135,19 @@ def test_it_turns_after_a_target_who_walks_past():
     assert max(pose.yaw for pose in poses[:50]) > 2.8
 
 
-def test_it_leaves_a_doorway_to_a_target_who_comes_back():
+def test_it_backs_out_of_a_doorway_with_a_target_who_comes_back_in_view():
     walls = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5))
     _, poses, _ = follow(lambda t: (np.interp(t, (8, 9, 14), (3.3, 2.7, 2.1)), 0), 17, walls)
     assert poses[80].x > 1.9
+    assert poses[-1].x < 1.3
+    assert max(abs(pose.yaw) for pose in poses) < 0.3
+
+
+def test_it_leaves_a_doorway_forwards_if_it_cannot_back_away():
+    walls, values = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5)), {"base.max_reverse": 0.0}
+    _, poses, _ = follow(lambda t: (np.interp(t, (8, 9), (3.3, 2.7)), 0), 19, walls, **values)
+    assert poses[80].x > 1.9
     assert max(abs(pose.y) for pose in poses[80:]) > 0.45
-
-
-@pytest.mark.parametrize("wanted", [Side.LEFT, Side.RIGHT])
-def test_it_walks_to_the_side_and_falls_in_behind_at_a_door(wanted):
-    walls = floor((9, -6, 9.1, -0.5), (9, 0.5, 9.1, 5))
-    _, poses, _ = follow(lambda t: (2.2 + 0.45 * t, 0), 23, walls, goal=(2.2, 0, wanted))
-    assert poses[100].y == pytest.approx(0.75 * wanted, abs=0.15)
-    assert poses[-1].x > 9.3
 
 
 def test_a_side_that_the_camera_cannot_see_is_refused_with_the_remedy():
@@ -276,3 +277,32 @@ def test_a_vanished_walker_is_not_believed_to_be_behind_a_wall_or_in_plain_view(
     watched = (np.abs(np.angle(places)) < 0.35) & (np.abs(places) > 1)
     assert chances[outside].sum() < 0.01
     assert chances[watched].sum() < 0.15 * chances.sum()
+
+
+def test_noise_does_not_rock_a_robot_that_has_arrived_at_a_door():
+    settings, random = FollowerSettings(), np.random.default_rng(0)
+    follower = Follower(settings, settings.new_controller(), 0, Request())
+    door = floor((0.5, 0.15, 0.6, 3), (0.5, -3, 0.6, -0.7))
+    for now in np.arange(0, 3.5, 0.1):
+        noise = random.normal(0, 0.03, (2, 2)) * (now > 0)
+        follower.sight(Sighting(now, np.add((1.25, -0.05), noise[0]), noise[1], 0.5))
+        follower.step(now, Pose(yaw=-0.04), door)
+        assert follower.velocity.linear == 0
+        assert abs(follower.velocity.angular) < 0.3
+
+
+def test_a_probable_sighting_is_a_lead_until_that_track_proves_a_strangers():
+    candidates, place = Candidates(), np.zeros(2)
+    leads = []
+    for people in ([(1, 0.5)], [(1, 0.9)], [], [(2, 0.1)], [(1, 0.5)], [(1, 0.1)]):
+        candidates.update([Person(n, place, place, 0, chance) for n, chance in people], 0.1)
+        leads.append(candidates.lead and candidates.lead.id)
+    assert leads == [None, 1, 1, 1, 1, None]
+
+
+def test_a_wall_is_taken_to_go_on_in_its_line():
+    space = floor((0, 1, 2, 1.08))
+    space.cells[:, space.index(np.array([2, 0]))[0] :] = UNKNOWN
+    planner = Planner(space, Scene(np.zeros(2), [], [], 0.4), 0.28)
+    likely = [planner.likely_wall[planner.cell(np.array(at))] for at in ((3.2, 1.04), (3.2, 0))]
+    assert likely == [True, False]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.depth_source import DepthReading
+from turtlebot_tracking.costmap.grid import GLIMPSED
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
 from turtlebot_tracking.safety.motion import CommandedMotion
@@ -152,3 +153,17 @@ def test_millimetres_that_the_base_dropped_do_not_count_as_travel_for_ever():
         motion.send(now, Velocity(0.05 * (now < 0.05), 0))
         assert not motion.hear_odometry(now, Pose())
     assert motion.underway(3, 3).distance == 0
+
+
+@pytest.mark.parametrize(("height", "bumper", "stays"), [(1, 1, 0), (0.1, 1, 1), (1, 0, 1)])
+def test_only_feet_whose_legs_have_gone_are_forgotten_in_the_blind_zone(
+    render, height, bumper, stays
+):
+    guard, thing = Guard(GuardSettings(base=RobotModel(bumper=bumper))), (0.9, 1, 0, 0.1, height)
+    for step in range(80):
+        pose = Pose(min(max(step - 20, 0) / 60, 0.45))
+        there = [thing] if step < 60 else []
+        hear(guard, "odometry", step / 10, pose)
+        hear(guard, "depth", step / 10, render(there, wall=3, width=160, pose=pose))
+    marks = guard.grid.places_of(guard.grid.cells >= GLIMPSED)
+    assert (marks[:, 0] < 2).any() == stays

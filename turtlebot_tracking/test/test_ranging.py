@@ -164,3 +164,23 @@ def test_the_foot_of_a_near_wall_does_not_pull_a_good_fit_of_the_floor(render):
     for wall, yaw in random.uniform((0.5, -1), (1.1, 1), (60, 2)):
         tilt = floor.view(render(wall=wall, pose=Pose(yaw=yaw)), None, CameraSettings()).tilt
         assert np.abs(tilt).max() < 0.006
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("reach", [1.5, 2.5])
+def test_somebody_beside_the_depths_view_is_not_ranged_at_the_wall_behind(render, side, reach):
+    around = surroundings(render(wall=reach + 0.8))
+    place = np.array([reach, side * 0.66 * reach])
+    (fix,) = around.layers(around.box_at(place, 0.35, 1.7).clipped((480, 640)))
+    assert not fix.exact
+    assert fix.place == pytest.approx(place, abs=0.2)
+
+
+def test_many_rough_places_do_not_outweigh_one_that_depth_has_measured():
+    motion = Motion(0, np.array([4.8, 0]), 0.6, 0.3)
+    for time in np.arange(0.1, 3, 0.1):
+        motion.update(time, np.array([4.8, 0]), 0.6)
+    assert motion.likelihood(3, np.array([3.9, 0]), 0.1) > 0
+    motion.update(3, np.array([3.9, 0]), 0.1)
+    assert motion.place[0] == pytest.approx(3.9, abs=0.05)
+    assert abs(motion.velocity[0]) < 0.3

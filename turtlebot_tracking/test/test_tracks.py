@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
 
 from tracking_models.embedding import PartEmbedder
 from tracking_util.boxes import Box
@@ -16,7 +17,7 @@ from turtlebot_tracking.tracking.frames import Detections, Frame, Framer, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.identity import Identity
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.tracks import Tracks, is_anothers
+from turtlebot_tracking.tracking.tracks import Tracks, _best_total, is_anothers
 
 RED, BLUE, GREEN = (np.tile(colour, (2, 1)) for colour in np.eye(3, dtype=np.float32))
 SETTINGS, SIMILARITY = PeopleSettings(), PartEmbedder.similarity
@@ -131,6 +132,7 @@ def test_similar_shins_are_not_enough_to_be_taken_for_the_target(render, reach, 
         found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))
         own = scene.identity.update(found, scene.tracks.update(found))
     assert (own is not None) == adopted
+    assert scene.identity.probabilities[scene.tracks.live[0].id] > 0.9
 
 
 def test_a_place_that_a_passer_by_has_drawn_towards_them_is_not_believed():
@@ -188,3 +190,10 @@ def test_a_view_is_not_learnt_while_a_stranger_who_was_close_by_goes_undetected(
     for share in np.linspace(0, 0.6, 12):
         scene.see(person(100, np.sqrt(1 - share**2) * RED + share * BLUE, (1.2, 0)))
     assert similarities([scene.identity.target.gallery], BLUE[None], SIMILARITY).item() < 0.05
+
+
+@given(st.integers(0, 6), st.integers(0, 6), st.integers(0, 999))
+def test_the_assignment_is_as_good_as_scipys(tracks, people, seed):
+    odds = np.random.default_rng(seed).normal(0, 4, (tracks, people)).round()
+    best = odds.clip(0)[linear_sum_assignment(odds.clip(0), maximize=True)].sum()
+    assert _best_total(odds)[0] == best

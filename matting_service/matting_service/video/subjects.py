@@ -75,6 +75,9 @@ class Chosen(_Subjects):
             self._has_begun, self._track = True, next(iter(self._start(image, wanted)), None)
             if self._track:
                 self._recognise(self._track, image, found if self._box else [*found, *wanted])
+            if self._track and not self._identity:  # the quick detector misses the half hidden
+                everyone = people.find_people(self._matter.networks.detector, image)
+                self._recognise(self._track, image, everyone)
 
     def _recognise(self, track: MaskTrack, image: Image, found: list[Detection]) -> None:
         """A subject is a person from the moment that a detector's box fits them."""

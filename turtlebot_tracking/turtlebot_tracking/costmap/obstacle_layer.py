@@ -46,7 +46,7 @@ def _left_behind(points: Array, is_gone: Array) -> Array:
     beside = np.abs(rest[:, None, :2] @ (1, 1j) - gone[:, :2] @ (1, 1j)) < FOOT
     top = np.where(beside, gone[:, 2], -np.inf).max(1)
     bottom = np.where(beside, gone[:, 2], np.inf).min(1)
-    found[near] = (top - bottom > SHIN) & (rest[:, 2] < bottom)
+    found[near] = (top - bottom > SHIN) & (rest[:, 2] < bottom + SIZE[2] / 2)
     return found
 
 

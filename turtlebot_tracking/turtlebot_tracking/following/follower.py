@@ -29,6 +29,7 @@ from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 UNRANGED_FOR = 1.2  # s for which the last range is used
+SURELY = 0.9
 CROWDED = 1.5  # m to somebody who may be in the way
 
 
@@ -184,10 +185,15 @@ class Follower:
             self.state = State.BLOCKED
 
     def _note_crowd(self, pose: Pose, elapsed: float, in_view: bool) -> None:
-        """People who are in the way will move on, so a wait for them lengthens the search."""
+        """People who are in the way will move on, so a wait for them lengthens the search.
+
+        So does somebody who is very likely the target.
+        """
         is_near = any(math.dist(p.place, pose.place) < CROWDED for p in self.people)
         is_held = is_near and self.velocity.linear < self._settings.base.max_speed / 2
         self._held_up = 0.0 if in_view else self._held_up + elapsed * is_held
+        if self.sighting and any(p.is_seen and p.target_probability > SURELY for p in self.people):
+            self._held_up = self._stepped - self.sighting.time
 
     def ending(self, now: float) -> tuple[Ending, str] | None:
         patience = max(self._settings.patience, 2 * self._settings.timeout)

@@ -1,11 +1,11 @@
 """Which track is the target."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
 
 from tracking_util.arrays import Array
 from turtlebot_tracking.sensing.ranging import AT_TOP, STATURE
@@ -63,7 +63,7 @@ class Identity:
     @property
     def probabilities(self) -> dict[int, float]:
         """By id, for each track by itself."""
-        return {track.id: float(expit(odds)) for track, odds in self._odds.items()}
+        return {track.id: 1 / (1 + math.exp(-odds)) for track, odds in self._odds.items()}
 
     def others_places(self, time: float) -> list[Array]:
         return self._tracks.places_beside(self.target, time)

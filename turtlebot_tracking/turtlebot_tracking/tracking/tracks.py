@@ -4,8 +4,8 @@ import math
 from itertools import count
 from typing import NamedTuple
 
+import lap  # SciPy's solver would add 45 MB to the node
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
@@ -136,10 +136,8 @@ class Match(NamedTuple):
 
 def _best_total(odds: Array) -> tuple[float, list[tuple[int, int]]]:
     """A track may go unseen, and a detection may be new, at odds of zero."""
-    rows, columns = linear_sum_assignment(np.maximum(odds, 0), maximize=True)
-    pairs = [
-        (row, column) for row, column in zip(rows, columns, strict=True) if odds[row, column] > 0
-    ]
+    columns = lap.lapjv(-np.maximum(odds, 0), extend_cost=True)[1].tolist() if odds.size else []
+    pairs = [pair for pair in enumerate(columns) if pair[1] >= 0 and odds[pair] > 0]
     return sum(odds[pair] for pair in pairs), pairs
 
 
@@ -168,6 +166,7 @@ class Tracks:
         # Not the last view: by that, a track slides step by step on to whoever walks in front.
         alike = similarities([track.gallery for track in self.live], embeddings, self.similarity)
         positions = np.array([track.position(time, people) for track in self.live])
+        positions += 1e-3 * np.array([person.score for person in people])  # to settle ties
         # Somebody whose views have all been very alike does not suddenly look different.
         rivals = [
             max(settings.same_person, t.constancy - settings.largest_change) for t in self.live
