@@ -23,6 +23,7 @@ REACH = 7.0  # m round the place where the target was last seen
 SPACING = 3  # cells between two destinations
 STEP = 1.15  # cells, since some steps are diagonal
 NEARBY, EFFORT = 2.0, 20.0  # m of a way, and of its cost, by which a destination is less likely
+THROUGH_WALL, UNSEEN_DOOR = 0.3, 0.1  # m where a wall may be that do the same, and at most by this
 STROLL = 0.6  # m/s
 SETTING_OUT = 1.2  # m of a way that show in which direction it leads
 PERSISTENCE = 2.2  # how strongly a walker keeps their direction, as in a von Mises distribution
@@ -92,9 +93,13 @@ class Belief:
         draws = np.random.default_rng(0).random((2 + HABITS, ends.size))
         kept = ways.costs.flat[ends] < ways.costs.flat[ends].min() + 3 * REACH
         ends, draws = ends[kept], draws[:, kept]
-        paths = planner.points.ravel()[ways.towards(ends)]
-        lengths = step * (paths != paths[-1]).sum(0)
+        cells = ways.towards(ends)
+        paths, under_way = planner.points.ravel()[cells], cells != cells[-1]
+        lengths, walled = (
+            step * (under_way & m).sum(0) for m in (True, planner.likely_wall.ravel()[cells])
+        )
         anywhere = np.exp(-ways.costs.flat[ends] / EFFORT) / (NEARBY + lengths)
+        anywhere *= np.maximum(np.exp(-walled / THROUGH_WALL), UNSEEN_DOOR)
         anywhere *= np.interp(planner.room.flat[ends], (BODY, 2 * BODY), (0.01, 1))
         setting_out = paths[min(round(SETTING_OUT / step), len(paths) - 1)] - complex(*self._place)
         turns = np.angle(setting_out * self._heading.conjugate())
@@ -107,7 +112,7 @@ class Belief:
 
     def _ways(self, planner: Planner) -> Ways:
         """People keep away from walls, and a wall that has been seen in part goes on."""
-        effort = 1 + 6 * planner.likely_wall + 100 * (planner.room < 0.7 * BODY)
+        effort = 1 + 6 * planner.likely_wall + 100 * (planner.room_now < 0.7 * BODY)
         effort = effort + 2 * (1 - planner.room / (2 * BODY)).clip(0)
         effort[drawn(planner.grid, [self._place], BODY)] = 1  # they may be ranged into a wall
         return Ways(effort, planner.cell(self._place), planner.grid.resolution)

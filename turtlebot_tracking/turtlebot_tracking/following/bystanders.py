@@ -12,6 +12,7 @@ from turtlebot_tracking.following.controller import BODY, LEGS, Person, Target
 
 STANDING = 0.3  # m/s; a track's velocity is no surer than this
 SETTLED = 1.0  # s of standing, from which somebody has not merely paused
+RANGED_IN = 0.35  # s; a new track's first places may be far off
 MEMORY, LONGEST_MEMORY = 3.0, 8.0  # times as long as they stood, and s
 PLAIN_SIGHT = (0.9, 3.0)  # m between which somebody in view is sure to have a track
 
@@ -21,9 +22,13 @@ class _Bystander:
     person: Person
     origin: Array
     stood: float = 0.0  # s for which they have been seen to stand
+    seen: float = 0.0  # s
 
     def detect(self, person: Person, elapsed: float) -> None:
         """Somebody who stands seems to move as the image's edge cuts them off."""
+        self.seen += elapsed
+        if self.seen < RANGED_IN:
+            self.origin = person.place
         if np.hypot(*person.velocity) < STANDING:
             self.person, self.stood = person._replace(velocity=np.zeros(2)), self.stood + elapsed
         elif self.stood > SETTLED and math.dist(person.place, self.person.place) < 2 * BODY:

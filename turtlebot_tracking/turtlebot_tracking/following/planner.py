@@ -104,11 +104,17 @@ class Planner:
         return distances(self.grid, drawn(self.grid, near, 0)) - BODY - self.width
 
     @cached_property
+    def room_now(self) -> Array:
+        """Also from what was taken for passing, but has stayed with nobody near it."""
+        staying = distances(self._part, self._marks & (self._part.cells == STAYING))
+        return np.minimum(self.room, staying[self._coarse])
+
+    @cached_property
     def _present_room(self) -> Array:
         """Of passing marks it counts those that stay, or that are too near to be seen again."""
         too_near = drawn(self._part, [self._scene.robot], BLIND_ZONE)
-        marks = self._marks & (too_near | (self._part.cells == STAYING))
-        room = np.minimum(self.room, distances(self._part, marks)[self._coarse])
+        room = distances(self._part, self._marks & too_near)[self._coarse]
+        room = np.minimum(room, self.room_now)
         return np.minimum(room, self._gaps_to_people + self.width - LEAST_GAP / 2)
 
     @cached_property

@@ -12,7 +12,7 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import making_room
-from turtlebot_tracking.following.belief import Belief
+from turtlebot_tracking.following.belief import STROLL, Belief
 from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import DISTANCES, ControllerContext, Person, Target
@@ -116,12 +116,7 @@ class SmoothController:
         half_view, earlier = self._context.camera.half_view, self._candidates.lead
         self._candidates.update(people, self._elapsed)
         if self._first_search is None:
-            # Somebody who walked up to the robot has stopped only because it is in their way.
-            towards = pose.place - sightings.place
-            is_held = np.hypot(*towards) < COMING[0] and sightings.walked @ towards > 0
-            velocity = sightings.walked if is_held else sightings.velocity
-            last = sightings.place, velocity, sightings.walked
-            self._first_search = Search(Belief(*last, half_view))
+            self._first_search = Search(Belief(sightings.place, *self._course(), half_view))
         if (lead := self._candidates.lead) is None or self._search is None:
             self._search = self._first_search
         if lead and lead is not earlier:
@@ -132,6 +127,20 @@ class SmoothController:
             belief.watch(pose.yaw, self._elapsed)
             if self._is_due or not belief.looks:
                 belief.conclude_look(self._navigator.building, pose, others)
+
+    def _course(self) -> tuple[Array, Array]:
+        """The vanished target's velocity, and their velocity when they last walked.
+
+        Somebody who walked up to the robot has stopped only because it is in their way.
+        """
+        sightings, trail = self._sightings, self._navigator.own_trail.places
+        if self.phase is Phase.MAKING_ROOM and sightings.stays_near:
+            way_back = trail[-len(trail) // 2] - sightings.place
+            velocity = STROLL * way_back / max(np.hypot(*way_back), ARRIVED)
+            return velocity, velocity
+        towards = self._pose.place - sightings.place
+        is_held = np.hypot(*towards) < COMING[0] and sightings.walked @ towards > 0
+        return sightings.walked if is_held else sightings.velocity, sightings.walked
 
     def _next_phase(self) -> tuple[Phase, Array] | None:
         here, phase = self._pose.place, self.phase
