@@ -13,7 +13,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    install_requires=["matplotlib", "rosbags", "scikit-image"],
+    install_requires=["lap", "matplotlib", "rosbags", "scikit-image"],
     package_data={f"{NAME}.console": ["page.*"]},
     extras_require={"test": ["pytest"]},
     entry_points={

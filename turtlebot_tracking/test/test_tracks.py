@@ -197,3 +197,16 @@ def test_the_assignment_is_as_good_as_scipys(tracks, people, seed):
     odds = np.random.default_rng(seed).normal(0, 4, (tracks, people)).round()
     best = odds.clip(0)[linear_sum_assignment(odds.clip(0), maximize=True)].sum()
     assert _best_total(odds)[0] == best
+
+
+@pytest.mark.parametrize(("gap", "adopted"), [(0.5, False), (5.0, True)])
+def test_a_twin_who_appears_where_the_target_cannot_yet_be_is_a_stranger(render, gap, adopted):
+    framer, target = Framer(), person(50, RED, (3, 1.6))
+    framer.odometry.add(0, Pose())
+    framer.add_depth(0, render(), None, CameraSettings())
+    frame, scene = framer.frame(0, np.zeros((480, 640, 3), np.uint8), None), Scene(target)
+    twin = person(550, 0.88 * RED + 0.475 * BLUE, (3, -1.6))
+    for time, seen in [(0.1, target), *((gap + step / 10, twin) for step in range(80))]:
+        found = Detections(replace(frame, time=time), [seen], np.zeros(2))
+        own = scene.identity.update(found, scene.tracks.update(found))
+    assert (own is not None) == adopted

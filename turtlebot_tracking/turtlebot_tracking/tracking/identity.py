@@ -25,6 +25,7 @@ from turtlebot_tracking.tracking.tracks import (
 MOST_STRANGERS = 16  # those seen longest ago are forgotten
 RECENT = 100  # sightings
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
+APART, RUNNING = 1.0, 2.0  # m and m/s
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
 TROUSERS = 0.13  # by which the similarity of two people rises as less and less of them shows
 
@@ -55,6 +56,7 @@ class Identity:
         self._constancy: deque[float] = deque(maxlen=RECENT)  # of the target to their own gallery
         self._seen_at = target.seen_at
         self._odds = {target: settings.certainty}
+        self._sure_fix: tuple[float, Array] | None = None  # when and where they surely were
 
     @property
     def is_sure(self) -> bool:
@@ -92,6 +94,9 @@ class Identity:
         if not matches:
             return None
         evidence = self._weigh(found.frame, matches, verify)
+        for track, _, is_clean in matches:
+            if track is not self.target and self._is_out_of_reach(found.frame, track):
+                self._rule_out(track, is_clean=is_clean)
         self._adopt(matches)
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
@@ -102,7 +107,18 @@ class Identity:
         is_clear = evidence[matches.index(own)] > self._settings.doubt
         if is_clear and self._odds[self.target] >= self._settings.adoption:
             self.learn(own, matches)
+            if fixes := own.track.person.fixes:
+                self._sure_fix = found.frame.time, fixes[0].place
         return own
+
+    def _is_out_of_reach(self, frame: Frame, track: Track) -> bool:
+        """Whether the target cannot have got there. By bearing, since a range may be far off."""
+        if not (self._sure_fix and frame.surroundings and track.person.fixes):
+            return False
+        (time, place), pose = self._sure_fix, frame.surroundings.pose
+        there, here = (complex(*pose.to_local(at)) for at in (place, track.person.fixes[0].place))
+        aside = min(abs(there), abs(here)) * abs(there / abs(there) - here / abs(here))
+        return aside > APART + RUNNING * (frame.time - time)
 
     def _weigh(
         self, frame: Frame, matches: list[Match], verify: Callable[[Track], float] | None
@@ -192,9 +208,12 @@ class Identity:
         for track, _, is_clean in matches:
             other = track.person.box
             if box.intersection(other).area < OVERLAP * min(box.area, other.area):
-                self._odds[track] = -self._settings.certainty
-                if is_clean:
-                    self._remember(track)
+                self._rule_out(track, is_clean=is_clean)
+
+    def _rule_out(self, track: Track, *, is_clean: bool) -> None:
+        self._odds[track] = -self._settings.certainty
+        if is_clean:
+            self._remember(track)
 
     def _remember(self, stranger: Track) -> None:
         view = stranger.person.embedding

@@ -15,7 +15,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Track, is_hidden
+from turtlebot_tracking.tracking.tracks import OVERLAP, SHARED_BOX, Match, Track, is_hidden
 
 SAME_BOX = 0.5  # intersection over union
 WELL_SEEN = 80.0  # px: the side of a square, from which a box shows enough detail
@@ -115,7 +115,10 @@ class PersonTracker:
             fix = None
         if fix and (motion := self.motion.on_floor):
             others = self._identity.others_places(frame.time)
-            fix = None if is_hidden(fix, motion, frame, others) else fix
+            # A box that only GOTURN holds slides on to whoever passes.
+            is_near = any(math.dist(fix.place, other) < SHARED_BOX for other in others)
+            if is_hidden(fix, motion, frame, others) or (is_near and not self._was_detected):
+                fix = None
         self.motion.move_to(frame, self.held, fix)
         return self.motion.estimate(self._score)
 
