@@ -37,7 +37,7 @@ MEMORY = 60.0  # s in which what a look has shown fades
 class Belief:
     def __init__(self, place: Array, velocity: Array, walked: Array, half_view: float) -> None:
         """`walked` is their velocity when they last walked."""
-        self._place, self._half_view = place, half_view
+        self._place, self.half_view = place, half_view
         self._speed, self._pace = math.hypot(*velocity), max(math.hypot(*walked), STROLL)
         self._heading = complex(*(velocity if self._speed else walked))
         self.bounds = np.array([place - REACH, place + REACH])
@@ -45,7 +45,7 @@ class Belief:
         self._dwell, self._duration = np.zeros(len(RAYS)), 0.0
 
     def watch(self, yaw: float, elapsed: float) -> None:
-        self._dwell += elapsed * (np.cos(RAYS - yaw) > math.cos(0.9 * self._half_view))
+        self._dwell += elapsed * (np.cos(RAYS - yaw) > math.cos(0.9 * self.half_view))
         self._duration += elapsed
 
     def conclude_look(self, building: Grid, pose: Pose, people: Sequence[Array]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose
+from turtlebot_tracking.following.belief import STROLL
 from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.controller import Target
 
@@ -14,6 +15,7 @@ STEADYING, TURNING = 0.9, 0.35  # s of sightings that show whether they walk, an
 PRESSING = 3.5  # s of being too near, from which they seem unable to get past
 TOO_NEAR = 0.3  # m inside the set distance
 GETTING_ON = 0.25  # m in that time, past the robot or after it as it backs away
+HELD_WITHIN = 1.1  # m of the robot
 SAME_FRAME = 0.01  # s
 
 
@@ -63,3 +65,16 @@ class Sightings:
         if self.velocity.any():
             return self._recent[-1][1].place
         return np.median([seen.place for seen in self._latest()], 0)
+
+    def course(self, trail: Array, *, is_let_past: bool) -> tuple[Array, Array]:
+        """Their velocity as they vanish, and when they last walked. `trail` ends at the robot.
+
+        Somebody who walked up to the robot has stopped only because it is in their way.
+        """
+        if is_let_past and self.stays_near:
+            way_back = trail[len(trail) // 2] - self.place
+            velocity = STROLL * way_back / max(np.hypot(*way_back), GETTING_ON)
+            return velocity, velocity
+        towards = trail[-1] - self.place
+        is_held = np.hypot(*towards) < HELD_WITHIN and self.walked @ towards > 0
+        return self.walked if is_held else self.velocity, self.walked

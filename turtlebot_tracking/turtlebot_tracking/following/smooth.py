@@ -12,13 +12,12 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following import making_room
-from turtlebot_tracking.following.belief import STROLL, Belief
+from turtlebot_tracking.following.absence import Absence
+from turtlebot_tracking.following.belief import Belief
 from turtlebot_tracking.following.bystanders import STANDING
-from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import DISTANCES, ControllerContext, Person, Target
 from turtlebot_tracking.following.navigator import Navigator
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE, Stall
-from turtlebot_tracking.following.search import Search
 from turtlebot_tracking.following.side import Lane
 from turtlebot_tracking.following.sightings import Sightings
 from turtlebot_tracking.following.steering import Goal, attend, turn_to
@@ -75,10 +74,9 @@ class SmoothController:
 
     def reset(self) -> None:
         self._navigator = Navigator(self._context, self._settings.personal_space)
-        self._sightings, self._candidates = Sightings(), Candidates()
+        self._sightings = Sightings()
         self._lane, self._stall, self._face_off = Lane(), Stall(), making_room.FaceOff()
-        self._search: Search | None = None
-        self._first_search: Search | None = None  # taken up again if a lead proves false
+        self._absence: Absence | None = None
         self._time, self._rethought, self._made_room = 0.0, -math.inf, -math.inf
         self._is_held_up, self._hidden_for = False, 0.0
         self._enter(Phase.FOLLOWING, STILL)
@@ -111,36 +109,21 @@ class SmoothController:
         if target.in_view or not sightings:
             sightings.add(self._time - target.unseen, target, pose)
         if target.in_view:
-            self._search, self._first_search, self._candidates = None, None, Candidates()
+            self._absence = None
             return
-        half_view, earlier = self._context.camera.half_view, self._candidates.lead
-        self._candidates.update(people, self._elapsed)
-        if self._first_search is None:
-            self._first_search = Search(Belief(sightings.place, *self._course(), half_view))
-        if (lead := self._candidates.lead) is None or self._search is None:
-            self._search = self._first_search
-        if lead and lead is not earlier:
-            velocity = lead.velocity * (np.hypot(*lead.velocity) > STANDING)
-            self._search = Search(Belief(lead.place, velocity, lead.velocity, half_view))
-        others = [person.place for person in people if person.is_seen]
-        for belief in {self._search.belief, self._first_search.belief}:
-            belief.watch(pose.yaw, self._elapsed)
-            if self._is_due or not belief.looks:
-                belief.conclude_look(self._navigator.building, pose, others)
+        if self._absence is None:
+            is_let_past = self.phase is Phase.MAKING_ROOM
+            course = sightings.course(self._navigator.own_trail.places, is_let_past=is_let_past)
+            self._absence = Absence(
+                Belief(sightings.place, *course, self._context.camera.half_view)
+            )
+        self._absence.update(people, pose.yaw, self._elapsed)
+        if self._is_due or not self._absence.search.belief.looks:
+            self._absence.conclude_look(self._navigator.building, pose, people)
 
-    def _course(self) -> tuple[Array, Array]:
-        """The vanished target's velocity, and their velocity when they last walked.
-
-        Somebody who walked up to the robot has stopped only because it is in their way.
-        """
-        sightings, trail = self._sightings, self._navigator.own_trail.places
-        if self.phase is Phase.MAKING_ROOM and sightings.stays_near:
-            way_back = trail[-len(trail) // 2] - sightings.place
-            velocity = STROLL * way_back / max(np.hypot(*way_back), ARRIVED)
-            return velocity, velocity
-        towards = self._pose.place - sightings.place
-        is_held = np.hypot(*towards) < COMING[0] and sightings.walked @ towards > 0
-        return sightings.walked if is_held else sightings.velocity, sightings.walked
+    @property
+    def _candidate(self) -> Person | None:
+        return self._absence.candidates.current if self._absence else None
 
     def _next_phase(self) -> tuple[Phase, Array] | None:
         here, phase = self._pose.place, self.phase
@@ -173,7 +156,7 @@ class SmoothController:
         target, settings = self._target, self._settings
         if target.in_view:
             return Phase.FOLLOWING
-        if self._candidates.current:
+        if self._candidate:
             return Phase.INSPECTING
         is_awaited = (
             self.phase is Phase.FOLLOWING
@@ -197,8 +180,8 @@ class SmoothController:
         target, navigator, here = self._target, self._navigator, self._pose.place
         is_pressed = target.in_view and self._sightings.stays_near
         stuck = target.place if is_pressed else self._face_off.opponent
-        if stuck is None and self._search and target.unseen > making_room.STUCK_AFTER:
-            stuck = self._search.beside
+        if stuck is None and self._absence and target.unseen > making_room.STUCK_AFTER:
+            stuck = self._absence.search.beside
         if stuck is None and not (target.in_view and self._is_coming()):
             return None
         person, came_by = target.place if stuck is None else stuck, navigator.own_trail.places
@@ -240,10 +223,11 @@ class SmoothController:
         match self.phase:
             case Phase.FOLLOWING:
                 return self._behind_target()
-            case Phase.INSPECTING if person := self._candidates.current:
+            case Phase.INSPECTING if person := self._candidate:
                 distance = max(INSPECT_FROM, self._target.distance)
                 return Goal(person.place, person.velocity, distance, is_watched=True)
-            case Phase.SEARCHING if search := self._search:
+            case Phase.SEARCHING if self._absence:
+                search = self._absence.search
                 if self._sought is None or self._is_due:
                     planner = self._navigator.planner(search.belief.bounds, SEARCH_STRIDE)
                     self._sought = search.goal(planner, self._pose, self._navigator.building)
