@@ -150,6 +150,14 @@ def test_it_leaves_a_doorway_forwards_if_it_cannot_back_away():
     assert max(abs(pose.y) for pose in poses[80:]) > 0.45
 
 
+@pytest.mark.parametrize("wanted", [Side.LEFT, Side.RIGHT])
+def test_it_walks_to_the_side_and_falls_in_behind_at_a_door(wanted):
+    walls = floor((9, -6, 9.1, -0.5), (9, 0.5, 9.1, 5))
+    _, poses, _ = follow(lambda t: (2.2 + 0.45 * t, 0), 23, walls, goal=(2.2, 0, wanted))
+    assert poses[100].y == pytest.approx(0.75 * wanted, abs=0.15)
+    assert poses[-1].x > 9.3
+
+
 def test_a_side_that_the_camera_cannot_see_is_refused_with_the_remedy():
     assert "it sees 57; follow from 2.1 m or more" in side.refusal(1.2, CameraSettings())
     assert not side.refusal(2.1, CameraSettings())
