@@ -314,3 +314,8 @@ def test_a_wall_is_taken_to_go_on_in_its_line():
     planner = Planner(space, Scene(np.zeros(2), [], [], 0.4), 0.28)
     likely = [planner.likely_wall[planner.cell(np.array(at))] for at in ((3.2, 1.04), (3.2, 0))]
     assert likely == [True, False]
+
+
+def test_a_stranger_who_only_stands_nearby_does_not_lengthen_the_search():
+    _, poses, _ = follow(lambda t: (1.2, 0), 30, None, 0.5, [lambda t: (0, 1.3)], patience=3.0)
+    assert len(poses) / 10 == pytest.approx(3.5, abs=0.3)

@@ -112,7 +112,8 @@ class Belief:
 
     def _ways(self, planner: Planner) -> Ways:
         """People keep away from walls, and a wall that has been seen in part goes on."""
-        effort = 1 + 6 * planner.likely_wall + 100 * (planner.room_now < 0.7 * BODY)
+        needed = BODY * np.where(planner.likely_wall, 1.1, 0.7)  # a seen door may be mapped narrow
+        effort = 1 + 6 * planner.likely_wall + 100 * (planner.room_now < needed)
         effort = effort + 2 * (1 - planner.room / (2 * BODY)).clip(0)
         effort[drawn(planner.grid, [self._place], BODY)] = 1  # they may be ranged into a wall
         return Ways(effort, planner.cell(self._place), planner.grid.resolution)

@@ -14,6 +14,7 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import plugin, setting
 from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.controller import (
     CONTROLLER,
     DISTANCES,
@@ -23,6 +24,7 @@ from turtlebot_tracking.following.controller import (
     Side,
     Target,
 )
+from turtlebot_tracking.following.making_room import FACE_TO_FACE, STILL
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.steering import gentle_allowance, ramped
 from turtlebot_tracking.robot_model import RobotModel
@@ -30,7 +32,7 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 
 UNRANGED_FOR = 1.2  # s for which the last range is used
 SURELY = 0.9
-CROWDED = 1.5  # m to somebody who may be in the way
+CROWDED = 1.5  # m to a walker who may be in the way
 
 
 @dataclass(frozen=True)
@@ -189,8 +191,11 @@ class Follower:
 
         So does somebody who is very likely the target.
         """
-        is_near = any(math.dist(p.place, pose.place) < CROWDED for p in self.people)
-        is_held = is_near and self.velocity.linear < self._settings.base.max_speed / 2
+        gaps = [(math.dist(p.place, pose.place), math.hypot(*p.velocity)) for p in self.people]
+        is_passed = any(gap < CROWDED and speed > STANDING for gap, speed in gaps)
+        is_faced = any(gap < FACE_TO_FACE for gap, _ in gaps)
+        speed, most = self.velocity.linear, self._settings.base.max_speed
+        is_held = (is_passed and speed < most / 2) or (is_faced and speed < STILL)
         self._held_up = 0.0 if in_view else self._held_up + elapsed * is_held
         if self.sighting and any(p.is_seen and p.target_probability > SURELY for p in self.people):
             self._held_up = self._stepped - self.sighting.time

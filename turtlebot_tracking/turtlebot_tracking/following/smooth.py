@@ -146,7 +146,7 @@ class SmoothController:
         if self._is_held_up or self._time - self._entered > LONGEST_MANOEUVRE:
             return True
         if self.phase is Phase.CHECKING:
-            return abs(self._pose.polar(self._place)[1]) < self._context.camera.half_view / 3
+            return abs(self._pose.polar(self._place)[1]) < self._context.camera.half_view / 2
         is_near = math.dist(self._pose.place, self._place) < ARRIVED
         if self.phase is Phase.BACKING_UP:
             return not is_near and self._navigator.room_ahead() > VIEWING_DISTANCE
