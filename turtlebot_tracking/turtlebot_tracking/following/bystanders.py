@@ -80,7 +80,7 @@ class Bystanders:
             if number not in detected:
                 one.coast(elapsed)
                 was_target = target.in_view and one.person.target_probability > 0.5
-                if was_target or self._has_gone(one, pose, taken):
+                if was_target or one.seen < RANGED_IN or self._has_gone(one, pose, taken):
                     del self._known[number]
         for number, person in detected.items():
             self._known.setdefault(number, _Bystander(person, person.place)).detect(person, elapsed)

@@ -37,7 +37,7 @@ HORIZON = 8.0  # m; a farther goal is approached in stages
 DETOUR = 2.0  # m round the robot and its goal in which a way is looked for first
 ARRIVING = 0.12  # m
 SLOW = 0.1  # m/s
-IMPATIENCE, MOST_IMPATIENCE = 0.8, 5.0  # s without progress in which comfort ceases to count
+IMPATIENCE, MOST_IMPATIENCE = 0.5, 3.0  # s without progress in which comfort ceases to count
 
 
 class Navigator:

@@ -5,7 +5,7 @@ import math
 from tracking_util.pose import Pose, wrapped
 
 VIEWING_DISTANCE = 0.5  # m short of an obstacle, from where a low camera sees its foot
-PATIENCE = 0.9  # s without moving
+PATIENCE = 1.4  # s without moving
 NOTICEABLE = (0.03, 0.15)  # m and rad
 
 

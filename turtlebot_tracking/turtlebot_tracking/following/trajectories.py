@@ -27,7 +27,7 @@ HOLDS = np.array([0.6, 1.6])  # s
 PACES = np.array([1.0, 0.5, 0.0])  # shares of the wanted speed while the heading is held
 WIDEST_TURN = 1.0  # rad off its heading, from which the robot turns on the spot
 STRAIGHT = 0.25  # rad; after a larger turn, the floor just ahead has not been in view
-OPENING = 0.08  # m of room for each metre, by which it must get out of a tight spot
+OPENING = 0.03  # m of room for each metre, by which it must get out of a tight spot
 # What each is worth, in metres of progress.
 TURN_COST, SPIN_COST = 0.45, 0.06  # a radian between the heading and the route, and one turned
 CHANGE_COST = 0.04  # a radian between this choice and the last
