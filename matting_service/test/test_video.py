@@ -9,6 +9,8 @@ from matting_service.command import matte_files
 from matting_service.options import Options
 from matting_service.video.convert import alphas
 from matting_service.video.encoding import encoding
+from matting_service.video.subjects import Chosen
+from tracking_models.detection.fast import FastDetector
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 
@@ -118,3 +120,13 @@ def test_a_still_scene_with_sensor_noise_does_not_flicker(matter, scene):
     assert (
         np.square(np.diff(steady, axis=0)).mean() < 0.5 * np.square(np.diff(apart, axis=0)).mean()
     )
+
+
+def test_a_boxed_person_whom_the_quick_detector_misses_is_not_taken_for_a_thing(
+    matter, scene, monkeypatch
+):
+    monkeypatch.setattr(FastDetector, "detect", lambda *_: [])
+    first, other = scene().add(100, 280), scene().add_pole(110, 190)
+    chosen = Chosen(matter, Options("quick"), Box.of_mask(first.masks[0] > 0.5))
+    assert chosen.update(first.image, 0)
+    assert not chosen.update(other.image, 0.1)
