@@ -1,6 +1,5 @@
 """The matting node. Its executor only queues work, so it always answers at once when busy."""
 
-import ctypes
 import gc
 import os
 import time
@@ -25,6 +24,7 @@ from tracking_models.catalogue import DownloadError
 from tracking_util.commands import explained
 from tracking_util.diagnostics import Report
 from tracking_util.lifecycle import ManagedNode
+from tracking_util.memory import release_freed_memory
 from tracking_util.spinning import run
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class MattingNode(ManagedNode[MattingSettings]):
     def _free(self) -> None:
         self._answerer = None
         gc.collect()
-        ctypes.CDLL(None).malloc_trim(0)  # or the C library would keep the memory
+        release_freed_memory()
 
     def unload(self) -> None:
         self._worker.submit(self._free)

@@ -17,6 +17,7 @@ from tracking_util.diagnostics import Report, Throughput
 from tracking_util.errors import InputError
 from tracking_util.introspection import recordable
 from tracking_util.lifecycle import ManagedNode
+from tracking_util.memory import release_freed_memory
 from tracking_util.plugins import HUNG, PluginError
 from tracking_util.settings import setting
 from tracking_util.spinning import run
@@ -64,6 +65,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         # In lockstep a busy machine must not change the result.
         limit = max(limit, HUNG) if delay else limit
         self._pipeline = Pipeline(self.settings, delay=delay or None, time_limit=limit)
+        release_freed_memory()
 
     def unload(self) -> None:
         self._pipeline.close()
