@@ -3,6 +3,7 @@
 import math
 import os
 import secrets
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -22,7 +23,7 @@ from tracking_interfaces.msg import Heartbeat
 from tracking_util import parameters
 from tracking_util.clock import watchdog_clock
 from tracking_util.diagnostics import Report
-from tracking_util.inbox import Inbox, NeverRun, has_waited
+from tracking_util.inbox import Inbox, NeverRun
 from tracking_util.qos import LATEST
 
 S = TypeVar("S")
@@ -99,7 +100,8 @@ class ManagedNode(LifecycleNode, Generic[S]):
         """
 
         def while_active(message: Any, info: dict[str, Any]) -> None:
-            if self.active and not has_waited(info, within):
+            received = info["received_timestamp"] * 1e-9  # 0 where the middleware keeps none
+            if self.active and not (received and time.time() - received > within):
                 callback(message)
 
         subscription = self.create_subscription(
@@ -108,15 +110,13 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._connections.callback(self.destroy_subscription, subscription)
         return lambda: self.destroy_subscription(subscription)
 
-    def inbox(
-        self, kind: type, topic: str, qos: QoSProfile = LATEST, *, within: float = math.inf
-    ) -> Inbox:
+    def inbox(self, kind: type, topic: str, qos: QoSProfile = LATEST) -> Inbox:
         """As `listen`, for messages that can wait until the node needs them."""
         subscription = self.create_subscription(
             kind, topic, lambda _: None, qos, callback_group=NeverRun(), event_callbacks=silent()
         )
         self._connections.callback(self.destroy_subscription, subscription)
-        return Inbox(subscription, within)
+        return Inbox(subscription)
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on the watchdog clock until deactivation."""

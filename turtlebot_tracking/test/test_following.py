@@ -319,3 +319,11 @@ def test_a_wall_is_taken_to_go_on_in_its_line():
 def test_a_stranger_who_only_stands_nearby_does_not_lengthen_the_search():
     _, poses, _ = follow(lambda t: (1.2, 0), 30, None, 0.5, [lambda t: (0, 1.3)], patience=3.0)
     assert len(poses) / 10 == pytest.approx(3.5, abs=0.3)
+
+
+def test_unseen_floor_just_past_a_door_is_not_waited_at_for_ever():
+    door = floor((0.2, 0.35, 0.3, 3), (0.2, -3, 0.3, -0.5))
+    patch = floor((0.32, -0.1, 0.65, 2), kind=UNKNOWN)
+    door.cells[patch.cells == UNKNOWN] = UNKNOWN
+    _, poses, _ = follow(lambda t: (3, 0), 15, door)
+    assert poses[-1].x > 1.5

@@ -31,6 +31,7 @@ PAUSES = (0.6, 0.15)  # the share who pause and then go anywhere, of those who s
 RANGES, FOUND_IN = (0.5, 0.8, 3.5, 6.0), (0.8, 0.2, 0.2, 2.0)  # m, and the s to find somebody there
 FORESIGHT = 0.7  # s until the robot can have turned to look
 SURPRISE, COMES_IN = 0.025, 8.0  # the chance of a m² nearby, and the s unwatched that restore it
+UNIMAGINED = 0.001  # of the walks; once fewer are left, they are no longer believed
 MEMORY = 60.0  # s in which what a look has shown fades
 
 
@@ -66,7 +67,7 @@ class Belief:
         places, merged = np.unique(walks.places, return_inverse=True)
         nearby, chances = self._unwatched(planner)
         return np.append(places, nearby), np.append(
-            np.bincount(merged, weights / weights.sum()), chances
+            np.bincount(merged, weights / (weights.sum() + UNIMAGINED)), chances
         )
 
     def _unwatched(self, planner: Planner) -> tuple[Array, Array]:

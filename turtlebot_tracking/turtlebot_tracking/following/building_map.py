@@ -28,7 +28,7 @@ RECENTRE_AT = 2.0  # m
 OPEN = 0.3  # m across; wider than odometry shifts a wall between two looks
 OPEN_FOR = 12  # m of driving; later, odometry may have shifted a wall on to that floor
 IDLE_DRIFT = 0.2  # m of driving that do as much harm to odometry as a second does
-BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.7, 2.5, 3.8  # m from the robot
+TOO_NEAR, BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.45, 0.7, 2.5, 3.8  # m from the robot
 WALL_GOES_ON = 0.4  # m into what has not been seen
 TRAIL_SPACING = 0.15  # m
 STAYING = MOVING + 1  # on a way, but it was still there when nobody was near it
@@ -88,9 +88,8 @@ class BuildingMap:
         is_open = cv2.erode(((new.cells == CLEAR) & near).view(np.uint8), square) > 0
         ranged = [at for at in people.walkers if math.dist(at, pose.place) < WELL_RANGED]
         ways[is_open | drawn(new, ranged, BODY)] = OPEN_FOR
-        stays = (part == STAYING) | self._in_plain_sight(new, pose) & ~drawn(
-            new, people.everyone, 2 * LEGS
-        )
+        in_plain_sight = self._in_view(new, pose, BLIND_ZONE, PLAIN_SIGHT)
+        stays = (part == STAYING) | in_plain_sight & ~drawn(new, people.everyone, 2 * LEGS)
         came = (part < GLIMPSED) & (drawn(new, ranged, LEGS) | near & (new.cells == MOVING))
         was_passing = (part == MOVING) | (part == STAYING)
         # The costmap forgets what is far. And floor that it has only inferred may carry a wall.
@@ -99,11 +98,12 @@ class BuildingMap:
         part[part == MOVING] = BLOCKED
         passing = (part >= GLIMPSED) & ((ways > 0) | (came | was_passing) & ~stays)
         part[passing] = np.where(stays[passing], STAYING, MOVING)
-        part[(part == UNKNOWN) & (ways > 0)] = UNCHECKED
+        overlooked = self._in_view(new, pose, TOO_NEAR, BLIND_ZONE)  # a wall there would show
+        part[(part == UNKNOWN) & ((ways > 0) | overlooked)] = UNCHECKED
 
-    def _in_plain_sight(self, part: Grid, pose: Pose) -> Array:
+    def _in_view(self, part: Grid, pose: Pose, near: float, far: float) -> Array:
         side = math.tan(0.8 * self._half_view)
-        corners = np.outer([BLIND_ZONE, PLAIN_SIGHT, PLAIN_SIGHT, BLIND_ZONE], [1, side])
+        corners = np.outer([near, far, far, near], [1, side])
         corners[2:, 1] *= -1
         mask = np.zeros(part.cells.shape, np.uint8)
         cv2.fillConvexPoly(mask, part.index(pose.to_world(corners)).astype(np.int32), 1)

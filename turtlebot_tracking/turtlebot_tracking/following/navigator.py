@@ -45,7 +45,7 @@ class Navigator:
         self._robot, self._personal_space = context.robot, personal_space
         self._half_view = context.camera.half_view
         self._map, self.bystanders = BuildingMap(self._half_view), Bystanders(self._half_view)
-        self._checked: deque[Array] = deque(maxlen=2)
+        self._checked: deque[Array] = deque(maxlen=6)
         self._sampler, self._choice = TrajectorySampler(context), Choice(0.0, 0.0)
         self.own_trail, self.moving = Trail(4.0), Velocity()
         self._mapped_from: Pose | None = None
@@ -150,7 +150,7 @@ class Navigator:
     def room_ahead(self) -> float:
         """From the base's rim to the nearest mark before it."""
         here, radius = self._pose.place, self._robot.half_width
-        near = self._costmap.window(here - DETOUR, here + DETOUR)
+        near = self._map.with_walls(self._costmap.window(here - DETOUR, here + DETOUR), here)
         ahead, left = self._pose.to_local(near.places_of(near.cells >= GLIMPSED)).T
         before = (ahead > 0) & (np.abs(left) < radius + 1.5 * MARGIN)
         return float(ahead[before].min(initial=math.inf)) - radius

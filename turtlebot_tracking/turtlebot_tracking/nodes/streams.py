@@ -23,7 +23,6 @@ from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.sensing.camera import Intrinsics
 
 LOG_PERIOD = 5.0  # s
-POLLED_WITHIN = 0.15  # s; what has waited for longer would be blamed on its sender
 INFO_PERIOD = 1.0  # s between two looks at camera_info while the image's size stays the same
 
 
@@ -119,7 +118,7 @@ class PolledOdometry(OdometryStream):
     """Calls back only during `poll`."""
 
     def _subscribe(self) -> None:
-        self._inbox = self._node.inbox(Odometry, "odom", EVERY, within=POLLED_WITHIN)
+        self._inbox = self._node.inbox(Odometry, "odom", EVERY)
 
     def poll(self) -> None:
         for message in self._inbox:

@@ -78,6 +78,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._frame: Frame | None = None
         self._estimate, self._throughput = Estimate(Status.NO_TARGET), Throughput()
         self._poses = PolledOdometry(self, self._framer.odometry.add)
+        self.every(DEPTH_SILENCE, self._poses.poll)  # or it would grow old while no images come
         self._depth = CameraStream(self, "depth", self._on_depth)
         self._colour = CameraStream(self, "color", self._on_colour)
 
@@ -89,7 +90,6 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._pipeline.retune(settings)
 
     def report(self) -> Report:
-        self._poses.poll()
         problem = self._colour.problem or self._depth.problem or self._poses.problem
         if not (self._frame and abs(self.now() - self._frame.time) < FRESH):
             problem = problem or "no colour images are arriving"
