@@ -210,3 +210,12 @@ def test_a_twin_who_appears_where_the_target_cannot_yet_be_is_a_stranger(render,
         found = Detections(replace(frame, time=time), [seen], np.zeros(2))
         own = scene.identity.update(found, scene.tracks.update(found))
     assert (own is not None) == adopted
+
+
+def test_a_track_that_has_slid_on_to_a_similar_stranger_yields_to_the_target_beside_it():
+    scene, similar = Scene(person(200, RED)), 0.8 * RED + 0.6 * BLUE
+    for _ in range(30):
+        scene.see(person(200, RED))
+    reported = [scene.see(person(200, similar), person(600, RED)) for _ in range(15)]
+    assert 0 not in reported
+    assert reported[-1] == 1

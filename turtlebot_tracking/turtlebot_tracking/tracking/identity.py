@@ -67,6 +67,11 @@ class Identity:
         """By id, for each track by itself."""
         return {track.id: 1 / (1 + math.exp(-odds)) for track, odds in self._odds.items()}
 
+    @property
+    def _usual(self) -> float:
+        """How similar the target's views have been to their gallery; 0 before there are any."""
+        return float(np.median(self._constancy or [0]))
+
     def others_places(self, time: float) -> list[Array]:
         return self._tracks.places_beside(self.target, time)
 
@@ -131,9 +136,12 @@ class Identity:
         unbroken = time - self._seen_at <= settings.support_timeout
         continues = np.array([unbroken and match.track is self.target for match in matches])
         newcomer = np.where(continues, settings.same_person, self._newcomers(shown))
+        # A target whose views have all been very alike does not suddenly look different.
+        newcomer = np.maximum(newcomer, self._usual - settings.largest_change)
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
         # A weak detection is a poor box, or a hidden person, and its embedding says less.
         evidence *= [min(match.track.person.score / CLEAR, 1) ** 2 for match in matches]
+        self._challenge(matches, own, evidence)
         # GOTURN makes other mistakes than the embedder, so it has a say on the likeliest sighting.
         likeliest = int(np.argmax(evidence + settings.certainty * continues))
         if verify and (continues[likeliest] or evidence[likeliest] > 0):
@@ -145,15 +153,24 @@ class Identity:
             self._add(time, match, float(weight * share), float(share))
         return evidence
 
+    def _challenge(self, matches: list[Match], own: Array, evidence: Array) -> None:
+        """If another looks just as the target always has, and their track does not, it has slid."""
+        settings, usual = self._settings, self._usual or 1.0
+        is_own = np.array([match.track is self.target for match in matches])
+        rivals = own[
+            ~is_own & (evidence > settings.doubt) & (own > usual - settings.similarity_unit)
+        ]
+        if rivals.size and (own[is_own] < rivals.max() - settings.similarity_unit).any():
+            self._odds[self.target] = min(self._odds[self.target], 0.0)
+            evidence[is_own] = appearance(own[is_own], rivals.max(), settings)
+
     def _newcomers(self, shown: Array) -> Array:
         """How similar to the target a newcomer may be, of whom that many metres show.
 
         Where most people resemble the target, the next one will too. One look-alike says little.
-        And a target whose views have all been very alike will not come back looking different.
         """
         usual = self._settings.returning_person
         here = float(np.median([usual, usual, *self._resemblances.values()]))
-        here = max(here, float(np.median(self._constancy or [0])) - self._settings.largest_change)
         return np.maximum(here, usual + TROUSERS * (1 - shown / STATURE))
 
     def _add(self, time: float, match: Match, evidence: float, telling: float) -> None:
