@@ -141,7 +141,7 @@ class Identity:
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
         # A weak detection is a poor box, or a hidden person, and its embedding says less.
         evidence *= [min(match.track.person.score / CLEAR, 1) ** 2 for match in matches]
-        self._challenge(matches, own, evidence)
+        self._challenge(frame, matches, own, evidence)
         # GOTURN makes other mistakes than the embedder, so it has a say on the likeliest sighting.
         likeliest = int(np.argmax(evidence + settings.certainty * continues))
         if verify and (continues[likeliest] or evidence[likeliest] > 0):
@@ -153,16 +153,18 @@ class Identity:
             self._add(time, match, float(weight * share), float(share))
         return evidence
 
-    def _challenge(self, matches: list[Match], own: Array, evidence: Array) -> None:
-        """If another looks just as the target always has, and their track does not, it has slid."""
+    def _challenge(self, frame: Frame, matches: list[Match], own: Array, evidence: Array) -> None:
+        """The target's track may have slid if it looks far worse than usual, or than another."""
         settings, usual = self._settings, self._usual or 1.0
         is_own = np.array([match.track is self.target for match in matches])
-        rivals = own[
-            ~is_own & (evidence > settings.doubt) & (own > usual - settings.similarity_unit)
-        ]
-        if rivals.size and (own[is_own] < rivals.max() - settings.similarity_unit).any():
+        is_rival = ~is_own & (evidence > settings.doubt) & (own > usual - settings.similarity_unit)
+        best = own[is_rival].max(initial=-1.0)
+        if (own[is_own] < best - settings.similarity_unit).any():
             self._odds[self.target] = min(self._odds[self.target], 0.0)
-            evidence[is_own] = appearance(own[is_own], rivals.max(), settings)
+            evidence[is_own] = appearance(own[is_own], best, settings)
+        # Without depth, whoever stands in front is not painted out, and poor views are common.
+        elif frame.surroundings and (own[is_own] < self._usual - settings.largest_change).any():
+            self._odds[self.target] = min(self._odds[self.target], 0.0)
 
     def _newcomers(self, shown: Array) -> Array:
         """How similar to the target a newcomer may be, of whom that many metres show.
