@@ -380,9 +380,11 @@ def test_only_loopback_the_token_and_the_page_itself_get_in(system):
     ("node", "words"), [("follower", "stopped|Stopped"), ("console", "may still be moving")]
 )
 def test_when_a_node_dies_the_robot_stops_and_the_open_page_recovers(system, page, node, words):
+    system.user.wait_until_active()
     tap_and_follow(system, page)
     system.program.child(node).kill()
     until(lambda: not system.user.guard.armed, "the guard to disarm", patience=6)
     assert system.halts_and_stays()
     page.locator("#reason", has_text=re.compile(words)).wait_for()
     page.wait_for_selector("#follow:enabled", timeout=90_000)
+    system.user.wait_until_active()  # the page is ready before the node that died is
