@@ -88,6 +88,7 @@ class Session:
     def _create(self, providers: list[str]) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._compute.threads
+        options.enable_mem_pattern = False  # it keeps a buffer for each shape, and gains no time
         options.log_severity_level = 4  # failures are raised; logging would repeat them
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Its own fallback covers only some failures, and prints.

@@ -1,4 +1,7 @@
+import gc
 import time
+import weakref
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -6,8 +9,10 @@ import pytest
 
 from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import build
-from turtlebot_tracking.costmap.source import Observation
+from turtlebot_tracking.costmap.depth_source import DepthReading
+from turtlebot_tracking.costmap.source import Observation, SensorError
 from turtlebot_tracking.safety.guard import DEPTH, Guard, GuardSettings
+from turtlebot_tracking.sensing.camera import CameraSettings
 
 
 class Scripted:
@@ -47,3 +52,16 @@ def test_a_source_that_fails_stops_the_robot_at_once_and_is_named(fault):
     assert command(0.1, lambda seen: seen).angular > 0
     assert command(0.2, fault) == (0, 0)
     assert name in guard.reason
+
+
+def test_a_refused_image_is_freed_without_the_garbage_collector():
+    source, depth = GuardSettings().sources()[DEPTH], np.full((120, 160), np.nan, np.float32)
+    image = weakref.ref(depth)
+    gc.disable()
+    try:
+        with suppress(SensorError):
+            source.observe(DepthReading(depth, None, CameraSettings()), Pose())
+        del depth
+        assert image() is None
+    finally:
+        gc.enable()

@@ -54,13 +54,14 @@ def measure(size: tuple[int, int], duration: float) -> list[float]:
             processes = [program.child(name) for name in NODES]
             time.sleep(WARM_UP)
             stamps.clear()
-            before = sum(p.memory_info().rss for p in processes)
             for process in processes:
                 process.cpu_percent()
-            time.sleep(duration)
+            memory = []
+            for pause in (0, duration / 2, duration / 2):
+                time.sleep(pause)
+                memory.append(sum(p.memory_info().rss for p in processes))
             handled, loads = list(stamps), [p.cpu_percent() for p in processes]
-            after = sum(p.memory_info().rss for p in processes)
-            shared_once = sum(p.memory_full_info().pss for p in processes)
+            memory.append(sum(p.memory_full_info().pss for p in processes))
             if result():
                 raise OSError(f"the goal ended early: {result().message}")
     latency = np.percentile(_latencies(handled, requests, commands), 95)
@@ -69,9 +70,7 @@ def measure(size: tuple[int, int], duration: float) -> list[float]:
         1000 * float(latency),
         *loads,
         sum(loads),
-        before / 1e6,
-        after / 1e6,
-        shared_once / 1e6,
+        *(size / 1e6 for size in memory),
     ]
 
 
@@ -88,6 +87,6 @@ def report(bench: Bench) -> None:
         )
     ]
     loads = [f"{name} [%]" for name in (*NODES, "all")]
-    memory = ["RSS at first [MB]", "RSS at last [MB]", "PSS at last [MB]"]
+    memory = ["RSS at first [MB]", "RSS half-way [MB]", "RSS at last [MB]", "PSS at last [MB]"]
     columns = ["", "run [s]", "frames/s", "latency p95 [ms]", *loads, *memory]
     table("Cost of following", columns, rows)

@@ -32,7 +32,10 @@ class CheckedSource:
                 problem = error
             else:
                 return self._checked(seen, pose)
-        raise problem
+        try:
+            raise problem
+        finally:
+            del problem  # its traceback holds this frame, and that cycle would keep the image
 
     def _checked(self, seen: object, pose: Pose) -> Observation:
         if not (isinstance(seen, Observation) and seen.pose == pose):
