@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup
+from rclpy.node import Node
 from rclpy.subscription import Subscription
 
 
@@ -15,12 +16,15 @@ class NeverRun(CallbackGroup):
 
 
 class Inbox:
-    def __init__(self, subscription: Subscription) -> None:
-        self.subscription = subscription
+    def __init__(self, node: Node, subscription: Subscription) -> None:
+        self._node, self._subscription = node, subscription
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
 
     def __iter__(self) -> Iterator[Any]:
         """Takes the waiting messages, oldest first."""
-        subscription = self.subscription
+        subscription = self._subscription
         with subscription.handle:
             while taken := subscription.handle.take_message(subscription.msg_type, False):
                 yield taken[0]

@@ -115,8 +115,9 @@ class ManagedNode(LifecycleNode, Generic[S]):
         subscription = self.create_subscription(
             kind, topic, lambda _: None, qos, callback_group=NeverRun(), event_callbacks=silent()
         )
-        self._connections.callback(self.destroy_subscription, subscription)
-        return Inbox(subscription)
+        inbox = Inbox(self, subscription)
+        self._connections.callback(inbox.close)
+        return inbox
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
         """Call back on the watchdog clock until deactivation."""

@@ -173,7 +173,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             if disarm:
                 self._release_guard()
             if code != Result.REPLACED and self._people:
-                self.destroy_subscription(self._people.subscription)
+                self._people.close()
                 self._people = None
             if goal.sender:
                 goal.sender.close()
