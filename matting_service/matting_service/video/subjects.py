@@ -67,6 +67,7 @@ class Chosen(_Subjects):
 
     def _begin(self, image: Image, time: float, found: list[Detection]) -> None:
         wanted = [Detection(self._box.checked(image.shape), 1.0)] if self._box else []
+        everyone = None
         if not wanted and time - self._looked_at > (RECOUNT if found else UNCONFIRMED):
             self._looked_at = time
             everyone = people.find_people(self._matter.networks.detector, image)
@@ -76,7 +77,7 @@ class Chosen(_Subjects):
             if self._track:
                 self._recognise(self._track, image, found if self._box else [*found, *wanted])
             if self._track and not self._identity:  # the quick detector misses the half hidden
-                everyone = people.find_people(self._matter.networks.detector, image)
+                everyone = everyone or people.find_people(self._matter.networks.detector, image)
                 self._recognise(self._track, image, everyone)
 
     def _recognise(self, track: MaskTrack, image: Image, found: list[Detection]) -> None:
