@@ -117,7 +117,7 @@ def test_one_look_alike_does_not_keep_the_target_from_being_found_again():
         scene.see(person(100, RED), person(400, similar))
     for _ in range(40):
         scene.see(person(400, similar))
-    assert [scene.see(person(400, similar), person(600, changed)) for _ in range(20)][-1] == 1
+    assert [scene.see(person(400, similar), person(600, changed)) for _ in range(70)][-1] == 1
 
 
 @pytest.mark.parametrize(("reach", "adopted"), [(0.65, False), (3.0, True)])
@@ -219,3 +219,13 @@ def test_a_track_that_has_slid_on_to_a_similar_stranger_yields_to_the_target_bes
     reported = [scene.see(person(200, similar), person(600, RED)) for _ in range(15)]
     assert 0 not in reported
     assert reported[-1] == 1
+
+
+@pytest.mark.parametrize(("likeness", "adopted"), [(0.8, False), (0.92, True)])
+def test_a_long_look_at_a_fair_likeness_does_not_add_up_to_the_target(likeness, adopted):
+    scene = Scene(person(200, RED))
+    for _ in range(30):
+        scene.see(person(200, RED))
+    scene.time += 5
+    newcomer = person(400, likeness * RED + np.sqrt(1 - likeness**2) * BLUE)
+    assert ([scene.see(newcomer) for _ in range(100)][-1] == 0) == adopted

@@ -63,7 +63,7 @@ class Motion:
     def update(self, time: float, place: Array, noise: float) -> None:
         (along, both, velocity), expected = self._predicted(time), self.expected(time)
         if noise < self.noise:  # rough places share one error, which does not average out
-            along += self.noise**2
+            along += self.noise**2 - noise**2
         total, error = along + noise**2, place - expected
         self._state = np.array(
             [expected + along / total * error, self.velocity + both / total * error]

@@ -116,9 +116,10 @@ class Surroundings:
 
         Something `standing` reaches the floor, so what is well in front of its feet is not it.
         """
-        points, foot = self._points_in(box), self._foot(box)
+        foot = self._foot(box)
         if standing and self._is_beside_depth(box):  # its depth would be of the wall behind
             return self._judged(box, foot, standing=True) if foot is not None else []
+        points = self._points_in(box)
         # Nothing in the box stands much beyond the floor that its bottom edge shows.
         farthest = math.inf if foot is None else 1.3 * math.hypot(*foot) + 0.5
         ranges = np.hypot(points[:, 0], points[:, 1])

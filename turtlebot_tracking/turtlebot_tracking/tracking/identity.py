@@ -26,6 +26,7 @@ MOST_STRANGERS = 16  # those seen longest ago are forgotten
 RECENT = 100  # sightings
 CLEAR = 0.7  # the detector's usual score for somebody in clear view
 APART, RUNNING = 1.0, 2.0  # m and m/s
+RETURNING = 0.75  # of the largest change, for a track that does not continue the target's
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
 TROUSERS = 0.13  # by which the similarity of two people rises as less and less of them shows
 
@@ -137,7 +138,8 @@ class Identity:
         continues = np.array([unbroken and match.track is self.target for match in matches])
         newcomer = np.where(continues, settings.same_person, self._newcomers(shown))
         # A target whose views have all been very alike does not suddenly look different.
-        newcomer = np.maximum(newcomer, self._usual - settings.largest_change)
+        change = settings.largest_change * np.where(continues, 1, RETURNING)
+        newcomer = np.maximum(newcomer, self._usual - change)
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
         # A weak detection is a poor box, or a hidden person, and its embedding says less.
         evidence *= [min(match.track.person.score / CLEAR, 1) ** 2 for match in matches]
@@ -183,7 +185,7 @@ class Identity:
             odds = prior + evidence + telling * settings.continuity
         else:
             prior = self._prior(time, track)
-            odds = prior + evidence - telling**2 * settings.continuity
+            odds = prior + evidence - telling * settings.continuity
         # Too many people share their shins for those to bring the target back, however long seen.
         most = max(prior, telling * settings.certainty)
         self._odds[track] = min(max(odds, min(prior, -settings.adoption)), most)
