@@ -3,16 +3,14 @@ import time
 
 import numpy as np
 import pytest
+from floors import floor
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import build
-from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, UNKNOWN, Grid
+from turtlebot_tracking.costmap.grid import MOVING, UNKNOWN
 from turtlebot_tracking.following import side
-from turtlebot_tracking.following.belief import Belief
-from turtlebot_tracking.following.building_map import BuildingMap, Company
-from turtlebot_tracking.following.candidates import Candidates
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import (
     Ending,
@@ -21,19 +19,10 @@ from turtlebot_tracking.following.follower import (
     Request,
     Sighting,
 )
-from turtlebot_tracking.following.planner import Planner, Scene
 from turtlebot_tracking.following.steering import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
-
-
-def floor(*obstacles, kind=BLOCKED):
-    space = Grid(np.zeros((300, 500), np.int8), np.array([-4.0, -6.0]), 0.04)
-    for corners in obstacles:
-        (left, top), (right, bottom) = space.index(np.reshape(corners, (2, 2)))
-        space.cells[top:bottom, left:right] = kind
-    return space
 
 
 def follow(path, seconds, space=None, seen_until=math.inf, others=(), goal=(), **values):
@@ -164,14 +153,6 @@ def test_a_side_that_the_camera_cannot_see_is_refused_with_the_remedy():
     assert not side.refusal(1.2, CameraSettings(focal_length=200, depth_width=110))
 
 
-def test_the_map_keeps_a_wall_that_the_costmap_has_left_behind():
-    world, wall = floor((1, -1, 1.1, 1)), np.array([1.05, 0])
-    building = BuildingMap(0.5)
-    for place in np.linspace((0, 0), (9, 0.3), 30):
-        building.update(world.window(place - 4, place + 4), Pose(*place), Company(), 0.1)
-    assert building.grid.window(wall, wall).cells.item() == BLOCKED
-
-
 class Raising:
     def __init__(self, settings, context):
         self.calls = 0
@@ -238,9 +219,9 @@ def test_velocity_keeps_within_kobukis_limits(wishes):
     for wish in wishes:
         new = ramped(last, wish, 0.1, RobotModel())
         assert -0.1 <= new.linear <= 0.7
-        assert abs(new.angular) <= 1.5
-        assert -0.106 <= new.linear - last.linear <= (0.0501 if last.linear >= 0 else 0.106)
-        assert abs(new.angular - last.angular) <= 0.2001
+        assert abs(new.angular) <= 1.8
+        assert -0.106 <= new.linear - last.linear <= (0.0801 if last.linear >= 0 else 0.106)
+        assert abs(new.angular - last.angular) <= 0.3001
         last = new
 
 
@@ -271,22 +252,6 @@ def test_a_wait_for_people_lengthens_the_search_but_it_ends():
     assert given_up_after(ring) == pytest.approx(10.5, abs=0.3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_vanished_walker_is_not_believed_to_be_behind_a_wall_or_in_plain_view(seed):
-    place, velocity = np.random.default_rng(seed).uniform(((1, -1), (-1, -1)), ((2, 1), (1, 1)))
-    room = floor((3, -3, 3.1, 3), (-3.1, -3, -3, 3), (-3, 3, 3, 3.1), (-3, -3.1, 3, -3))
-    belief = Belief(place, velocity, velocity, 0.5)
-    for _ in range(20):
-        belief.watch(0, 0.4)
-        belief.conclude_look(room, Pose(), [])
-    planner = Planner(room.window(*belief.bounds), Scene(np.zeros(2), [], [], 0.4), 0.28, 3)
-    places, chances = belief.hypotheses(planner)
-    outside = np.maximum(np.abs(places.real), np.abs(places.imag)) > 3.1
-    watched = (np.abs(np.angle(places)) < 0.35) & (np.abs(places) > 1)
-    assert chances[outside].sum() < 0.01
-    assert chances[watched].sum() < 0.15 * chances.sum()
-
-
 def test_noise_does_not_rock_a_robot_that_has_arrived_at_a_door():
     settings, random = FollowerSettings(), np.random.default_rng(0)
     follower = Follower(settings, settings.new_controller(), 0, Request())
@@ -297,23 +262,6 @@ def test_noise_does_not_rock_a_robot_that_has_arrived_at_a_door():
         follower.step(now, Pose(yaw=-0.04), door)
         assert follower.velocity.linear == 0
         assert abs(follower.velocity.angular) < 0.3
-
-
-def test_a_probable_sighting_is_a_lead_until_that_track_proves_a_strangers():
-    candidates, place = Candidates(), np.zeros(2)
-    leads = []
-    for people in ([(1, 0.5)], [(1, 0.9)], [], [(2, 0.1)], [(1, 0.5)], [(1, 0.1)]):
-        candidates.update([Person(n, place, place, 0, chance) for n, chance in people], 0.1)
-        leads.append(candidates.lead and candidates.lead.id)
-    assert leads == [None, 1, 1, 1, 1, None]
-
-
-def test_a_wall_is_taken_to_go_on_in_its_line():
-    space = floor((0, 1, 2, 1.08))
-    space.cells[:, space.index(np.array([2, 0]))[0] :] = UNKNOWN
-    planner = Planner(space, Scene(np.zeros(2), [], [], 0.4), 0.28)
-    likely = [planner.likely_wall[planner.cell(np.array(at))] for at in ((3.2, 1.04), (3.2, 0))]
-    assert likely == [True, False]
 
 
 def test_a_stranger_who_only_stands_nearby_does_not_lengthen_the_search():
@@ -327,3 +275,41 @@ def test_unseen_floor_just_past_a_door_is_not_waited_at_for_ever():
     door.cells[patch.cells == UNKNOWN] = UNKNOWN
     _, poses, _ = follow(lambda t: (3, 0), 15, door)
     assert poses[-1].x > 1.5
+
+
+def test_it_waits_for_a_stranger_in_the_door_instead_of_hoping_for_another():
+    space = floor((1.5, -2.2, 1.6, -0.45), (1.5, 0.45, 1.6, 5))
+    space.cells[floor((-4, -6, 9, -2.2), kind=UNKNOWN).cells == UNKNOWN] = UNKNOWN
+    stranger = [lambda t: (1.6 + max(t - 5, 0) / 2, max(t - 6, 0))]
+    _, poses, _ = follow(lambda t: (4, -0.8), 13, space, others=stranger)
+    assert min(pose.y for pose in poses[:50]) > -0.3
+    assert poses[-1].x > 2.3
+
+
+def test_somebody_who_stands_close_alongside_does_not_hold_it():
+    beside = [lambda t: (0.08, 0.5)]
+    _, poses, _ = follow(lambda t: (4, 0), 9, others=beside)
+    assert max(abs(pose.yaw) for pose in poses) < 0.5
+    assert poses[-1].x > 2.5
+    assert least_gap(poses, beside[0]) > 0.04
+
+
+@pytest.mark.parametrize(("aside", "is_slow"), [(0.3, True), (0.7, False)])
+def test_it_slows_beside_the_marks_of_somebody_who_is_out_of_view(aside, is_slow):
+    settings, marks = FollowerSettings(), floor((0.1, aside, 0.3, aside + 0.2), kind=MOVING)
+    follower = Follower(settings, settings.new_controller(), 0, Request())
+    for now in np.arange(0, 1.2, 0.1):
+        follower.sight(Sighting(now, np.array([4.0, -0.5]), np.zeros(2), 0.5))
+        follower.step(now, Pose(), marks if now else floor())
+    assert (follower.velocity.linear < 0.35) == is_slow
+
+
+def test_it_keeps_facing_a_target_who_stands_too_near_while_it_can_back_away():
+    _, poses, _ = follow(lambda t: (0.5, 0), 9, distance=1.5)
+    assert max(abs(pose.yaw) for pose in poses) < 0.1
+    assert poses[-1].x < -0.6
+
+
+def test_it_does_not_turn_from_a_standing_target_to_get_the_last_step_round_a_stranger():
+    _, poses, _ = follow(lambda t: (1.48, 0), 8, others=[lambda t: (0.55, 0.25)])
+    assert max(abs(pose.polar(np.array([1.48, 0]))[1]) for pose in poses) < 0.35

@@ -30,10 +30,10 @@ class RobotModel:
     max_speed: float = setting(0.7, "Highest forward speed", "m/s", (0.05, 1.5), live=True)
     max_reverse: float = setting(0.1, "Highest backward speed", "m/s", (0, 0.15), live=True)
     max_turn: float = setting(
-        1.5, "Highest turn rate; Kobuki's gyro is good to 1.9", "rad/s", (0.1, 3), live=True
+        1.8, "Highest turn rate; Kobuki's gyro is good to 1.9", "rad/s", (0.1, 3), live=True
     )
-    acceleration: float = setting(0.5, "Highest forward acceleration", "m/s²", (0.1, 2), live=True)
-    turn_acceleration: float = setting(2.0, "Highest angular acceleration", "rad/s²", (0.5, 3.5))
+    acceleration: float = setting(0.8, "Highest forward acceleration", "m/s²", (0.1, 2), live=True)
+    turn_acceleration: float = setting(3.0, "Highest angular acceleration", "rad/s²", (0.5, 3.5))
     braking: float = setting(0.8, "Deceleration that the base always reaches", "m/s²", (0.2, 3))
     latency: float = setting(0.15, "Time from a command to the wheels' response", "s", (0, 0.5))
     bumper: bool = setting(True, "It has a bumper; this counts only with `require_hazards`")

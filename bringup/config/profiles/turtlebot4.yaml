@@ -9,6 +9,9 @@ topics:
   camera/depth/camera_info: oakd/stereo/camera_info
 parameters:
   stamped: true
+  base.acceleration: 0.5  # the defaults of these three are a Kobuki's
+  base.turn_acceleration: 2.0
+  base.max_turn: 1.5
   base.radius: 0.175
   base.height: 0.351
   base.max_speed: 0.3

@@ -50,7 +50,7 @@ class Belief:
         self._duration += elapsed
 
     def conclude_look(self, building: Grid, pose: Pose, people: Sequence[Array]) -> None:
-        ranges = free_ranges(building, pose.place, people)
+        ranges = free_ranges(building, pose.place, people, self._dwell > 0)
         self.looks.append(Look(complex(*pose.place), self._duration, ranges, self._dwell))
         self._dwell, self._duration = np.zeros(len(RAYS)), 0.0
 

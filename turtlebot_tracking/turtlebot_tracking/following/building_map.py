@@ -30,6 +30,7 @@ OPEN_FOR = 12  # m of driving; later, odometry may have shifted a wall on to tha
 IDLE_DRIFT = 0.2  # m of driving that do as much harm to odometry as a second does
 TOO_NEAR, BLIND_ZONE, PLAIN_SIGHT, WELL_RANGED = 0.45, 0.7, 2.5, 3.8  # m from the robot
 WALL_GOES_ON = 0.4  # m into what has not been seen
+SHOES = 0.3  # m from somebody who stands
 TRAIL_SPACING = 0.15  # m
 STAYING = MOVING + 1  # on a way, but it was still there when nobody was near it
 
@@ -87,10 +88,13 @@ class BuildingMap:
         square = np.ones((round(OPEN / new.resolution) | 1,) * 2, np.uint8)
         is_open = cv2.erode(((new.cells == CLEAR) & near).view(np.uint8), square) > 0
         ranged = [at for at in people.walkers if math.dist(at, pose.place) < WELL_RANGED]
-        ways[is_open | drawn(new, ranged, BODY)] = OPEN_FOR
+        walked = drawn(new, ranged, 0.75 * BODY) | drawn(new, ranged, BODY) & (part < GLIMPSED)
+        ways[is_open | walked] = OPEN_FOR
         in_plain_sight = self._in_view(new, pose, BLIND_ZONE, PLAIN_SIGHT)
-        stays = (part == STAYING) | in_plain_sight & ~drawn(new, people.everyone, 2 * LEGS)
-        came = (part < GLIMPSED) & (drawn(new, ranged, LEGS) | near & (new.cells == MOVING))
+        is_alone = in_plain_sight & ~drawn(new, people.everyone, 2 * LEGS)
+        stays = (part == STAYING) | is_alone & is_fixed(new.cells)
+        came = (part < GLIMPSED) & near & (new.cells == MOVING)
+        came |= ~is_fixed(part) & (drawn(new, ranged, LEGS) | drawn(new, people.everyone, SHOES))
         was_passing = (part == MOVING) | (part == STAYING)
         # The costmap forgets what is far. And floor that it has only inferred may carry a wall.
         is_news = (new.cells != UNKNOWN) | was_passing
@@ -99,7 +103,9 @@ class BuildingMap:
         passing = (part >= GLIMPSED) & ((ways > 0) | (came | was_passing) & ~stays)
         part[passing] = np.where(stays[passing], STAYING, MOVING)
         overlooked = self._in_view(new, pose, TOO_NEAR, BLIND_ZONE)  # a wall there would show
-        part[(part == UNKNOWN) & ((ways > 0) | overlooked)] = UNCHECKED
+        sights = [np.array([pose.place, at]) for at in ranged]
+        is_unwalled = (ways > 0) | overlooked | drawn(new, sights, BODY / 2)
+        part[(part == UNKNOWN) & is_unwalled] = UNCHECKED
 
     def _in_view(self, part: Grid, pose: Pose, near: float, far: float) -> Array:
         side = math.tan(0.8 * self._half_view)

@@ -12,16 +12,18 @@ from turtlebot_tracking.following.controller import BODY, LEGS, Person, Target
 
 STANDING = 0.3  # m/s; a track's velocity is no surer than this
 SETTLED = 1.0  # s of standing, from which somebody has not merely paused
+SHUFFLING = 0.4  # m within which somebody who cannot get on steps to and fro
 RANGED_IN = 0.35  # s; a new track's first places may be far off
 MEMORY, LONGEST_MEMORY = 3.0, 8.0  # times as long as they stood, and s
-PLAIN_SIGHT = (0.9, 3.0)  # m between which somebody in view is sure to have a track
+PLAIN_SIGHT = (0.65, 3.0)  # m between which somebody in view is sure to have a track
 
 
 @dataclass
 class _Bystander:
     person: Person
     origin: Array
-    stood: float = 0.0  # s for which they have been seen to stand
+    anchor: Array
+    stood: float = 0.0  # s for which they have been seen near the anchor
     seen: float = 0.0  # s
 
     def detect(self, person: Person, elapsed: float) -> None:
@@ -29,12 +31,15 @@ class _Bystander:
         self.seen += elapsed
         if self.seen < RANGED_IN:
             self.origin = person.place
+        self.stood += elapsed
+        if math.dist(person.place, self.anchor) > SHUFFLING:
+            self.anchor, self.stood = person.place, 0.0
         if np.hypot(*person.velocity) < STANDING:
-            self.person, self.stood = person._replace(velocity=np.zeros(2)), self.stood + elapsed
-        elif self.stood > SETTLED and math.dist(person.place, self.person.place) < 2 * BODY:
-            self.person = self.person._replace(unseen=person.unseen)
+            self.person = person._replace(velocity=np.zeros(2))
+        elif self.stood > SETTLED:
+            self.person = person._replace(place=self.person.place, velocity=np.zeros(2))
         else:
-            self.person, self.stood = person, 0.0
+            self.person = person
 
     def coast(self, elapsed: float) -> None:
         _, place, velocity, unseen, _ = self.person
@@ -83,11 +88,13 @@ class Bystanders:
                 if was_target or one.seen < RANGED_IN or self._has_gone(one, pose, taken):
                     del self._known[number]
         for number, person in detected.items():
-            self._known.setdefault(number, _Bystander(person, person.place)).detect(person, elapsed)
+            new = _Bystander(person, person.place, person.place)
+            self._known.setdefault(number, new).detect(person, elapsed)
 
     def _has_gone(self, one: _Bystander, pose: Pose, taken: list[Array]) -> bool:
         person, (reach, bearing) = one.person, pose.polar(one.person.place)
-        would_show = PLAIN_SIGHT[0] < reach < PLAIN_SIGHT[1] and abs(bearing) < self._half_view / 2
+        would_show = PLAIN_SIGHT[0] < reach < PLAIN_SIGHT[1]
+        would_show &= abs(bearing) < 0.7 * self._half_view
         return (
             person.unseen > min(SETTLED + MEMORY * one.stood, LONGEST_MEMORY)
             or (would_show and person.unseen > SETTLED)

@@ -1,6 +1,7 @@
 """What people cost a trajectory, if they keep going as they are. Places are complex numbers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +10,13 @@ from turtlebot_tracking.following.controller import BODY, LEAST_GAP, Person
 
 PASSING_SPEEDS = (0.25, 0.7)  # m/s at the least gap, and at the edge of personal space
 SPARE = 0.15  # m that it stops earlier for somebody straight ahead
-TRUSTED_FOR = (
-    1.5  # s; somebody unseen for longer may have gone, and slows the robot without stopping it
-)
+GRAZE = (0.01, 0.04)  # m by which it may near somebody whom it is passing: a third of the gap
+TRUSTED_FOR = 1.5  # s; somebody unseen for longer may have gone, and only slows the robot
+
+
+def passing_speed(gaps: float | Array, space: float) -> Any:
+    """No limit beyond `space`."""
+    return np.interp(gaps, (LEAST_GAP, space), PASSING_SPEEDS, right=np.inf)
 
 
 class Crowd:
@@ -30,8 +35,11 @@ class Crowd:
             return np.array(np.inf)
         local = self._offsets(places, time) / ahead
         gaps = np.abs(local - np.minimum(local.real, stop + SPARE)) - self._apart
-        limits = np.interp(gaps, (LEAST_GAP, self._space), PASSING_SPEEDS, right=np.inf)
-        limits[(gaps < LEAST_GAP) & self._is_there] = 0
+        limits = passing_speed(gaps, self._space)
+        # Somebody who has come up alongside must not keep the robot from leaving.
+        present = np.abs(local) - self._apart
+        closes = gaps < present - (present / 3).clip(*GRAZE)
+        limits[(gaps < LEAST_GAP) & closes & self._is_there] = 0
         return np.where(local.real > 0, limits, np.inf).min(0)
 
     def intrusion(self, places: Array, time: float, until: float) -> Array:

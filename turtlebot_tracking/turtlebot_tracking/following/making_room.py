@@ -12,14 +12,14 @@ from turtlebot_tracking.following.controller import BODY, Person
 from turtlebot_tracking.following.planner import Planner
 from turtlebot_tracking.following.shapes import distances, drawn
 
-REACH = 3.0  # m round the robot in which it looks for a place
+REACH = 2.2  # m round the robot in which it looks for a place
 BEHIND = 1.1  # m back along the robot's own way, to where the person must be able to get
 SQUEEZE = 0.04  # m of room that somebody needs on top of their body's
 LANE = 0.65  # m from the middle of their way, at which the robot is no longer in it
 PASSING = 0.55  # m from the robot to a wall, within which nobody gets by
 MEETING = 0.9  # m from the person, within which it does not go
 TURN_COST = 0.8  # m of driving for a radian
-FACE_TO_FACE, STILL, STUCK_AFTER = 0.8, 0.05, 4.0  # m, m/s and s
+FACE_TO_FACE, STILL, STUCK_AFTER = 0.8, 0.05, 2.5  # m, m/s and s
 LANE_COST = 10.0  # m of driving that each metre out of their way is worth
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity, wrapped
-from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, Grid
+from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, MOVING, Grid
 from turtlebot_tracking.following.building_map import (
     BLIND_ZONE,
     IDLE_DRIFT,
@@ -19,7 +19,7 @@ from turtlebot_tracking.following.building_map import (
 )
 from turtlebot_tracking.following.bystanders import Bystanders
 from turtlebot_tracking.following.controller import BODY, LEGS, ControllerContext, Person, Target
-from turtlebot_tracking.following.crowd import Crowd
+from turtlebot_tracking.following.crowd import Crowd, passing_speed
 from turtlebot_tracking.following.planner import STRIDE, Planner, Route, Scene
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.shapes import distances, drawn
@@ -35,9 +35,10 @@ from turtlebot_tracking.safety.clearance import stoppable
 CHOICE_PERIOD, PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.09, 0.19, 0.55  # s
 HORIZON = 8.0  # m; a farther goal is approached in stages
 DETOUR = 2.0  # m round the robot and its goal in which a way is looked for first
+LONGEST_DETOUR = 25.0  # m of cost, before it has waited; the target itself has not walked so far
 ARRIVING = 0.12  # m
 SLOW = 0.1  # m/s
-IMPATIENCE, MOST_IMPATIENCE = 0.5, 3.0  # s without progress in which comfort ceases to count
+LONGEST_STALL = 3.0  # s that are counted
 
 
 class Navigator:
@@ -50,7 +51,7 @@ class Navigator:
         self.own_trail, self.moving = Trail(4.0), Velocity()
         self._mapped_from: Pose | None = None
         self._unmapped = 0.0  # s
-        self._waited = self._stalled = 0.0  # s for the way to open, and for no such reason
+        self._waited = self._stalled = 0.0  # s for the way to open, and for any reason
         self.forget_route()
 
     @property
@@ -82,7 +83,7 @@ class Navigator:
         self._mapped_from, self._unmapped = pose, 0.0
 
     def _walking(self) -> list[Array]:
-        return self.bystanders.places(settled=False) + [self._target.place] * self._target.in_view
+        return [*self.bystanders.places(settled=False), self._target.place]
 
     def planner(
         self, bounds: Array, stride: int = STRIDE, *, also: Sequence[Array] = ()
@@ -106,7 +107,8 @@ class Navigator:
             ends = np.maximum(low - stray, least), np.minimum(high + stray, most)
             wide = np.array([np.minimum(ends[0], low - DETOUR), np.maximum(ends[1], high + DETOUR)])
             other, self._plan_in = self.planner(wide).route(goal), WHOLE_MAP_PERIOD
-            route = route if other.is_shut else other
+            is_worth_it = other.cost < LONGEST_DETOUR + self._waited * DETOUR
+            route = other if is_worth_it and not other.is_shut else route
         return route
 
     def _surroundings(self, route: Route) -> Surroundings:
@@ -116,7 +118,7 @@ class Navigator:
         masks = (near.cells >= GLIMPSED) & ~legs, (near.cells != CLEAR) & (near.cells < GLIMPSED)
         room = Grid(np.dstack([distances(near, m) for m in masks]), near.corner, near.resolution)
         crowd = Crowd(self.bystanders.people, self._robot.half_width, self._personal_space)
-        return Surroundings(route.field, room, crowd, math.exp(-self._stalled / IMPATIENCE))
+        return Surroundings(route.field, room, crowd, self._stalled)
 
     def drive(self, goal: Goal, *, waits: bool = True) -> Velocity:
         """Once for each update. If it `waits`, it does so where it sees what is in the way."""
@@ -127,16 +129,25 @@ class Navigator:
             around, self._choose_in = self._surroundings(self._route), CHOICE_PERIOD
             self._choice = self._sampler.choose(pose, self.moving, goal, around)
         speed, bearing, is_waiting = self._choice.speed, self._choice.heading - pose.yaw, False
+        speed = min(speed, passing_speed(self._gap_beside(), self._personal_space))
         if waits and self._route.obstacle is not None:
             reach, towards = pose.polar(self._route.obstacle)
             spare = reach - robot.half_width - VIEWING_DISTANCE
             speed = min(speed, stoppable(spare, robot.braking / 2))
             if is_waiting := spare < ARRIVING:
                 speed, bearing = 0.0, towards
-        is_stalled = self.moving.linear < SLOW and not self.is_yielding
-        self._stalled = min(self._counted(self._stalled, is_stalled), MOST_IMPATIENCE)
+        is_stalled = self.moving.linear < SLOW
+        self._stalled = min(self._counted(self._stalled, is_stalled), LONGEST_STALL)
         self._waited = self._counted(self._waited, is_waiting)
         return Velocity(speed, turn_to(wrapped(bearing), robot))
+
+    def _gap_beside(self) -> float:
+        """To the marks of somebody who is alongside, and who may since have moved unseen."""
+        here = self._pose.place
+        near = self.building.window(here - BLIND_ZONE, here + BLIND_ZONE)
+        local = self._pose.to_local(near.places_of(near.cells == MOVING))
+        gaps = np.hypot(*local[local[:, 0] > 0].T) - self._robot.half_width
+        return float(gaps.min(initial=math.inf))
 
     def _counted(self, seconds: float, lasts: bool) -> float:
         """It runs down slowly, or the robot would give up a detour as soon as it had begun it."""

@@ -19,11 +19,13 @@ STRIDE = 2  # cells of the map to one of the coarser cells on which ways are fou
 STRIDE_AHEAD = 2  # of those
 COMFORT = 0.26  # m of room that is kept beside the base where there is a choice
 WALL, LIKELY_TO_GO_ON = 1.2, 2.0  # m of a straight row of marks, and m beyond its ends
+CORNER_PROBES = np.array([0.45j, -0.45j])  # m along and beside a wall, from its end
 NEAR = 2.4  # m; somebody who stands farther away may have gone before it matters
 # Costs of a metre, on top of 1 for roomy floor.
-UNSEEN_COST, TIGHT_COST, CROWDED_COST = 1.5, 4.0, 2.0
-WAITING_COST, CLOSED_COST = 5.0, 300.0  # for what may move on, and for what will not
-LONG_WAIT = 8.0  # s in which the cost of waiting triples
+UNSEEN_COST, WALL_COST, TIGHT_COST, CROWDED_COST = 3.5, 10.0, 4.0, 2.0
+STAYING_COST, CLOSED_COST = 30.0, 300.0
+# Most who close a way soon move on, so a long detour is worth it only after a long wait.
+WAITS, WAITING_COSTS = (2.0, 10.0), (1.5, 20.0)  # s, and the cost of a metre then
 
 
 class Route(NamedTuple):
@@ -64,9 +66,11 @@ class Planner:
         self._coarse = np.s_[stride // 2 :: stride, stride // 2 :: stride]
         corner = part.corner + part.resolution / 2 * (1 - stride % 2)
         self.grid = Grid(part.cells[self._coarse], corner, stride * part.resolution)
-        self._marks = (part.cells >= GLIMPSED) & ~drawn(part, scene.walking, LEGS)
-        passing = ~is_fixed(part.cells) | drawn(part, scene.standing, LEGS)
-        self.room = distances(part, self._marks & ~passing)[self._coarse]  # from what will stay
+        # Legs reach farther than a body, but must not explain away the door's frame beside them.
+        fixed = is_fixed(part.cells) & ~drawn(part, [*scene.walking, *scene.standing], BODY)
+        self._passing = (part.cells >= GLIMPSED) & ~fixed & ~drawn(part, scene.walking, LEGS)
+        self._marks = fixed | self._passing
+        self.room = distances(part, fixed)[self._coarse]  # from what will stay
         unknown = self.grid.cells == UNKNOWN
         self.likely_wall = unknown & ((self.room < WALL_GOES_ON) | self._in_line_with_walls())
         # Floor is seen in patches between a walker's legs; only a stretch of unseen floor counts.
@@ -76,10 +80,15 @@ class Planner:
         cells = 1 / self.grid.resolution
         walls, least = (self.room < 0.5 / cells).view(np.uint8), round(WALL * cells)
         found = cv2.HoughLinesP(walls, 1, math.radians(3), least, None, least, 1)
-        lines = self.grid.place(np.reshape([] if found is None else found, (-1, 2, 2)))
-        along = lines - lines[:, ::-1]
-        longer = lines + LIKELY_TO_GO_ON * along / np.linalg.norm(along, axis=2, keepdims=True)
-        return drawn(self.grid, longer, WALL_GOES_ON / 2)
+        ends = self.grid.place(np.reshape([] if found is None else found, (-1, 2, 2))) @ (1, 1j)
+        along = np.exp(1j * np.angle(ends - ends[:, ::-1]))
+        # A wall that ends at a corner does not go on across the corridor behind it.
+        aside = ends[..., None] + along[..., None] * CORNER_PROBES
+        columns, rows = np.moveaxis(self.grid.index(np.stack([aside.real, aside.imag], -1)), -1, 0)
+        height, width = self.room.shape
+        is_corner = (self.room[rows.clip(0, height - 1), columns.clip(0, width - 1)] < 0.1).any(-1)
+        longer = ends + LIKELY_TO_GO_ON * along * ~is_corner
+        return drawn(self.grid, np.stack([longer.real, longer.imag], -1), WALL_GOES_ON / 2)
 
     @cached_property
     def places(self) -> Array:
@@ -117,14 +126,17 @@ class Planner:
         room = np.minimum(room, self.room_now)
         return np.minimum(room, self._gaps_to_people + self.width - LEAST_GAP / 2)
 
+    def _tightness(self, room: Array) -> Array:
+        return ((self.width + COMFORT - room) / COMFORT).clip(0, 1) ** 2
+
     @cached_property
     def _costs(self) -> Array:
         scene, room = self._scene, self._present_room
-        tightness = ((self.width + COMFORT - room) / COMFORT).clip(0, 1)
-        crowding = (1 - self._gaps_to_people / scene.personal_space).clip(0, 1)
-        costs = 1 + UNSEEN_COST * (self.unseen + 3 * self.likely_wall)
-        costs += TIGHT_COST * tightness**2 + CROWDED_COST * crowding
-        costs += WAITING_COST * (1 + 2 * min(scene.waited / LONG_WAIT, 1)) * (room < self.width)
+        crowding = (1 - self._gaps_to_people / scene.personal_space).clip(self._tightness(room), 1)
+        costs = 1 + UNSEEN_COST * self.unseen + WALL_COST * self.likely_wall
+        costs += np.maximum(TIGHT_COST * self._tightness(self.room_now), CROWDED_COST * crowding)
+        costs += np.interp(scene.waited, WAITS, WAITING_COSTS) * (room < self.width)
+        costs += STAYING_COST * (1 - self.room_now / self.width).clip(0)
         return costs + CLOSED_COST * (1 - self.room / self.width).clip(0)
 
     def ways(self, start: Array) -> Ways:
@@ -158,6 +170,8 @@ class Planner:
         closed &= np.hypot(*(places - goal).T) > LEGS
         if not closed.any():
             return None, False
-        things = np.vstack([self._part.places_of(self._marks), *self._scene.standing])
-        obstacle = things[np.hypot(*(things - places[closed.argmax()]).T).argmin()]
-        return obstacle, bool((closed & (self.room.flat[way] < self.width)).any())
+        is_shut = bool((closed & (self.room.flat[way] < self.width)).any())
+        # It is what may go that is worth watching, and not the door's frame beside it.
+        marks = self._part.places_of(self._marks if is_shut else self._passing)
+        things = np.vstack([marks, *self._scene.standing])
+        return things[np.hypot(*(things - places[closed.argmax()]).T).argmin()], is_shut

@@ -20,6 +20,9 @@ SPREAD = 0.4  # rad between ways that count as one
 TOGETHER = 0.8  # m between hypotheses that count as one place
 LOYALTY = 0.7  # how much better another way must be before the robot changes its mind
 URGENCY = 2.0  # of a place in sight; whoever is there sees the robot, and may walk on
+WORTH_A_LOOK = 4.8  # m; people wait for a robot at about the reach of its depth
+ATTENTION = 2.0  # to a place in sight, which one look settles
+STAGE = 2.6  # m of its way that the navigator is given
 LIKELY = 0.4
 MOST = 400  # hypotheses
 
@@ -44,19 +47,24 @@ class Search:
         likeliest = np.argsort(-chances)[:MOST]
         places, chances, look = places[likeliest], chances[likeliest], self.belief.looks[-1]
         reach, in_sight, _ = look.sight(places)
-        in_sight &= reach < RANGES[2]
+        in_sight &= reach < WORTH_A_LOOK
         too_near = chances * (reach < RANGES[1])
         self.beside = _pair(places[too_near.argmax()]) if too_near.sum() > LIKELY else None
         chances *= np.minimum(reach / RANGES[1], 1) ** 4  # a look would hardly rule those out
-        chosen = self._choose(planner, pose, places, chances, in_sight)
+        chosen, path = self._choose(planner, pose, places, chances, in_sight)
+        # A stage at a time, or the navigator might go round the other way.
+        stage = round(STAGE / planner.grid.resolution)
+        if not in_sight[chosen] and stage < len(path) and path[stage] != path[-1]:
+            return Goal(_pair(path[stage]), np.zeros(2), 0.0)
         # Somebody who is hidden only by other people must not be run up to.
-        is_open = look._replace(ranges=free_ranges(building, pose.place, [])).sight(places)[1]
-        distance = LOOK_FROM if is_open[chosen] else 0.0
-        return Goal(_pair(places[chosen]), np.zeros(2), distance, bool(in_sight[chosen]))
+        unpeopled = look._replace(ranges=free_ranges(building, pose.place, [], look.dwell > 0))
+        distance = LOOK_FROM if unpeopled.sight(places)[1][chosen] else 0.0
+        return Goal(_pair(places[chosen]), np.zeros(2), distance, ATTENTION * in_sight[chosen])
 
     def _choose(
         self, planner: Planner, pose: Pose, places: Array, chances: Array, in_sight: Array
-    ) -> int:
+    ) -> tuple[int, Array]:
+        """Which of the places, and the path to it."""
         ways, grid = planner.ways(pose.place), planner.grid
         columns, rows = grid.index(_pair(places).T).T  # type: ignore[arg-type]
         cells = np.ravel_multi_index((rows, columns), grid.cells.shape)
@@ -73,4 +81,5 @@ class Search:
         best = (rates.sum(1) * (1 + LOYALTY * loyalty)).argmax()
         self._direction = float(DIRECTIONS[best])
         company = (np.abs(places[:, None] - places) < TOGETHER) @ rates[best]
-        return int((company * _alike(self._direction - bearings)).argmax())
+        chosen = int((company * _alike(self._direction - bearings)).argmax())
+        return chosen, planner.points.flat[paths[:, chosen]]

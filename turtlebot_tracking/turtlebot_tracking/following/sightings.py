@@ -22,7 +22,7 @@ SAME_FRAME = 0.01  # s
 class Sightings:
     def __init__(self) -> None:
         self._recent: deque[tuple[float, Target]] = deque()
-        self._held_since, self._held_at = 0.0, np.zeros(2)
+        self._held_since, self._held_at, self._held_gap = 0.0, np.zeros(2), 0.0
         self.walked = np.zeros(2)  # their velocity when they last walked, kept through a stop
 
     def __bool__(self) -> bool:
@@ -31,10 +31,11 @@ class Sightings:
     def add(self, time: float, target: Target, pose: Pose) -> None:
         if self._recent and time - self._recent[-1][0] < SAME_FRAME:
             return
-        is_roomy = math.dist(target.place, pose.place) > target.distance - TOO_NEAR
+        gap = math.dist(target.place, pose.place)
+        is_roomy = gap > min(target.distance - TOO_NEAR, self._held_gap + GETTING_ON / 2)
         is_new = not self._recent or time - self._recent[-1][0] > PRESSING
         if is_roomy or is_new or math.dist(target.place, self._held_at) > GETTING_ON:
-            self._held_since, self._held_at = time, target.place
+            self._held_since, self._held_at, self._held_gap = time, target.place, gap
         self._recent.append((time, target))
         while time - self._recent[0][0] > STEADYING:
             self._recent.popleft()

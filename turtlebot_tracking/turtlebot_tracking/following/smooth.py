@@ -34,6 +34,7 @@ INSPECT_FROM = 1.6  # m
 SHOWS_AFTER, STEP_OUT = 4.0, 0.35  # s, and m
 LONGEST_MANOEUVRE = 6.0  # s
 SEARCH_STRIDE = 3  # cells of the map to one of those on which the search is planned
+LAST_STEP, ATTENTION = (0.3, 0.55), (4.0, 0.5)  # m still to go, and a goal's attention there
 STILL = np.zeros(2)
 
 
@@ -49,6 +50,12 @@ class Phase(Enum):
 
 
 MANOEUVRES = set(Phase) - {Phase.FOLLOWING, Phase.SEARCHING, Phase.INSPECTING}
+
+
+def _watched(place: Array, velocity: Array, distance: float, robot: Array) -> Goal:
+    """Somebody who stands is easily found again, but not worth turning from for the last step."""
+    standing = np.interp(math.dist(place, robot) - distance, LAST_STEP, ATTENTION)
+    return Goal(place, velocity, distance, 1.0 if velocity.any() else float(standing))
 
 
 class SmoothController:
@@ -225,7 +232,7 @@ class SmoothController:
                 return self._behind_target()
             case Phase.INSPECTING if person := self._candidate:
                 distance = max(INSPECT_FROM, self._target.distance)
-                return Goal(person.place, person.velocity, distance, is_watched=True)
+                return _watched(person.place, person.velocity, distance, self._pose.place)
             case Phase.SEARCHING if self._absence:
                 search = self._absence.search
                 if self._sought is None or self._is_due:
@@ -251,4 +258,5 @@ class SmoothController:
         self._lane.update(target, self._navigator.building, here, self._robot, self._elapsed)
         offset = self._lane.offset
         behind = math.sqrt(max(self._distance(place) ** 2 - float(offset @ offset), 0.0))
-        return Goal(place + offset, velocity, behind, is_watched=True)
+        goal = _watched(place + offset, velocity, behind, here)
+        return goal._replace(attention=min(ATTENTION)) if self._hidden_for > SHOWS_AFTER else goal

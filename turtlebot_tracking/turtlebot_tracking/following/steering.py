@@ -37,7 +37,7 @@ class Goal(NamedTuple):
     place: Array
     velocity: Array
     distance: float
-    is_watched: bool = False
+    attention: float = 0.0  # the worth of having it in view; a stall takes up to 1 off
 
     def speed(self, places: Array, aim: complex) -> Array:
         """The speed that holds the distance from complex `places`, when the goal is at `aim`."""

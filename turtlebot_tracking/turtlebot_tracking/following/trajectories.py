@@ -32,10 +32,13 @@ OPENING = 0.03  # m of room for each metre, by which it must get out of a tight 
 TURN_COST, SPIN_COST = 0.45, 0.06  # a radian between the heading and the route, and one turned
 CHANGE_COST = 0.04  # a radian between this choice and the last
 INTRUSION_COST = 2.5  # a metre at a walker's body
+# In a crowd it would stand for ever, so that cost falls after some seconds without progress.
+STALLS, CARES = (0.6, 1.4), (1.0, 0.2)
+IMPATIENCE = 0.5  # s without progress in which comfort and the view cease to count
 IN_THE_WAY = 0.6  # m/s by which a robot that stands counts as moving there
 AFTERWARDS = 2.0  # s in which a walker may come to where the trajectory ends
 EFFORT_SHARE = 0.8  # of what the route charges for tight, crowded or unseen floor
-# Losing sight of a walker, by their bearing as a share of half the view. Half for one who stands.
+# Losing sight of a walker, by their bearing as a share of half the view.
 BEARINGS, VIEW_COSTS = (0, 0.4, 0.7, 1.0, 2.0, 6.0), (0, 0.03, 0.25, 0.8, 1.0, 1.3)
 
 
@@ -48,7 +51,11 @@ class Surroundings(NamedTuple):
     route: Grid  # a route's field
     room: Grid  # two layers: the distance to a mark, and to floor that has not been seen lately
     crowd: Crowd
-    fussiness: float  # from 1 to 0: how much comfort and the view count beside progress
+    stalled: float  # s without progress
+
+    @property
+    def fussiness(self) -> float:
+        return math.exp(-self.stalled / IMPATIENCE)
 
 
 def _at(grid: Grid, places: Array) -> Array:
@@ -122,6 +129,7 @@ class TrajectorySampler:
         (headings, holds, paces), end = plans, complex(*goal.place)
         way, arrived = headings, np.zeros(len(headings), bool)
         (spent, total, intruded), asked = np.zeros((3, len(headings))), []
+        attention = goal.attention - min(goal.attention, 1) * (1 - around.fussiness)
         for time in TIMES:
             aim, holding = (
                 end + complex(*goal.velocity) * min(time - STEP, COAST),
@@ -144,13 +152,12 @@ class TrajectorySampler:
             depth = around.crowd.intrusion(each.place, time - STEP / 2, time + STEP / 2)
             intruded += STEP * depth * (IN_THE_WAY + each.speed)
             total += spent + ~arrived * (to_go + TURN_COST * np.abs(_wrapped(way - each.yaw)))
-            total += around.fussiness * self._view_cost(each, goal, aim)
+            total += attention * self._view_cost(each, aim) if attention else 0
         # Or slowing down would seem to avoid a meeting that it only puts off.
         intruded += IN_THE_WAY * around.crowd.intrusion(each.place, time, time + AFTERWARDS)
-        return total / len(TIMES) + INTRUSION_COST * intruded, asked[0]
+        care = INTRUSION_COST * np.interp(around.stalled, STALLS, CARES)
+        return total / len(TIMES) + care * intruded, asked[0]
 
-    def _view_cost(self, each: _Trajectories, goal: Goal, aim: complex) -> Array:
-        if not goal.is_watched:
-            return np.zeros(())
+    def _view_cost(self, each: _Trajectories, aim: complex) -> Array:
         aside = np.abs(_wrapped(np.angle(aim - each.place) - each.yaw)) / self._half_view
-        return np.interp(aside, BEARINGS, VIEW_COSTS) * (1 if goal.velocity.any() else 0.5)
+        return np.interp(aside, BEARINGS, VIEW_COSTS)
