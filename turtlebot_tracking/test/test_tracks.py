@@ -27,6 +27,15 @@ def person(x, clothes, place=None):
     return Person(Box(x, 100, 60, 170), 0.8, clothes, [Fix(np.array(place))] if place else [])
 
 
+@pytest.fixture
+def frame(render):
+    """With depth."""
+    framer = Framer()
+    framer.odometry.add(0, Pose())
+    framer.add_depth(0, render(), None, CameraSettings())
+    return framer.frame(0, np.zeros((480, 640, 3), np.uint8), None)
+
+
 class Scene:
     """The first person of the first frame is the target."""
 
@@ -117,15 +126,12 @@ def test_one_look_alike_does_not_keep_the_target_from_being_found_again():
         scene.see(person(100, RED), person(400, similar))
     for _ in range(40):
         scene.see(person(400, similar))
-    assert [scene.see(person(400, similar), person(600, changed)) for _ in range(70)][-1] == 1
+    assert [scene.see(person(400, similar), person(600, changed)) for _ in range(20)][-1] == 1
 
 
 @pytest.mark.parametrize(("reach", "adopted"), [(0.65, False), (3.0, True)])
-def test_similar_shins_are_not_enough_to_be_taken_for_the_target(render, reach, adopted):
-    framer, scene = Framer(), Scene(person(100, RED))
-    framer.odometry.add(0, Pose())
-    framer.add_depth(0, render(), None, CameraSettings())
-    frame = framer.frame(0, np.zeros((480, 640, 3), np.uint8), None)
+def test_similar_shins_are_not_enough_to_be_taken_for_the_target(frame, reach, adopted):
+    scene = Scene(person(100, RED))
     box = frame.surroundings.box_at(np.array([reach, 0]), 0.5, 1.7).clipped((480, 640))
     newcomer = Person(box, 0.8, 0.83 * RED + 0.558 * BLUE, [Fix(np.array([reach, 0]))])
     for step in range(50, 80):
@@ -152,14 +158,9 @@ def test_a_weak_second_box_round_the_target_casts_no_doubt():
     assert match.margin > SETTINGS.adoption
 
 
-def test_a_track_whose_matches_are_all_doubtful_still_gets_a_fresh_place(render):
-    framer, near = Framer(), person(290, RED, (2, 0))
-    framer.odometry.add(0, Pose())
-    framer.add_depth(0, render(), None, CameraSettings())
-    frame, track = (
-        framer.frame(0, np.zeros((480, 640, 3), np.uint8), None),
-        Scene(near).tracks.live[0],
-    )
+def test_a_track_whose_matches_are_all_doubtful_still_gets_a_fresh_place(frame):
+    near = person(290, RED, (2, 0))
+    track = Scene(near).tracks.live[0]
     for step in range(1, 30):
         track.update(replace(frame, time=step / 10), near, [], is_doubtful=True)
         assert step / 10 - track.on_floor.time < 1.2
@@ -200,11 +201,9 @@ def test_the_assignment_is_as_good_as_scipys(tracks, people, seed):
 
 
 @pytest.mark.parametrize(("gap", "adopted"), [(0.5, False), (5.0, True)])
-def test_a_twin_who_appears_where_the_target_cannot_yet_be_is_a_stranger(render, gap, adopted):
-    framer, target = Framer(), person(50, RED, (3, 1.6))
-    framer.odometry.add(0, Pose())
-    framer.add_depth(0, render(), None, CameraSettings())
-    frame, scene = framer.frame(0, np.zeros((480, 640, 3), np.uint8), None), Scene(target)
+def test_a_twin_who_appears_where_the_target_cannot_yet_be_is_a_stranger(frame, gap, adopted):
+    target = person(50, RED, (3, 1.6))
+    scene = Scene(target)
     twin = person(550, 0.88 * RED + 0.475 * BLUE, (3, -1.6))
     for time, seen in [(0.1, target), *((gap + step / 10, twin) for step in range(80))]:
         found = Detections(replace(frame, time=time), [seen], np.zeros(2))
@@ -222,10 +221,12 @@ def test_a_track_that_has_slid_on_to_a_similar_stranger_yields_to_the_target_bes
 
 
 @pytest.mark.parametrize(("likeness", "adopted"), [(0.8, False), (0.92, True)])
-def test_a_long_look_at_a_fair_likeness_does_not_add_up_to_the_target(likeness, adopted):
+def test_a_long_look_at_a_fair_likeness_does_not_add_up_to_the_target(frame, likeness, adopted):
     scene = Scene(person(200, RED))
     for _ in range(30):
         scene.see(person(200, RED))
-    scene.time += 5
     newcomer = person(400, likeness * RED + np.sqrt(1 - likeness**2) * BLUE)
-    assert ([scene.see(newcomer) for _ in range(100)][-1] == 0) == adopted
+    for step in range(100, 200):
+        found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))
+        own = scene.identity.update(found, scene.tracks.update(found))
+    assert (own is not None) == adopted

@@ -138,8 +138,10 @@ class Identity:
         continues = np.array([unbroken and match.track is self.target for match in matches])
         newcomer = np.where(continues, settings.same_person, self._newcomers(shown))
         # A target whose views have all been very alike does not suddenly look different.
-        change = settings.largest_change * np.where(continues, 1, RETURNING)
-        newcomer = np.maximum(newcomer, self._usual - change)
+        changes = np.full(len(matches), settings.largest_change)
+        if frame.surroundings:  # without depth, whoever shares a box spoils many a true view
+            changes[~continues] *= RETURNING
+        newcomer = np.maximum(newcomer, self._usual - changes)
         evidence = appearance(own, np.maximum(self._rivals(embeddings, own), newcomer), settings)
         # A weak detection is a poor box, or a hidden person, and its embedding says less.
         evidence *= [min(match.track.person.score / CLEAR, 1) ** 2 for match in matches]
