@@ -313,3 +313,11 @@ def test_it_keeps_facing_a_target_who_stands_too_near_while_it_can_back_away():
 def test_it_does_not_turn_from_a_standing_target_to_get_the_last_step_round_a_stranger():
     _, poses, _ = follow(lambda t: (1.48, 0), 8, others=[lambda t: (0.55, 0.25)])
     assert max(abs(pose.polar(np.array([1.48, 0]))[1]) for pose in poses) < 0.35
+
+
+@pytest.mark.parametrize("bearing", np.radians([-30, -45, -60, -75]))
+def test_it_steps_clear_of_a_door_frame_that_pins_it(bearing):
+    x, y = 0.235 * math.cos(bearing), 0.235 * math.sin(bearing)
+    walls = floor((x, y - 0.12, 6, y), (-3, y + 1.1, 6, y + 1.2))
+    _, poses, _ = follow(lambda t: (3.5, y + 0.4), 7, walls)
+    assert poses[-1].x > 1

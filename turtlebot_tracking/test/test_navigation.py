@@ -102,3 +102,12 @@ def test_somebody_who_only_steps_to_and_fro_counts_as_standing(stride, stands):
         target = Target(np.array([5.0, 0]), still, 0, True, 0.5, 1.2)
         bystanders.update([Person(1, place, velocity)], target, Pose(), 0.1)
     assert len(bystanders.places(settled=True)) == stands
+
+
+def test_somebody_who_stands_is_remembered_after_a_brief_track_on_their_other_leg():
+    bystanders, still = Bystanders(0.5), np.zeros(2)
+    target = Target(np.array([5.0, 0]), still, 0, True, 0.5, 1.2)
+    one_leg, other_leg = Person(1, np.array([0.5, 0.5]), still), Person(2, np.full(2, 0.3), still)
+    for people in [[one_leg]] * 30 + [[other_leg]] * 2 + [[]] * 30:
+        bystanders.update(people, target, Pose(), 0.1)
+    assert len(bystanders.places(settled=True)) == 1

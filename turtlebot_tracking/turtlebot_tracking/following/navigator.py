@@ -12,6 +12,7 @@ from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, MOVING, Grid
 from turtlebot_tracking.following.building_map import (
     BLIND_ZONE,
     IDLE_DRIFT,
+    STAYING,
     BuildingMap,
     Company,
     Trail,
@@ -20,7 +21,7 @@ from turtlebot_tracking.following.building_map import (
 from turtlebot_tracking.following.bystanders import Bystanders
 from turtlebot_tracking.following.controller import BODY, LEGS, ControllerContext, Person, Target
 from turtlebot_tracking.following.crowd import Crowd, passing_speed
-from turtlebot_tracking.following.planner import STRIDE, Planner, Route, Scene
+from turtlebot_tracking.following.planner import NEAR, STRIDE, Planner, Route, Scene
 from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
 from turtlebot_tracking.following.shapes import distances, drawn
 from turtlebot_tracking.following.steering import MARGIN, Goal, turn_to
@@ -90,7 +91,9 @@ class Navigator:
     ) -> Planner:
         """`also` are places of people who are taken to stand."""
         here, standing = self._pose.place, [*self.bystanders.places(settled=True), *also]
-        scene = Scene(here, self._walking(), standing, self._personal_space, self._waited)
+        # Whoever has stood for long is as unlikely to move on as if it had waited for them.
+        waited = max(self._waited, self.bystanders.longest_stand(here, NEAR))
+        scene = Scene(here, self._walking(), standing, self._personal_space, waited)
         part = self._map.with_walls(self.building.window(*bounds), here)
         return Planner(part, scene, self._robot.half_width + MARGIN + part.resolution / 2, stride)
 
@@ -145,7 +148,7 @@ class Navigator:
         """To the marks of somebody who is alongside, and who may since have moved unseen."""
         here = self._pose.place
         near = self.building.window(here - BLIND_ZONE, here + BLIND_ZONE)
-        local = self._pose.to_local(near.places_of(near.cells == MOVING))
+        local = self._pose.to_local(near.places_of(np.isin(near.cells, (MOVING, STAYING))))
         gaps = np.hypot(*local[local[:, 0] > 0].T) - self._robot.half_width
         return float(gaps.min(initial=math.inf))
 

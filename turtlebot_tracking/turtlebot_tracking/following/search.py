@@ -14,7 +14,7 @@ from turtlebot_tracking.following.steering import Goal
 
 PACE, TURN_RATE = 0.75, 0.8  # m of a way's cost a second, and rad/s with a part of the way back
 GLANCE = 6.0  # s; the larger, the more the likeliest place counts beside the nearest
-SEEN_FROM, LOOK_FROM = 3.0, 1.2  # m of cost before a hidden place is seen, and m to keep from one
+SEEN_FROM, LOOK_FROM = 1.6, 1.2  # m of a way before a hidden place is seen, and m to keep from one
 DIRECTIONS = np.linspace(0, math.tau, 36, endpoint=False)
 SPREAD = 0.4  # rad between ways that count as one
 TOGETHER = 0.8  # m between hypotheses that count as one place
@@ -73,7 +73,8 @@ class Search:
             paths[min(round(SETTING_OUT / grid.resolution), len(paths) - 1)]
         ]
         bearings = np.angle(np.where(in_sight, places, first) - complex(*pose.place))
-        travel = np.where(in_sight, 0, ways.costs.flat[cells] - SEEN_FROM).clip(0)
+        steps = (paths != paths[-1]).sum(0) - round(SEEN_FROM / grid.resolution)
+        travel = ways.costs.flat[paths[steps.clip(0), np.arange(len(cells))]] * ~in_sight
         turns = np.abs(np.angle(np.exp(1j * (DIRECTIONS - pose.yaw))))[:, None]
         rates = np.where(in_sight, URGENCY, 1) * chances * _alike(DIRECTIONS[:, None] - bearings)
         rates /= GLANCE + travel / PACE + turns / TURN_RATE

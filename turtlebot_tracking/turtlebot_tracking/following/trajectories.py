@@ -14,7 +14,7 @@ from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.building_map import BLIND_ZONE
-from turtlebot_tracking.following.controller import ControllerContext
+from turtlebot_tracking.following.controller import BODY, ControllerContext
 from turtlebot_tracking.following.crowd import Crowd
 from turtlebot_tracking.following.steering import GENTLE_BRAKING, MARGIN, REACTION, TURNING, Goal
 from turtlebot_tracking.robot_model import CREEP, RobotModel
@@ -30,6 +30,7 @@ STRAIGHT = 0.25  # rad; after a larger turn, the floor just ahead has not been i
 OPENING = 0.03  # m of room for each metre, by which it must get out of a tight spot
 # What each is worth, in metres of progress.
 TURN_COST, SPIN_COST = 0.45, 0.06  # a radian between the heading and the route, and one turned
+PINNED_COST = 1.0  # staying beside a mark that it cannot pass, when only a step aside would help
 CHANGE_COST = 0.04  # a radian between this choice and the last
 INTRUSION_COST = 2.5  # a metre at a walker's body
 # In a crowd it would stand for ever, so that cost falls after some seconds without progress.
@@ -73,8 +74,8 @@ class _Trajectories:
     """The states of many, as the base and the guard would let them develop."""
 
     def __init__(self, robot: RobotModel, pose: Pose, moving: Velocity, count: int) -> None:
-        self._robot, self._start = robot, complex(pose.x, pose.y)
-        self.place, self.yaw = np.full(count, self._start), np.full(count, pose.yaw)
+        self._robot, self.start = robot, np.array(complex(pose.x, pose.y))
+        self.place, self.yaw = np.full(count, self.start), np.full(count, pose.yaw)
         self.speed = np.full(count, max(moving.linear, 0))
         self.rate = np.full(count, moving.angular)
         self._looked = self.yaw.copy()  # the heading from which the floor just ahead was seen
@@ -85,15 +86,16 @@ class _Trajectories:
         time = robot.latency + REACTION + STEP / 2 + speed / (2 * GENTLE_BRAKING * robot.braking)
         return np.exp(1j * self.yaw), MARGIN / 2 + speed * time
 
+    def needed_room(self, room: Grid) -> float:
+        return self._robot.half_width + MARGIN + 0.75 * room.resolution
+
     def guarded(self, wanted: Array, end: Array, room: Grid) -> Array:
         """`end` is where each could stop."""
-        radius, from_start = self._robot.half_width, np.abs(end - self._start)
-        gaps, seen = _at(room, np.concatenate([end, (self.place + end) / 2, [self._start]]))
+        radius, from_start = self._robot.half_width, np.abs(end - self.start)
+        gaps, seen = _at(room, np.concatenate([end, (self.place + end) / 2, [self.start]]))
         unseen = (from_start < BLIND_ZONE) | (np.abs(self.yaw - self._looked) > STRAIGHT)
         wanted = np.where(unseen & (seen[: len(end)] < radius), np.minimum(wanted, CREEP), wanted)
-        least = np.minimum(
-            radius + MARGIN + 0.75 * room.resolution, gaps[-1] + OPENING * from_start
-        )
+        least = np.minimum(self.needed_room(room), gaps[-1] + OPENING * from_start)
         return wanted * (gaps[:-1].reshape(2, -1).min(0) >= least)
 
     def advance(self, wanted: Array, error: Array) -> None:
@@ -155,6 +157,10 @@ class TrajectorySampler:
             total += attention * self._view_cost(each, aim) if attention else 0
         # Or slowing down would seem to avoid a meeting that it only puts off.
         intruded += IN_THE_WAY * around.crowd.intrusion(each.place, time, time + AFTERWARDS)
+        gap = _at(around.room, each.start[None])[0, 0]
+        if gap < each.needed_room(around.room):
+            stays = (1 - np.abs(each.place - each.start) / BODY).clip(0)
+            total += len(TIMES) * PINNED_COST * (1 - around.fussiness) * stays
         care = INTRUSION_COST * np.interp(around.stalled, STALLS, CARES)
         return total / len(TIMES) + care * intruded, asked[0]
 
