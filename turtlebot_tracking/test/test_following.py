@@ -321,3 +321,8 @@ def test_it_steps_clear_of_a_door_frame_that_pins_it(bearing):
     walls = floor((x, y - 0.12, 6, y), (-3, y + 1.1, 6, y + 1.2))
     _, poses, _ = follow(lambda t: (3.5, y + 0.4), 7, walls)
     assert poses[-1].x > 1
+
+
+def test_a_broad_target_is_not_taken_to_be_hidden_by_its_own_marks():
+    _, poses, _ = follow(lambda t: (2.2, 0), 12, floor((2.12, -0.3, 2.2, 0.3)))
+    assert 2.2 - poses[-1].x == pytest.approx(1.2, abs=0.1)

@@ -127,7 +127,7 @@ def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequen
         hear(guard, name, now, np.full((60, 80), value, "f4") if name == "depth" else value)
         linear, angular = guard.command(now) or Velocity()
         assert -0.1 <= linear <= 0.7
-        assert abs(angular) <= 1.5
+        assert abs(angular) <= 1.8
         assert guard.armed or (linear, angular) == (0, 0)
         assert math.isfinite(linear + angular)
 

@@ -12,6 +12,7 @@ from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, MOVING, Grid
 from turtlebot_tracking.following.building_map import (
     BLIND_ZONE,
     IDLE_DRIFT,
+    SHOES,
     STAYING,
     BuildingMap,
     Company,
@@ -188,7 +189,8 @@ class Navigator:
         """Whether the line to that place grazes something that will stay."""
         ends = np.array([self._pose.place, place])
         near = self.building.window(ends.min(0) - BODY, ends.max(0) + BODY)
-        return bool((is_fixed(near.cells) & drawn(near, [ends], 0.8 * BODY)).any())
+        others = is_fixed(near.cells) & ~drawn(near, [place], SHOES)
+        return bool((others & drawn(near, [ends], 0.8 * BODY)).any())
 
     def place_behind(self) -> Array:
         """The nearest known floor from which the camera could see what is ahead now."""
