@@ -29,17 +29,25 @@ class Rig(SimpleNamespace):
     def is_still(self):
         return not any(self.room.commands[-1][1:])
 
-    def set_off(self, **goal):
-        """The target keeps walking away, so the robot has no reason of its own to stop."""
+    def _try(self, goal):
         self.room.walking, self.room.target = 0.0, [self.room.x + 2.2, self.room.y]
         time.sleep(0.5)
         self.user.select()
         self.room.commands.clear()
         result = self.user.follow(**goal)
         until(lambda: self.is_moving() or result(), "the robot to move")
+        return result
+
+    def set_off(self, **goal):
+        """The target keeps walking away, so the robot has no reason of its own to stop."""
+        result = self._try(goal)
         assert not result()
         self.room.walking = 0.25
         return result
+
+    def follows_again(self):
+        """A goal is refused until the follower and a restarted guard have discovered each other."""
+        return any(not self._try({})() for _ in range(4))
 
     def halts_and_stays(self):
         self.room.walking = 0.0

@@ -5,6 +5,7 @@ import math
 import sys
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import rclpy
@@ -22,14 +23,17 @@ from tracking_util.commands import at_least, exit_status
 from tracking_util.errors import InputError
 from tracking_util.spinning import ros_until_signal
 
-PATIENCE = 10.0  # s
+DISCOVERY = 10.0  # s
+WAITS = (2.0, 4.0, 8.0)  # s for the answer to each attempt
 
 
-def _answer(node: Node, future: Future) -> Any:
-    rclpy.spin_until_future_complete(node, future, timeout_sec=PATIENCE)
-    if not future.done():
-        raise InputError(f"the nodes did not answer within {PATIENCE:g} s")
-    return future.result()
+def _answer(node: Node, ask: Callable[[], Future]) -> Any:
+    """Asks again, since a server drops its answer to a client that it has not discovered yet."""
+    for wait in WAITS:
+        rclpy.spin_until_future_complete(node, future := ask(), timeout_sec=wait)
+        if future.done():
+            return future.result()
+    raise InputError(f"the nodes did not answer within {sum(WAITS):g} s")
 
 
 def _show(message: Any) -> None:
@@ -47,31 +51,35 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
         node.create_client(SelectTarget, "select_target"),
         ActionClient(node, Follow, "follow"),
     )
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + DISCOVERY
     while not (select.service_is_ready() and follow.server_is_ready()):
         if interrupted.wait(0.1) or time.monotonic() > deadline:
             raise InputError(
                 "the tracker and follower are not running in this namespace and domain"
             )
-    selected = _answer(node, select.call_async(request))
+    selected = _answer(node, lambda: select.call_async(request))
     if not selected.success:
         raise InputError(selected.message)
     print(selected.message)
-    if interrupted.is_set():
-        return 0
     goal = Follow.Goal(distance=args.distance, time_limit=args.time_limit, keep_alive=2.0)
     goal.side = getattr(Follow.Goal, args.side.upper())
     alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
     node.create_timer(0.2, lambda: alive.publish(Empty()))
-    handle = _answer(node, follow.send_goal_async(goal, _show))
+
+    def send() -> Future:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        return follow.send_goal_async(goal, _show)
+
+    handle = _answer(node, send)
     outcome = handle.get_result_async()
     try:
         while not (outcome.done() or interrupted.is_set()) and follow.server_is_ready():
             rclpy.spin_once(node, timeout_sec=0.05)
     finally:  # also if the terminal has gone
         if not outcome.done():
-            _answer(node, handle.cancel_goal_async())
-    result = _answer(node, outcome).result
+            _answer(node, handle.cancel_goal_async)
+    result = _answer(node, lambda: outcome).result
     print(f"\n{result.message}")
     return int(result.error_code not in (result.NONE, result.CANCELLED))
 

@@ -261,7 +261,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         elif now - max(self._guard_at, follower.began) > GUARD_SILENCE:
             self._end(Result.DISARMED, "the guard fell silent")
         elif not goal.armed and now - follower.began > GUARD_SILENCE:
-            self._end(Result.DISARMED, "the guard did not answer the call to arm it")
+            # It is not called again, which could undo a `stop` that came in between.
+            self._end(Result.DISARMED, "the guard did not answer the call to arm it; try again")
         elif ending := follower.ending(now):
             causes = {
                 Ending.NO_INPUT: missing,
