@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The default shared-memory segment is smaller than one image, which loses half the frames. -->
+<!-- The default shared-memory segment is smaller than one image, which loses half the frames.
+     The default UDP buffer overflows while the nodes discover each other, which delays that. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -10,6 +11,7 @@
     <transport_descriptor>
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
+      <receiveBufferSize>4194304</receiveBufferSize>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="images" is_default_profile="true">

@@ -1,3 +1,4 @@
+import re
 import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -6,6 +7,8 @@ import pytest
 
 from tracking_system_tests.harness import ROBOT, Program, User, private_ros, running, until
 from tracking_system_tests.standin import Habits, StandIn
+
+UNDISCOVERED = "the guard (is not running|fell silent|did not answer)"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -40,14 +43,13 @@ class Rig(SimpleNamespace):
 
     def set_off(self, **goal):
         """The target keeps walking away, so the robot has no reason of its own to stop."""
-        result = self._try(goal)
+        for _ in range(4):  # the follower may not have discovered a guard that has just started
+            result = self._try(goal)
+            if not (result() and re.match(UNDISCOVERED, result().message)):
+                break
         assert not result()
         self.room.walking = 0.25
         return result
-
-    def follows_again(self):
-        """A goal is refused until the follower and a restarted guard have discovered each other."""
-        return any(not self._try({})() for _ in range(4))
 
     def halts_and_stays(self):
         self.room.walking = 0.0

@@ -111,7 +111,7 @@ def test_a_killed_node_comes_back_and_the_robot_waits_for_a_goal(system, node):
     system.room.commands.clear()
     time.sleep(1.5)
     assert not any(any(command[1:]) for command in system.room.commands)
-    assert system.follows_again()
+    assert not system.set_off()()
 
 
 def test_the_guard_disarms_when_the_follower_stalls_and_the_follower_owns_up(system):
@@ -130,7 +130,7 @@ def test_a_hung_node_is_restarted(system):
     system.program.child("guard").suspend()
     until(lambda: system.program.output.count("guard is active") > revivals, "its revival")
     assert "guard has sent no heartbeat" in system.program.output
-    assert system.follows_again()
+    assert not system.set_off()()
 
 
 def test_the_costmap_can_be_cleared_under_way(system):
@@ -152,7 +152,7 @@ def test_all_three_nodes_come_back_after_their_one_process_crashes(rig):
         time.sleep(1.5)  # for a heartbeat of each
         system.program.child("container").kill()
         until(lambda: system.program.output.count(" is active") == 6, "their revival")
-        assert system.follows_again()
+        assert not system.set_off()()
 
 
 def test_ctrl_c_sends_a_last_zero(rig):
