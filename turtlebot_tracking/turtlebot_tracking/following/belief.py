@@ -17,7 +17,7 @@ from turtlebot_tracking.following.hypotheses import HABITS, Walks
 from turtlebot_tracking.following.looks import RAYS, Look, free_ranges
 from turtlebot_tracking.following.planner import Planner
 from turtlebot_tracking.following.shapes import drawn
-from turtlebot_tracking.following.ways import Ways
+from turtlebot_tracking.following.ways import Ways, under_way
 
 REACH = 7.0  # m round the place where the target was last seen
 SPACING = 3  # cells between two destinations
@@ -95,10 +95,9 @@ class Belief:
         kept = ways.costs.flat[ends] < ways.costs.flat[ends].min() + 3 * REACH
         ends, draws = ends[kept], draws[:, kept]
         cells = ways.towards(ends)
-        paths, under_way = planner.points.ravel()[cells], cells != cells[-1]
-        lengths, walled = (
-            step * (under_way & m).sum(0) for m in (True, planner.likely_wall.ravel()[cells])
-        )
+        paths, walking = planner.points.ravel()[cells], under_way(cells)
+        lengths = step * walking.sum(0)
+        walled = step * (walking & planner.likely_wall.ravel()[cells]).sum(0)
         anywhere = np.exp(-ways.costs.flat[ends] / EFFORT) / (NEARBY + lengths)
         anywhere *= np.maximum(np.exp(-walled / THROUGH_WALL), UNSEEN_DOOR)
         anywhere *= np.interp(planner.room.flat[ends], (BODY, 2 * BODY), (0.01, 1))

@@ -38,6 +38,8 @@ CHOICE_PERIOD, PLAN_PERIOD, WHOLE_MAP_PERIOD = 0.09, 0.19, 0.55  # s
 HORIZON = 8.0  # m; a farther goal is approached in stages
 DETOUR = 2.0  # m round the robot and its goal in which a way is looked for first
 LONGEST_DETOUR = 25.0  # m of cost, before it has waited; the target itself has not walked so far
+DETOUR_GROWTH = 2.0  # m more for each second of waiting
+YIELDS_WITHIN = 2.0  # m of a walker
 ARRIVING = 0.12  # m
 SLOW = 0.1  # m/s
 LONGEST_STALL = 3.0  # s that are counted
@@ -111,7 +113,7 @@ class Navigator:
             ends = np.maximum(low - stray, least), np.minimum(high + stray, most)
             wide = np.array([np.minimum(ends[0], low - DETOUR), np.maximum(ends[1], high + DETOUR)])
             other, self._plan_in = self.planner(wide).route(goal), WHOLE_MAP_PERIOD
-            is_worth_it = other.cost < LONGEST_DETOUR + self._waited * DETOUR
+            is_worth_it = other.cost < LONGEST_DETOUR + self._waited * DETOUR_GROWTH
             route = other if is_worth_it and not other.is_shut else route
         return route
 
@@ -145,10 +147,12 @@ class Navigator:
         self._waited = self._counted(self._waited, is_waiting)
         return Velocity(speed, turn_to(wrapped(bearing), robot))
 
+    def _blind_zone(self) -> Grid:
+        return self.building.window(self._pose.place - BLIND_ZONE, self._pose.place + BLIND_ZONE)
+
     def _gap_beside(self) -> float:
         """To the marks of somebody who is alongside, and who may since have moved unseen."""
-        here = self._pose.place
-        near = self.building.window(here - BLIND_ZONE, here + BLIND_ZONE)
+        near = self._blind_zone()
         local = self._pose.to_local(near.places_of(np.isin(near.cells, (MOVING, STAYING))))
         gaps = np.hypot(*local[local[:, 0] > 0].T) - self._robot.half_width
         return float(gaps.min(initial=math.inf))
@@ -160,7 +164,7 @@ class Navigator:
     @property
     def is_yielding(self) -> bool:
         here, walking = self._pose.place, self.bystanders.places(settled=False)
-        return any(math.dist(place, here) < DETOUR for place in walking)
+        return any(math.dist(place, here) < YIELDS_WITHIN for place in walking)
 
     def room_ahead(self) -> float:
         """From the base's rim to the nearest mark before it."""
@@ -172,8 +176,7 @@ class Navigator:
 
     def unchecked_mark(self) -> Array | None:
         """The nearest mark beside the view that may be of somebody who has gone. Each only once."""
-        here = self._pose.place
-        near = self.building.window(here - BLIND_ZONE, here + BLIND_ZONE)
+        near = self._blind_zone()
         checked = drawn(near, self._checked, BODY)
         marks = near.places_of((near.cells >= GLIMPSED) & ~is_fixed(near.cells) & ~checked)
         local = self._pose.to_local(marks) @ (1, 1j)

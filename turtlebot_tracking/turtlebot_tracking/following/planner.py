@@ -84,9 +84,7 @@ class Planner:
         along = np.exp(1j * np.angle(ends - ends[:, ::-1]))
         # A wall that ends at a corner does not go on across the corridor behind it.
         aside = ends[..., None] + along[..., None] * CORNER_PROBES
-        columns, rows = np.moveaxis(self.grid.index(np.stack([aside.real, aside.imag], -1)), -1, 0)
-        height, width = self.room.shape
-        is_corner = (self.room[rows.clip(0, height - 1), columns.clip(0, width - 1)] < 0.1).any(-1)
+        is_corner = (self.room.flat[self.cells(aside)] < 0.1).any(-1)
         longer = ends + LIKELY_TO_GO_ON * along * ~is_corner
         return drawn(self.grid, np.stack([longer.real, longer.imag], -1), WALL_GOES_ON / 2)
 
@@ -101,10 +99,14 @@ class Planner:
         """The places as complex numbers."""
         return self.places @ np.array([1, 1j])
 
+    def cells(self, points: Array) -> Array:
+        """Indices into the flattened grid, on the rim for a point outside."""
+        indices = self.grid.index(np.stack([points.real, points.imag], -1))
+        return np.ravel_multi_index((indices[..., 1], indices[..., 0]), self.room.shape, "clip")
+
     def cell(self, place: Array) -> tuple[int, int]:
-        """Row and column, on the rim for a place outside."""
-        column, row = self.grid.index(place).clip(0, np.array(self.room.shape[::-1]) - 1)
-        return int(row), int(column)
+        """Row and column."""
+        return divmod(int(self.cells(place @ (1, 1j))), self.room.shape[1])
 
     @cached_property
     def _gaps_to_people(self) -> Array:
@@ -163,8 +165,7 @@ class Planner:
 
     def _closure(self, ways: Ways, goal: Array) -> tuple[Array | None, bool]:
         """The first thing that closes the way from the robot, and whether the way is shut."""
-        first = np.ravel_multi_index(self.cell(self._scene.robot), self.room.shape)
-        way = ways.back_from(np.array([first]))[:, 0]
+        way = ways.back_from(self.cells(self._scene.robot[None] @ (1, 1j)))[:, 0]
         places, room = self.places.reshape(-1, 2)[way], self._present_room.flat[way]
         closed = room < min(self.width, room[0]) - 0.75 * self.grid.resolution
         closed &= np.hypot(*(places - goal).T) > LEGS

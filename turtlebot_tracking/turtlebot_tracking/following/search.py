@@ -11,6 +11,7 @@ from turtlebot_tracking.following.belief import RANGES, SETTING_OUT, Belief
 from turtlebot_tracking.following.looks import free_ranges
 from turtlebot_tracking.following.planner import Planner
 from turtlebot_tracking.following.steering import Goal
+from turtlebot_tracking.following.ways import under_way
 
 PACE, TURN_RATE = 0.75, 0.8  # m of a way's cost a second, and rad/s with a part of the way back
 GLANCE = 6.0  # s; the larger, the more the likeliest place counts beside the nearest
@@ -66,15 +67,13 @@ class Search:
     ) -> tuple[int, Array]:
         """Which of the places, and the path to it."""
         ways, grid = planner.ways(pose.place), planner.grid
-        columns, rows = grid.index(_pair(places).T).T  # type: ignore[arg-type]
-        cells = np.ravel_multi_index((rows, columns), grid.cells.shape)
-        paths = ways.towards(cells)
+        paths = ways.towards(planner.cells(places))
         first = planner.points.flat[
             paths[min(round(SETTING_OUT / grid.resolution), len(paths) - 1)]
         ]
         bearings = np.angle(np.where(in_sight, places, first) - complex(*pose.place))
-        steps = (paths != paths[-1]).sum(0) - round(SEEN_FROM / grid.resolution)
-        travel = ways.costs.flat[paths[steps.clip(0), np.arange(len(cells))]] * ~in_sight
+        steps = under_way(paths).sum(0) - round(SEEN_FROM / grid.resolution)
+        travel = ways.costs.flat[paths[steps.clip(0), np.arange(len(places))]] * ~in_sight
         turns = np.abs(np.angle(np.exp(1j * (DIRECTIONS - pose.yaw))))[:, None]
         rates = np.where(in_sight, URGENCY, 1) * chances * _alike(DIRECTIONS[:, None] - bearings)
         rates /= GLANCE + travel / PACE + turns / TURN_RATE

@@ -49,6 +49,10 @@ class Lane:
         change, most = _wanted(target, building, here, robot) - self.offset, SHIFT * elapsed
         self.offset = self.offset + change * most / max(np.hypot(*change), most, 1e-9)
 
+    def behind(self, distance: float) -> float:
+        """How far back in the lane the robot is at that distance from the target."""
+        return math.sqrt(max(distance**2 - float(self.offset @ self.offset), 0.0))
+
 
 def _wanted(target: Target, building: Grid, here: Array, robot: RobotModel) -> Array:
     if not (target.side and np.hypot(*target.velocity) > WALKING):

@@ -241,14 +241,13 @@ class SmoothController:
                 return self._sought
         return Goal(self._place, STILL, -ARRIVED)
 
-    def _distance(self, place: Array) -> float:
-        """Somebody who waits half behind a corner may not see the robot, so it shows itself."""
+    def _must_show_itself(self, place: Array) -> bool:
+        """Somebody who waits half behind a corner may not see the robot."""
         if self._sightings.velocity.any():
             self._hidden_for = 0.0
         elif self._is_due and self._navigator.is_half_hidden(place):
             self._hidden_for += RETHINK_PERIOD
-        wanted = self._target.distance
-        return max(wanted - STEP_OUT, DISTANCES[0]) if self._hidden_for > SHOWS_AFTER else wanted
+        return self._hidden_for > SHOWS_AFTER
 
     def _behind_target(self) -> Goal:
         here, target = self._pose.place, self._target
@@ -256,7 +255,8 @@ class SmoothController:
         velocity = last.velocity * (np.hypot(*last.velocity) > STANDING / 3)
         place = last.place + velocity * min(target.unseen, self._settings.coast)
         self._lane.update(target, self._navigator.building, here, self._robot, self._elapsed)
-        offset = self._lane.offset
-        behind = math.sqrt(max(self._distance(place) ** 2 - float(offset @ offset), 0.0))
-        goal = _watched(place + offset, velocity, behind, here)
-        return goal._replace(attention=min(ATTENTION)) if self._hidden_for > SHOWS_AFTER else goal
+        if self._must_show_itself(place):
+            distance = self._lane.behind(max(target.distance - STEP_OUT, DISTANCES[0]))
+            return Goal(place + self._lane.offset, velocity, distance, min(ATTENTION))
+        distance = self._lane.behind(target.distance)
+        return _watched(place + self._lane.offset, velocity, distance, here)

@@ -73,8 +73,13 @@ def _wrapped(angles: Array) -> Array:
 class _Trajectories:
     """The states of many, as the base and the guard would let them develop."""
 
-    def __init__(self, robot: RobotModel, pose: Pose, moving: Velocity, count: int) -> None:
-        self._robot, self.start = robot, np.array(complex(pose.x, pose.y))
+    def __init__(
+        self, robot: RobotModel, pose: Pose, moving: Velocity, room: Grid, count: int
+    ) -> None:
+        self._robot, self._room, self.start = robot, room, np.array(complex(pose.x, pose.y))
+        self._first_gap = _at(room, self.start[None])[0, 0]
+        self._needed = robot.half_width + MARGIN + 0.75 * room.resolution
+        self.is_pinned = self._first_gap < self._needed
         self.place, self.yaw = np.full(count, self.start), np.full(count, pose.yaw)
         self.speed = np.full(count, max(moving.linear, 0))
         self.rate = np.full(count, moving.angular)
@@ -86,17 +91,14 @@ class _Trajectories:
         time = robot.latency + REACTION + STEP / 2 + speed / (2 * GENTLE_BRAKING * robot.braking)
         return np.exp(1j * self.yaw), MARGIN / 2 + speed * time
 
-    def needed_room(self, room: Grid) -> float:
-        return self._robot.half_width + MARGIN + 0.75 * room.resolution
-
-    def guarded(self, wanted: Array, end: Array, room: Grid) -> Array:
+    def guarded(self, wanted: Array, end: Array) -> Array:
         """`end` is where each could stop."""
         radius, from_start = self._robot.half_width, np.abs(end - self.start)
-        gaps, seen = _at(room, np.concatenate([end, (self.place + end) / 2, [self.start]]))
+        gaps, seen = _at(self._room, np.concatenate([end, (self.place + end) / 2]))
         unseen = (from_start < BLIND_ZONE) | (np.abs(self.yaw - self._looked) > STRAIGHT)
         wanted = np.where(unseen & (seen[: len(end)] < radius), np.minimum(wanted, CREEP), wanted)
-        least = np.minimum(self.needed_room(room), gaps[-1] + OPENING * from_start)
-        return wanted * (gaps[:-1].reshape(2, -1).min(0) >= least)
+        least = np.minimum(self._needed, self._first_gap + OPENING * from_start)
+        return wanted * (gaps.reshape(2, -1).min(0) >= least)
 
     def advance(self, wanted: Array, error: Array) -> None:
         robot, speed, rate = self._robot, self.speed, self.rate
@@ -118,7 +120,7 @@ class TrajectorySampler:
         way, direct = math.atan2(north, east), math.atan2(*(goal.place - pose.place)[::-1])
         headings = np.concatenate([way + SWERVES, direct + SWERVES[:3], [pose.yaw, self._last]])
         plans = np.reshape(np.meshgrid(headings, HOLDS, PACES), (3, -1))
-        each = _Trajectories(self._robot, pose, moving, plans.shape[1])
+        each = _Trajectories(self._robot, pose, moving, around.room, plans.shape[1])
         costs, speeds = self._simulate(each, plans, goal, around)
         best = (costs + CHANGE_COST * np.abs(_wrapped(plans[0] - self._last))).argmin()
         self._last = float(plans[0, best])
@@ -144,7 +146,7 @@ class TrajectorySampler:
             asked.append(
                 np.minimum(wanted, around.crowd.speed_limit(each.place, ahead, stop, time))
             )
-            each.advance(each.guarded(asked[-1], each.place + stop * ahead, around.room), error)
+            each.advance(each.guarded(asked[-1], each.place + stop * ahead), error)
             to_go, effort, east, north = _at(around.route, each.place)
             # The route ends where the goal is now, which says nothing about what comes after.
             arrived |= np.abs(each.place - end) < MARGIN + goal.distance / 3
@@ -157,8 +159,7 @@ class TrajectorySampler:
             total += attention * self._view_cost(each, aim) if attention else 0
         # Or slowing down would seem to avoid a meeting that it only puts off.
         intruded += IN_THE_WAY * around.crowd.intrusion(each.place, time, time + AFTERWARDS)
-        gap = _at(around.room, each.start[None])[0, 0]
-        if gap < each.needed_room(around.room):
+        if each.is_pinned:
             stays = (1 - np.abs(each.place - each.start) / BODY).clip(0)
             total += len(TIMES) * PINNED_COST * (1 - around.fussiness) * stays
         care = INTRUSION_COST * np.interp(around.stalled, STALLS, CARES)

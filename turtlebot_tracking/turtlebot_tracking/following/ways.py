@@ -6,6 +6,11 @@ from skimage.graph import MCP_Geometric
 from tracking_util.arrays import Array
 
 
+def under_way(paths: Array) -> Array:
+    """Which steps of the paths (steps, ends) come before their end."""
+    return paths != paths[-1]
+
+
 class Ways:
     """Cells are indices into the flattened grid."""
 
@@ -28,5 +33,5 @@ class Ways:
     def towards(self, ends: Array) -> Array:
         """(steps, ends): the cells that lead from the start to each end, and then stay."""
         back = self.back_from(ends)
-        lengths = (back != back[-1]).sum(0)
+        lengths = under_way(back).sum(0)
         return np.take_along_axis(back, (lengths - np.arange(len(back))[:, None]).clip(0), 0)

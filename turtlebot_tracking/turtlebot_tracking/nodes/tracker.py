@@ -33,6 +33,7 @@ from turtlebot_tracking.tracking.states import Estimate, Status
 
 FRESH = 1.0  # s for which an image can be selected in
 DEPTH_SILENCE = 0.25  # s, after which colour is tracked without depth
+ODOMETRY_POLL = 0.25  # s
 Request: TypeAlias = SelectTarget.Request
 
 
@@ -78,7 +79,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._frame: Frame | None = None
         self._estimate, self._throughput = Estimate(Status.NO_TARGET), Throughput()
         self._poses = PolledOdometry(self, self._framer.odometry.add)
-        self.every(DEPTH_SILENCE, self._poses.poll)  # or it would grow old while no images come
+        self.every(ODOMETRY_POLL, self._poses.poll)  # or it would grow old while no images come
         self._depth = CameraStream(self, "depth", self._on_depth)
         self._colour = CameraStream(self, "color", self._on_colour)
 
