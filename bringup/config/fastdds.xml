@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The default shared-memory segment is smaller than one image, which loses half the frames.
-     The default UDP buffer overflows while the nodes discover each other, which delays that. -->
+     The default UDP buffer overflows while the nodes discover each other, which delays that.
+     Discovery often stalls until the next announcement, which by default is 3 s away. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -21,6 +22,9 @@
         <transport_id>udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin>
+        <discovery_config><leaseAnnouncement><sec>1</sec></leaseAnnouncement></discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

@@ -21,6 +21,9 @@
         <transport_id>udp</transport_id>
       </userTransports>
       <useBuiltinTransports>false</useBuiltinTransports>
+      <builtin>
+        <discovery_config><leaseAnnouncement><sec>1</sec></leaseAnnouncement></discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

@@ -1,6 +1,6 @@
 import sys
 
-from rclpy.action import ActionServer, GoalResponse
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
@@ -8,8 +8,6 @@ from rclpy.task import Future
 from tracking_interfaces.action import Follow
 from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import Program, running
-
-NAMESPACE = "forgetful"
 
 
 def second_time(answer):
@@ -30,13 +28,41 @@ def finish(goal):
     return Follow.Result(message="the time is up")
 
 
+def run_command(node):
+    words = ("-m", "turtlebot_tracking.commands.follow", "--namespace", node.get_namespace())
+    with running(node), Program(sys.executable, *words) as command:
+        return command.process.wait(60), command.output
+
+
 def test_the_command_asks_again_when_an_answer_is_lost():
-    node, group = Node("servers", namespace=NAMESPACE), ReentrantCallbackGroup()
+    node, group = Node("servers", namespace="forgetful"), ReentrantCallbackGroup()
     selected = second_time(SelectTarget.Response(success=True))
     node.create_service(SelectTarget, "select_target", selected, callback_group=group)
     accepted = second_time(GoalResponse.ACCEPT)
     ActionServer(node, Follow, "follow", finish, goal_callback=accepted, callback_group=group)
-    words = ("-m", "turtlebot_tracking.commands.follow", "--namespace", NAMESPACE)
-    with running(node), Program(sys.executable, *words) as command:
-        assert command.process.wait(60) == 0
-        assert "the time is up" in command.output
+    status, output = run_command(node)
+    assert status == 0
+    assert "the time is up" in output
+
+
+def test_the_command_cancels_and_fails_when_no_feedback_comes():
+    node, cancelled = Node("servers", namespace="mute"), Future()
+
+    async def idle(goal):
+        await cancelled
+        goal.canceled()
+        return Follow.Result(error_code=Follow.Result.CANCELLED)
+
+    def cancel(_):
+        cancelled.set_result(None)
+        return CancelResponse.ACCEPT
+
+    node.create_service(
+        SelectTarget, "select_target", lambda *_: SelectTarget.Response(success=True)
+    )
+    group = ReentrantCallbackGroup()
+    ActionServer(node, Follow, "follow", idle, cancel_callback=cancel, callback_group=group)
+    status, output = run_command(node)
+    assert status != 0
+    assert "the follower sent no feedback" in output
+    assert cancelled.done()

@@ -24,6 +24,7 @@ from tracking_util.errors import InputError
 from tracking_util.spinning import ros_until_signal
 
 DISCOVERY = 10.0  # s
+SILENCE = 10.0  # s without feedback, after which the goal is given up
 WAITS = (2.0, 4.0, 8.0)  # s for the answer to each attempt
 
 
@@ -36,10 +37,40 @@ def _answer(node: Node, ask: Callable[[], Future]) -> Any:
     raise InputError(f"the nodes did not answer within {sum(WAITS):g} s")
 
 
-def _show(message: Any) -> None:
-    feedback = message.feedback
+def _show(feedback: Follow.Feedback) -> None:
     reach = "" if math.isnan(feedback.range) else f"{feedback.range:.2f} m"
     print(f"\r{feedback.elapsed:6.1f} s  {feedback.state:10} {reach:8}", end="", flush=True)
+
+
+def _result(
+    node: Node, follow: ActionClient, goal: Follow.Goal, interrupted: threading.Event
+) -> Follow.Result:
+    """Feedback shows that the follower lives. The graph can deny it while discovery goes on."""
+    heard = math.inf
+
+    def on_feedback(message: Any) -> None:
+        nonlocal heard
+        heard = time.monotonic()
+        _show(message.feedback)
+
+    def send() -> Future:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+        return follow.send_goal_async(goal, on_feedback)
+
+    handle = _answer(node, send)
+    outcome, heard, is_silent = handle.get_result_async(), time.monotonic(), False
+    try:
+        while not (outcome.done() or interrupted.is_set() or is_silent):
+            rclpy.spin_once(node, timeout_sec=0.05)
+            is_silent = time.monotonic() - heard > SILENCE
+    finally:  # also if the terminal has gone
+        if not outcome.done():
+            _answer(node, handle.cancel_goal_async)
+    result = (outcome.result() or _answer(node, handle.get_result_async)).result
+    if is_silent and result.error_code == result.CANCELLED:
+        raise InputError(f"the follower sent no feedback for {SILENCE:g} s")
+    return result
 
 
 def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
@@ -51,6 +82,7 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
         node.create_client(SelectTarget, "select_target"),
         ActionClient(node, Follow, "follow"),
     )
+    alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
     deadline = time.monotonic() + DISCOVERY
     while not (select.service_is_ready() and follow.server_is_ready()):
         if interrupted.wait(0.1) or time.monotonic() > deadline:
@@ -63,23 +95,8 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
     print(selected.message)
     goal = Follow.Goal(distance=args.distance, time_limit=args.time_limit, keep_alive=2.0)
     goal.side = getattr(Follow.Goal, args.side.upper())
-    alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
     node.create_timer(0.2, lambda: alive.publish(Empty()))
-
-    def send() -> Future:
-        if interrupted.is_set():
-            raise KeyboardInterrupt
-        return follow.send_goal_async(goal, _show)
-
-    handle = _answer(node, send)
-    outcome = handle.get_result_async()
-    try:
-        while not (outcome.done() or interrupted.is_set()) and follow.server_is_ready():
-            rclpy.spin_once(node, timeout_sec=0.05)
-    finally:  # also if the terminal has gone
-        if not outcome.done():
-            _answer(node, handle.cancel_goal_async)
-    result = _answer(node, lambda: outcome).result
+    result = _result(node, follow, goal, interrupted)
     print(f"\n{result.message}")
     return int(result.error_code not in (result.NONE, result.CANCELLED))
 
