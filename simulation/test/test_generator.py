@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from tracking_simulation.crowd import crowd_of
-from tracking_simulation.floor_plan import FloorPlan
+from tracking_simulation.floor_plan import CELL, FloorPlan
 from tracking_simulation.furniture import offsets
 from tracking_simulation.generator.layouts import FAMILIES
 from tracking_simulation.generator.scenarios import generate
+from tracking_simulation.named import scenario_named
 from tracking_simulation.scenario import load, scenario_of
 from tracking_simulation.walkers import BODY, RobotState
 from tracking_util.pose import Pose, Velocity
@@ -39,6 +40,12 @@ def test_a_generated_file_is_a_scenario_that_its_people_can_walk(tmp_path, famil
 
 def test_a_seed_decides_everything():
     assert generate("office", 5) == generate("office", 5) != generate("office", 6)
+
+
+def test_clearances_are_exact_so_that_equal_paths_tie_alike_in_every_run():
+    scenario = scenario_named("corridor", 3)
+    squares = (FloorPlan(scenario.room, scenario.obstacles).clearances.astype(float) / CELL) ** 2
+    assert np.abs(squares - squares.round()).max() < 1e-9
 
 
 def walk(robot, seconds, **target):

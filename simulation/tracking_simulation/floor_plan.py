@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import cv2
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 from skimage.graph import MCP_Geometric
 
 from tracking_simulation.furniture import Block
@@ -22,7 +23,8 @@ class FloorPlan:
         self._corner = room.outline().min(0)
         self._shape = round(room.width / CELL) + 1, round(room.length / CELL) + 1
         self._screens = self._drawn(block for block in obstacles if block.top > EYE_HEIGHT)
-        self.clearances = CELL * cv2.distanceTransform(1 - self._drawn(obstacles), cv2.DIST_L2, 0)
+        # The last bit of OpenCV's varies from call to call, which decides between equal paths.
+        self.clearances = CELL * distance_transform_edt(1 - self._drawn(obstacles))
         coarse = self.clearances[::STRIDE, ::STRIDE]
         tightness = (1 - coarse / ROOMY).clip(0)
         self._costs = 1 + 4 * tightness**2 + 200 * (coarse < NARROWEST) * tightness
