@@ -129,7 +129,9 @@ class Navigator:
     def drive(self, goal: Goal, *, waits: bool = True) -> Velocity:
         """Once for each update. If it `waits`, it does so where it sees what is in the way."""
         pose, robot = self._pose, self._robot
-        if self._route is None or self._plan_in <= 0:
+        # With a quick camera, a plan waits for a frame without a choice, so that none takes long.
+        can_wait = self._choose_in <= 0 and self._elapsed < CHOICE_PERIOD / 2
+        if self._route is None or (self._plan_in <= 0 and not can_wait):
             self._route = self._plan(goal.place)
         if self._choose_in <= 0:
             around, self._choose_in = self._surroundings(self._route), CHOICE_PERIOD

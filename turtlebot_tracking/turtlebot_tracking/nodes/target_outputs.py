@@ -38,7 +38,8 @@ class TargetOutputs:
             target.position.x, target.position.y = map(float, estimate.place)
             target.velocity.x, target.velocity.y = map(float, estimate.velocity)
         self._target.publish(target)
-        if frame.surroundings and target.has_position:
+        is_wanted = self._pose.get_subscription_count() or self._markers.get_subscription_count()
+        if frame.surroundings and target.has_position and is_wanted:
             pose = PoseStamped(header=in_odometry)
             pose.pose.position = target.position
             yaw = math.remainder(frame.surroundings.pose.yaw + target.bearing, math.tau)
