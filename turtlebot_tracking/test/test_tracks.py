@@ -129,10 +129,12 @@ def test_one_look_alike_does_not_keep_the_target_from_being_found_again():
     assert [scene.see(person(400, similar), person(600, changed)) for _ in range(20)][-1] == 1
 
 
+@pytest.mark.parametrize("top", [0, 30])
 @pytest.mark.parametrize(("reach", "adopted"), [(0.65, False), (3.0, True)])
-def test_similar_shins_are_not_enough_to_be_taken_for_the_target(frame, reach, adopted):
+def test_similar_shins_are_not_enough_to_be_taken_for_the_target(frame, reach, adopted, top):
     scene = Scene(person(100, RED))
     box = frame.surroundings.box_at(np.array([reach, 0]), 0.5, 1.7).clipped((480, 640))
+    box = Box.between(box.x, box.y + top, box.right, box.bottom)
     newcomer = Person(box, 0.8, 0.83 * RED + 0.558 * BLUE, [Fix(np.array([reach, 0]))])
     for step in range(50, 80):
         found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))

@@ -28,17 +28,21 @@ CLEAR = 0.7  # the detector's usual score for somebody in clear view
 APART, RUNNING = 1.0, 2.0  # m and m/s
 RETURNING = 0.75  # of the largest change, for a track that does not continue the target's
 TELLING = 1.0  # m of a person from the floor up, below which their appearance says less
+FILLING = 0.75  # of the image's height; the box of somebody so near may stop short of its top
 TROUSERS = 0.13  # by which the similarity of two people rises as less and less of them shows
 
 
 def _metres_shown(frame: Frame, person: Person) -> float:
     """Without depth it is not known. With depth but no range, a box that is cut off is near."""
-    if (around := frame.surroundings) is None or person.box.y > AT_TOP * len(frame.image):
+    if (around := frame.surroundings) is None:
+        return STATURE
+    box, height = person.box, len(frame.image)
+    if box.y > AT_TOP * height and box.h <= FILLING * height:
         return STATURE
     if not person.fixes:
         return TELLING / 2
     reach = around.pose.polar(person.fixes[0].place)[0]
-    return min(person.box.h / (around.intrinsics.fy * len(frame.image)) * reach, STATURE)
+    return min(box.h / (around.intrinsics.fy * height) * reach, STATURE)
 
 
 class Identity:
