@@ -76,6 +76,7 @@ def network(system):
 def page(system, browser, network):
     system.room.walking, system.room.target = 0.0, [system.room.x + 2.2, system.room.y]
     system.room.commands.clear()
+    system.room.yaw = 0.0  # the last goal may have ended in a turn, and the tap is in the middle
     with browser.new_context(viewport={"width": 390, "height": 740}, has_touch=True) as context:
         page, own = context.new_page(), (network.link.partition("?")[0], "blob:")
         page.problems = []
