@@ -30,7 +30,7 @@ jobs:
           rosdep install -y --from-paths src --ignore-src --skip-keys "python3-onnxruntime-pip python3-rosbags-pip"
           python3 -m venv --system-site-packages venv
           touch venv/COLCON_IGNORE
-          venv/bin/pip install "numpy<2" "setuptools<80" "av>=18" lap "mcap>=1.6" onnx onnxruntime pillow-heif pooch rosbags safetensors tflite
+          venv/bin/pip install "numpy<2" "setuptools<80" -r src/follower/requirements.txt
           venv/bin/pip install "numpy<2" "setuptools<80" "dask[distributed]" torch
           venv/bin/pip install --no-deps pyrvo==0.4.3
       - name: Build and test

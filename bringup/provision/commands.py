@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import sys
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ def _module(name: str, *words: str) -> tuple[str, ...]:
 
 
 WORLD = (BUILD, GAZEBO, SIMULATION)
+QUICK_WORLD = (VISION, SIMULATION)
 SCENARIO = "tracking_simulation.command"
 COMMANDS = {
     "demo": Command("follow a person in Gazebo", WORLD, (SCENARIO, "demo")),
@@ -44,7 +45,13 @@ COMMANDS = {
     "track": Command("track in a video, a bag or a webcam", (VISION,), ("turtlebot_tracking",)),
     "matte": Command("cut people out of pictures", (VISION,), ("matting_service",)),
     "scenario": Command("run one Gazebo scenario", WORLD, (SCENARIO,)),
+    "compare": Command(
+        "compare folders of scenario runs", QUICK_WORLD, ("tracking_simulation.compare",)
+    ),
     "robot": Command("start the nodes on a robot", (BUILD,), ("tracking_bringup.robot",)),
+    "service": Command(
+        "start the robot's nodes at power-on", (BUILD,), ("tracking_bringup.service",)
+    ),
     "doctor": Command("say why the robot cannot follow", (BUILD,), ("tracking_bringup.doctor",)),
     "follow": Command(
         "select a target and follow it", (BUILD,), ("turtlebot_tracking.commands.follow",)
@@ -99,6 +106,26 @@ def _asks_for_help(name: str, words: list[str]) -> bool:
     return any(word in ("-h", "--h", "--he", "--hel", "--help") for word in ours)
 
 
+def needs_of(name: str, words: list[str]) -> tuple[Stage, ...]:
+    """Some options change what must be installed."""
+    options = {*words, *map("=".join, pairwise(words))}
+    if name == "scenario" and "--engine=quick" in options:
+        return QUICK_WORLD
+    if name == "matte" and "--method=paper" in options:
+        return (VISION, TORCH)
+    return COMMANDS[name].needs
+
+
+def _with_plugins(environment: dict[str, str]) -> dict[str, str]:
+    """Only the command sees the user's folders. Set-up would take what is in them as installed."""
+    folders, libraries = layout.user_folders()
+    if libraries:
+        left_out = ", ".join(libraries)
+        print(f"note: ./run has its own Python, and does not search {left_out}", file=sys.stderr)
+    path = filter(None, [environment["PYTHONPATH"], *folders])
+    return {**environment, "PYTHONPATH": os.pathsep.join(path)}
+
+
 def main(words: list[str]) -> None:
     if words[:1] in (["-h"], ["--help"]):
         print(_usage())
@@ -106,15 +133,14 @@ def main(words: list[str]) -> None:
     if not words or words[0] not in COMMANDS or words == ["exec"]:
         sys.exit(_usage())
     name, *rest = words
-    command = COMMANDS[name]
+    command, needs = COMMANDS[name], needs_of(name, rest)
     helping = _asks_for_help(name, rest)
-    if helping and not (command.program and is_ready(command.needs)):
+    if helping and not (command.program and is_ready(needs)):
         print((HELP / f"{name}.txt").read_text(), end="")
         return
-    wants_paper = name == "matte" and {"paper", "--method=paper"} & set(rest)
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        ensure([*command.needs, TORCH] if wants_paper and not helping else command.needs)
+        ensure(needs)
         if name == "test":
             sys.exit(_test(rest))
     except SetupError as error:
@@ -124,6 +150,6 @@ def main(words: list[str]) -> None:
     program = rest if name == "exec" else _module("tracking_util.startup", *command.program, *rest)
     if command.program:  # Python would answer Ctrl-C with a traceback while it starts
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    if BUILD in command.needs:
-        os.execvpe("bash", layout.sourced(*program), layout.ros_environment())
-    os.execve(program[0], list(program), layout.environment())
+    if BUILD in needs:
+        os.execvpe("bash", layout.sourced(*program), _with_plugins(layout.ros_environment()))
+    os.execve(program[0], list(program), _with_plugins(layout.environment()))

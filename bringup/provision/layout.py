@@ -1,6 +1,7 @@
 """Where set-up puts things, and the environment in which programs find them."""
 
 import os
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,7 +15,16 @@ PEERS = WORKSPACE / "peers"
 WALKER = WORKSPACE / "walk.dae"
 BUILD = WORKSPACE / "build"
 INSTALL = WORKSPACE / "install"
-ROS_FREE_PACKAGES = ("models", "tracking_util", "turtlebot_tracking", "matting_service", "training")
+ROS_FREE_PACKAGES = (
+    "models",
+    "tracking_util",
+    "turtlebot_tracking",
+    "matting_service",
+    "training",
+    "simulation",
+    "bringup",
+)
+PYTHON_LIBRARY = re.compile(r"/(site-packages|dist-packages|lib(64)?/python\d[\d.]*)(/|$)")
 
 # Another ROS install or Python, if sourced, must not leak into ours.
 FOREIGN = (
@@ -55,6 +65,14 @@ def ros_environment() -> dict[str, str]:
         "TRACKING_GAZEBO_PREFIX": str(GAZEBO),
         "TRACKING_WALKER_MESH": str(WALKER),
     }
+
+
+def user_folders() -> tuple[list[str], list[str]]:
+    """The user's PYTHONPATH: the folders that may hold plug-ins, and another Python's libraries."""
+    named = map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+    folders = [name for name in named if not name.startswith((f"{WORKSPACE}/", "/opt/ros/"))]
+    libraries = list(filter(PYTHON_LIBRARY.search, folders))
+    return [name for name in folders if name not in libraries], libraries
 
 
 def sourced(*command: str) -> list[str]:

@@ -17,6 +17,7 @@ from provision import layout
 HERE = Path(__file__).parent
 REQUIREMENTS = HERE / "requirements"
 VERSIONS = REQUIREMENTS / "versions.txt"
+PRODUCT_PACKAGES = layout.ROOT / "requirements.txt"
 PEER_PACKAGES = REQUIREMENTS / "peers.txt"
 SIMULATION_PACKAGES = REQUIREMENTS / "simulation.txt"
 CROWD_MODEL = "pyrvo==0.4.3"
@@ -118,7 +119,7 @@ def _install_simulation() -> None:
 
 
 def _pip_stage(name: str, description: str, *needs: Stage) -> Stage:
-    wanted = REQUIREMENTS / f"{name}.txt"
+    wanted = PRODUCT_PACKAGES if name == "vision" else REQUIREMENTS / f"{name}.txt"
 
     def install() -> None:
         _pip("install", "--no-warn-script-location", "-r", wanted, "-c", VERSIONS)
