@@ -18,7 +18,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message, serialize_message
 
 from tracking_bringup.container import COMPONENTS
-from tracking_bringup.recording.bag_writer import FILES, PARAMETER_FILE, PROFILE, BagWriter
+from tracking_bringup.recording.bag_writer import PARAMETER_FILE, PROFILE, BagWriter
 from tracking_bringup.recording.spooler import GB, Spooler, check_free_space
 from tracking_bringup.recording.topics import Role, Topic, topics_for
 from tracking_util.diagnostics import Report
@@ -78,7 +78,9 @@ def _new_folder(parent: Path, name: str) -> Path:
 class RecorderNode(ManagedNode[RecorderSettings]):
     """Each activation starts a bag. A recording that has to end never stops the robot."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, *, announces: bool = True, **options: Any) -> None:
+        """It need not say where the bag is if its caller will move it."""
+        self._announces = announces
         super().__init__("recorder", RecorderSettings, **options)
 
     def load(self) -> None:
@@ -104,7 +106,8 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self._has_warned = False
         for topic in self._topics:
             self._subscribe(topic)
-        self.get_logger().info(f"recording to {self.folder}")
+        if self._announces:
+            self.get_logger().info(f"recording to {self.folder}")
 
     def report(self) -> Report:
         spooler = self.spooler
@@ -154,16 +157,15 @@ class RecorderNode(ManagedNode[RecorderSettings]):
 
 @contextmanager
 def recording(bag: Path, values: Values, profile: Path | None = None) -> Iterator[RecorderNode]:
-    """An active recorder, for nodes in lockstep. It replaces an earlier recording at `bag`."""
-    if bag.is_dir():
-        for name in FILES:
-            (bag / name).unlink(missing_ok=True)
-        with suppress(OSError):  # it holds other files, so the new one gets another name
-            bag.rmdir()
+    """An active recorder, for nodes in lockstep. `bag` must be new, as in a `ResultFolder`'s."""
+    if bag.exists():
+        raise InputError(f"{bag} exists, and a recording never replaces anything")
     own = {**values.get("recorder", {}), **recorder_parameters(values, profile)}
     own |= {"record.folder": str(bag.parent), "record.name": bag.name, "use_sim_time": True}
     overrides = [Parameter(name, value=value) for name, value in own.items()]
-    node = RecorderNode(parameter_overrides=overrides, start_parameter_services=False)
+    node = RecorderNode(
+        announces=False, parameter_overrides=overrides, start_parameter_services=False
+    )
     for transition in (node.trigger_configure, node.trigger_activate):
         if transition() != TransitionCallbackReturn.SUCCESS:
             raise InputError(node.inactive_reason)
