@@ -6,7 +6,7 @@ from pathlib import Path
 from tracking_bringup.parameter_values import settings_from
 from tracking_bringup.profiles import load_profile, node_parameters
 from tracking_models.catalogue import WEIGHTS
-from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.safety.guard import GuardSettings
 from turtlebot_tracking.tracking.models import load_tracker
 

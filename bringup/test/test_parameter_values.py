@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -95,3 +97,13 @@ def test_the_trackers_model_in_a_profile_is_not_mattings(tmp_path):
     found = node_parameters(str(tmp_path / "own.yaml"))
     assert found["tracker"] == {"model": "classic", "detector": "detr"}
     assert found["matting"] == {}
+
+
+def test_the_values_need_no_ros():
+    banned = ("rclpy", "ament_index_python", "tracking_interfaces", "sensor_msgs", "std_msgs")
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({banned}));"
+        "from tracking_bringup.profiles import node_parameters;"
+        "print(node_parameters('turtlebot4')['guard']['base.max_speed'])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0.3\n"

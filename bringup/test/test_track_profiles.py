@@ -5,7 +5,7 @@ import pytest
 from tracking_bringup.parameter_values import settings_from
 from tracking_bringup.profiles import node_parameters, shipped
 from turtlebot_tracking.io.camera_place import camera_of, profile_parameters
-from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 
 
 @pytest.mark.parametrize("name", shipped())

@@ -21,7 +21,7 @@ from tracking_bringup.findings import Finding, check_models
 from tracking_bringup.parameter_values import settings_from
 from tracking_bringup.profiles import load_profile
 from tracking_bringup.ros1.checks import check_ros1
-from tracking_bringup.ros1.node import BridgeSettings
+from tracking_bringup.settings import BridgeSettings
 from tracking_util.commands import exit_status
 from tracking_util.errors import InputError
 from tracking_util.spinning import ros_until_signal

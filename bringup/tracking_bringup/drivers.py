@@ -13,7 +13,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 
-from tracking_bringup.kobuki import BATTERY_PERIOD, COMMANDS, Signaller, battery_of, hazards_of
+from tracking_bringup.kobuki import BATTERY_PERIOD, battery_of, hazards_of
+from tracking_bringup.signals import COMMANDS, Signaller
 from tracking_interfaces.msg import Hazards
 from tracking_util.qos import EVERY, LATEST
 from tracking_util.spinning import run

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tracking_bringup.parameter_values import Values, settings_from
 from tracking_models import catalogue
 from tracking_util.errors import InputError
-from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.tracking.pipeline import Pipeline
 
 

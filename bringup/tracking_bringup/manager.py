@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,9 +12,8 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from tracking_bringup.heartbeats import HeartbeatMonitor
+from tracking_bringup.settings import ManagerSettings
 from tracking_util import parameters
-from tracking_util.lifecycle import HEARTBEAT_PERIOD
-from tracking_util.settings import SettingError, setting
 from tracking_util.spinning import run
 
 UNCONFIGURED, INACTIVE, ACTIVE = LADDER = (
@@ -26,21 +24,6 @@ UNCONFIGURED, INACTIVE, ACTIVE = LADDER = (
 UP = {UNCONFIGURED: Transition.TRANSITION_CONFIGURE, INACTIVE: Transition.TRANSITION_ACTIVATE}
 DOWN = {ACTIVE: Transition.TRANSITION_DEACTIVATE, INACTIVE: Transition.TRANSITION_CLEANUP}
 POLL = 0.5  # s
-
-
-@dataclass(frozen=True)
-class ManagerSettings:
-    node_names: str = setting("guard tracker follower", "The nodes, in the order of bringing up")
-    autostart: bool = setting(True, "Bring them up as soon as they appear")
-    heartbeat_timeout: float = setting(
-        6.0, "Silence after which a node is killed and started again; 0 for never", "s", (0, 600)
-    )
-
-    def __post_init__(self) -> None:
-        if 0 < self.heartbeat_timeout < 2 * HEARTBEAT_PERIOD:
-            raise SettingError(
-                f"parameter heartbeat_timeout must be 0, or at least {2 * HEARTBEAT_PERIOD:g} s"
-            )
 
 
 class Managed:

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from matting_service.settings import MattingSettings
-from tracking_bringup.manager import ManagerSettings
-from tracking_bringup.recording.recorder import RecorderSettings
-from tracking_bringup.ros1.node import BridgeSettings
+from tracking_bringup.settings import BridgeSettings, ManagerSettings, RecorderSettings
 from tracking_util.settings import Setting, settings_of
 from turtlebot_tracking.console.settings import ConsoleSettings
 from turtlebot_tracking.following.follower import FollowerSettings
-from turtlebot_tracking.nodes.tracker import TrackerSettings
+from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.safety.guard import GuardSettings
 
 

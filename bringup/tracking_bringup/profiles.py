@@ -1,16 +1,14 @@
-"""Profiles, which fit the nodes to one robot."""
+"""Profiles, which fit the nodes to one robot. Needs no ROS in the source tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ament_index_python import get_package_share_path
-
 from tracking_bringup.documents import read_yaml
-from tracking_bringup.kobuki import COMMANDS
 from tracking_bringup.parameter_values import Layer, Values, file_layers, flat, resolve
+from tracking_bringup.signals import COMMANDS
 from tracking_util.errors import InputError
-from tracking_util.images import TRANSPORTS, image_topic
+from tracking_util.transports import TRANSPORTS, image_topic_name
 
 STREAMS = [
     f"camera/{kind}/{part}" for kind in ("color", "depth") for part in ("image_raw", "camera_info")
@@ -66,14 +64,18 @@ class Profile:
 
     def remappings(self) -> list[str]:
         """As ROS command-line arguments."""
-        compressed = [image_topic(kind, compressed=True)[1] for kind in TRANSPORTS]
+        compressed = [image_topic_name(kind, compressed=True) for kind in TRANSPORTS]
         names = dict.fromkeys([*STREAMS, *compressed, *self.topics])
         renamed = (f"{name}:={self.topic(name)}" for name in names if self.topic(name) != name)
         return [word for rule in renamed for word in ("-r", rule)]
 
 
 def shipped() -> dict[str, Path]:
-    folder = get_package_share_path("tracking_bringup") / "config" / "profiles"
+    folder = Path(__file__).resolve().parents[1] / "config" / "profiles"
+    if not folder.is_dir():
+        from ament_index_python import get_package_share_path
+
+        folder = get_package_share_path("tracking_bringup") / "config" / "profiles"
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 

@@ -20,7 +20,7 @@ from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 
 from tracking_bringup.ros1.checks import check_ros1
-from tracking_bringup.ros1.node import BridgeSettings
+from tracking_bringup.settings import BridgeSettings
 from tracking_system_tests import room
 from tracking_system_tests.harness import ROBOT, Program, User, running, until
 from tracking_system_tests.standin import portrait

@@ -14,8 +14,9 @@ from tracking_bringup.description import Arguments
 from tracking_bringup.manager import LifecycleManager
 from tracking_bringup.node_specs import NODES
 from tracking_system_tests.harness import private_ros
-from tracking_util.images import TRANSPORTS, image_topic
+from tracking_util.images import image_topic
 from tracking_util.settings import settings_of
+from tracking_util.transports import TRANSPORTS
 
 HEADING = """# Nodes, topics and parameters
 

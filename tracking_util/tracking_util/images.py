@@ -7,14 +7,12 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from tracking_util.arrays import Array
-
-TRANSPORTS = {"color": "compressed", "depth": "compressedDepth"}
+from tracking_util.transports import image_topic_name
 
 
 def image_topic(kind: str, *, compressed: bool) -> tuple[type, str]:
     """The message type and topic of the camera's color or depth."""
-    raw = f"camera/{kind}/image_raw"
-    return (CompressedImage, f"{raw}/{TRANSPORTS[kind]}") if compressed else (Image, raw)
+    return CompressedImage if compressed else Image, image_topic_name(kind, compressed=compressed)
 
 
 def to_message(pixels: Array, encoding: str, header: Header) -> Image:

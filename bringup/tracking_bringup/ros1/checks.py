@@ -6,8 +6,9 @@ from contextlib import suppress
 from tracking_bringup.findings import Finding
 from tracking_bringup.ros1 import tcpros
 from tracking_bringup.ros1.graph import call, master_uri, node_uri
-from tracking_bringup.ros1.node import BridgeSettings
+from tracking_bringup.ros1.node import sources
 from tracking_bringup.ros1.reconfigure import PNG_LEVEL
+from tracking_bringup.settings import BridgeSettings
 
 CALLER = "/ros2_doctor"
 HARMLESS = ("idle", "Navigation")  # of the mux's inputs, by their names in TurtleBot's mux.yaml
@@ -27,7 +28,7 @@ def check_ros1(settings: BridgeSettings) -> Iterator[Finding]:
         yield Finding(f"ROS 1 master: {error}", mend)
         return
     yield Finding(f"the ROS 1 master answers at {master}")
-    for topic in settings.sources():
+    for topic in sources(settings):
         if not publishers.get(topic):
             mend = "start minimal.launch and 3dsensor.launch, with TURTLEBOT_3D_SENSOR=kinect"
             yield Finding(f"nobody publishes {topic} in ROS 1", mend)
@@ -36,7 +37,7 @@ def check_ros1(settings: BridgeSettings) -> Iterator[Finding]:
     velocity = "/" + settings.velocity_topic.lstrip("/")
     if not subscribers.get(velocity):
         yield Finding(f"nobody is subscribed to {velocity} in ROS 1", "start minimal.launch")
-    for node in sorted({n for topic in settings.sources() for n in publishers.get(topic, [])}):
+    for node in sorted({n for topic in sources(settings) for n in publishers.get(topic, [])}):
         try:
             call(node_uri(call(master, "lookupNode", CALLER, node), master), "getPid", CALLER)
         except OSError as error:

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,20 +11,22 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, Image
 from std_msgs.msg import String
 
-from tracking_bringup.kobuki import BATTERY_PERIOD, COMMANDS, Signaller
+from tracking_bringup.kobuki import BATTERY_PERIOD
 from tracking_bringup.ros1.graph import master_uri
 from tracking_bringup.ros1.messages import SensorState, twist_bytes
 from tracking_bringup.ros1.session import Inputs, Session
+from tracking_bringup.settings import BridgeSettings
+from tracking_bringup.signals import COMMANDS, Signaller
 from tracking_interfaces.msg import Hazards
 from tracking_util.clock import seconds, stamp_at
 from tracking_util.diagnostics import Report
-from tracking_util.images import TRANSPORTS, to_message
+from tracking_util.images import to_message
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.offset import ClockOffset
 from tracking_util.pixels import ImageError, to_bgr, to_metres
 from tracking_util.qos import EVERY
-from tracking_util.settings import setting
 from tracking_util.spinning import run
+from tracking_util.transports import TRANSPORTS
 from turtlebot_tracking.console.phases import Alert
 
 SILENCE = 0.2  # s without the guard, or without the robot's odometry, after which zero is sent
@@ -34,39 +35,22 @@ TICK = 0.05  # s
 OLDEST = 1.0  # s; the most that clock.max_age can be, so the nodes decide
 
 
-@dataclass(frozen=True)
-class BridgeSettings:
-    master: str = setting("", "The ROS 1 master's URI; empty for ROS_MASTER_URI, or this machine")
-    color_topic: str = setting("/camera/rgb/image_raw", "Colour, with its `camera_info` beside it")
-    depth_topic: str = setting(
-        "/camera/depth_registered/image_raw", "Depth, with its `camera_info` beside it"
-    )
-    odometry_topic: str = setting(
-        "/odom", "Odometry, whose stamps show the offset of the robot's clock"
-    )
-    sensors_topic: str = setting("/mobile_base/sensors/core", "Kobuki's hazard sensors and battery")
-    velocity_topic: str = setting("/cmd_vel_mux/input/navi", "Where velocity goes")
-    commands_namespace: str = setting(
-        "/mobile_base/commands", "Where Kobuki's `led1`, `led2` and `sound` topics are"
-    )
-    transport: str = setting("raw", "How images cross the network", choices=("raw", "compressed"))
-
-    def sources(self) -> dict[str, tuple[type, str]]:
-        """For each ROS 1 topic, the type and the topic that it becomes."""
-        sources = {
-            self.odometry_topic: (Odometry, "odom"),
-            self.sensors_topic: (SensorState, "hazards"),
-        }
-        for kind, topic in (("color", self.color_topic), ("depth", self.depth_topic)):
-            sources[f"{topic.rpartition('/')[0]}/camera_info"] = (
-                CameraInfo,
-                f"camera/{kind}/camera_info",
-            )
-            if self.transport == "raw":
-                sources[topic] = Image, f"camera/{kind}/image_raw"
-            else:
-                sources[f"{topic}/{TRANSPORTS[kind]}"] = CompressedImage, f"camera/{kind}/image_raw"
-        return {"/" + topic.lstrip("/"): source for topic, source in sources.items()}
+def sources(settings: BridgeSettings) -> dict[str, tuple[type, str]]:
+    """For each ROS 1 topic, the type and the topic that it becomes."""
+    found = {
+        settings.odometry_topic: (Odometry, "odom"),
+        settings.sensors_topic: (SensorState, "hazards"),
+    }
+    for kind, topic in (("color", settings.color_topic), ("depth", settings.depth_topic)):
+        found[f"{topic.rpartition('/')[0]}/camera_info"] = (
+            CameraInfo,
+            f"camera/{kind}/camera_info",
+        )
+        if settings.transport == "raw":
+            found[topic] = Image, f"camera/{kind}/image_raw"
+        else:
+            found[f"{topic}/{TRANSPORTS[kind]}"] = CompressedImage, f"camera/{kind}/image_raw"
+    return {"/" + topic.lstrip("/"): source for topic, source in found.items()}
 
 
 class BridgeNode(ManagedNode[BridgeSettings]):
@@ -79,7 +63,7 @@ class BridgeNode(ManagedNode[BridgeSettings]):
     def load(self) -> None:
         self._master = master_uri(self.settings.master)
         # Kept after cleanup, since a link's thread may be about to use one.
-        for kind, topic in self.settings.sources().values():
+        for kind, topic in sources(self.settings).values():
             if topic not in self._outputs:
                 published = {CompressedImage: Image, SensorState: Hazards}.get(kind, kind)
                 self._outputs[topic] = self.create_publisher(
@@ -90,10 +74,10 @@ class BridgeNode(ManagedNode[BridgeSettings]):
         self._robot_clock, self._signaller, self._said = ClockOffset(), Signaller(), ""
         self._commanded_at = self._heard_at = self._battery_at = -math.inf
         self._zeros_owed = 0
-        self._delays = {output: 0.0 for _, output in self.settings.sources().values()}  # s
+        self._delays = {output: 0.0 for _, output in sources(self.settings).values()}  # s
         inputs: Inputs = {
             topic: (kind, self._on_sensors if kind is SensorState else partial(self._forward, to))
-            for topic, (kind, to) in self.settings.sources().items()
+            for topic, (kind, to) in sources(self.settings).items()
         }
         self._velocity = "/" + self.settings.velocity_topic.lstrip("/")
         commands = self.settings.commands_namespace.strip("/")

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import cv2
@@ -19,38 +18,20 @@ from tracking_util.introspection import recordable
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.memory import release_freed_memory
 from tracking_util.plugins import HUNG, PluginError
-from tracking_util.settings import setting
 from tracking_util.spinning import run
-from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
 from turtlebot_tracking.nodes.streams import CameraStream, PolledOdometry
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
-from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
+from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Frame, Framer
-from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
+from turtlebot_tracking.tracking.pipeline import Pipeline
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 FRESH = 1.0  # s for which an image can be selected in
 DEPTH_SILENCE = 0.25  # s, after which colour is tracked without depth
 ODOMETRY_POLL = 0.25  # s
 Request: TypeAlias = SelectTarget.Request
-
-
-@dataclass(frozen=True)
-class TrackerSettings(TrackingSettings):
-    detector_delay: float = setting(
-        0.0,
-        "For lockstep simulation: detections arrive this late; 0 runs them in a thread",
-        "s",
-        (0, 2),
-    )
-    time_limit: float = setting(
-        1.0, "Time in one call after which a plug-in counts as failed", "s", (0.05, 60)
-    )
-    tf_frame: str = setting("", TF_FRAME)
-    camera: CameraSettings = field(default_factory=CameraSettings)
-    clock: ClockSettings = field(default_factory=ClockSettings)
 
 
 class TrackerNode(ManagedNode[TrackerSettings]):

@@ -1,0 +1,24 @@
+"""The tracker node's parameters. Imports no ROS."""
+
+from dataclasses import dataclass, field
+
+from tracking_util.settings import setting
+from tracking_util.stamps import ClockSettings
+from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
+from turtlebot_tracking.tracking.pipeline import TrackingSettings
+
+
+@dataclass(frozen=True)
+class TrackerSettings(TrackingSettings):
+    detector_delay: float = setting(
+        0.0,
+        "For lockstep simulation: detections arrive this late; 0 runs them in a thread",
+        "s",
+        (0, 2),
+    )
+    time_limit: float = setting(
+        1.0, "Time in one call after which a plug-in counts as failed", "s", (0.05, 60)
+    )
+    tf_frame: str = setting("", TF_FRAME)
+    camera: CameraSettings = field(default_factory=CameraSettings)
+    clock: ClockSettings = field(default_factory=ClockSettings)
