@@ -21,6 +21,7 @@ from turtlebot_tracking.tracking.seams import (
     TrackerContext,
 )
 from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.short_term import ShortTermTracker
 from turtlebot_tracking.tracking.states import Estimate, Status, TrackedPerson
 from turtlebot_tracking.tracking.supervised import (
     SupervisedDetector,
@@ -57,12 +58,20 @@ class Pipeline:
     """A plug-in that fails raises a `PluginError`, and ends the selection."""
 
     def __init__(
-        self, settings: TrackingSettings, *, delay: float | None = 0.0, time_limit: float = math.inf
+        self,
+        settings: TrackingSettings,
+        *,
+        delay: float | None = 0.0,
+        time_limit: float = math.inf,
+        goturn: ShortTermTracker | None = None,
     ) -> None:
-        """Detections arrive `delay` seconds late, repeatably; with None they run on a thread."""
+        """Detections arrive `delay` seconds late, repeatably; with None they run on a thread.
+
+        A given `goturn` takes the place of the one that the settings name.
+        """
         compute, self._time_limit = Compute(settings.threads, settings.device), time_limit
         self._settings = replace(settings.people)
-        goturn = load_tracker(settings.model, compute, k1=settings.k1, k2=settings.k2)
+        goturn = goturn or load_tracker(settings.model, compute, k1=settings.k1, k2=settings.k2)
 
         def context(chosen: Plugin) -> ModelContext:
             return ModelContext(chosen.name, compute, settings.people.least_score)
