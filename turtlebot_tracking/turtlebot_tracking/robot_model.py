@@ -1,19 +1,29 @@
 """The one description of the robot: its shape, its limits and its hazard sensors."""
 
 import json
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.compiled import compiled
 from tracking_util.pose import Velocity
 from tracking_util.settings import SettingError, setting
 
 CREEP = 0.15  # m/s: slow enough for a bumper and cliff sensors to stop the robot
 LARGEST = 0.8  # m from the centre of turning
 MOST_CORNERS = 32
+
+
+class Footprint(NamedTuple):
+    """The robot's shape, for compiled functions."""
+
+    radius: float  # of the circle round it
+    corners: Array  # (n, 2); none if it is round
 
 
 @dataclass(frozen=True)
@@ -64,6 +74,10 @@ class RobotModel:
     def half_width(self) -> float:
         return float(np.abs(self.outline[:, 1]).max())
 
+    @cached_property
+    def shape(self) -> Footprint:
+        return Footprint(self.outer_radius, np.zeros((0, 2)) if self.is_round else self.outline)
+
     @property
     def swing(self) -> float:
         """Metres by which the outline moves sideways for each radian of a turn on the spot."""
@@ -73,24 +87,38 @@ class RobotModel:
         """Distances from the footprint to complex `places` (x + iy); negative inside it."""
         if self.is_round:
             return np.abs(places) - self.radius
-        starts, ends = self._edges
-        along = (places[..., None] - starts) / (ends - starts)
-        nearest = (np.abs(along - along.real.clip(0, 1)) * np.abs(ends - starts)).min(-1)
-        left = places.imag[..., None]
-        spans = (starts.imag > left) != (ends.imag > left)
-        crossings = (spans & ((along.imag > 0) == (ends.imag > starts.imag))).sum(-1)
-        return np.where(crossings % 2, -nearest, nearest)
-
-    @cached_property
-    def _edges(self) -> tuple[Array, Array]:
-        corners = self.outline @ np.array([1, 1j])
-        return corners, np.roll(corners, -1)
+        return _gaps(self.shape, np.array(places, complex).ravel()).reshape(np.shape(places))
 
     def bounded(self, velocity: Velocity) -> Velocity:
         return Velocity(
             min(max(velocity.linear, -self.max_reverse), self.max_speed),
             min(max(velocity.angular, -self.max_turn), self.max_turn),
         )
+
+
+@compiled
+def footprint_gap(footprint: Footprint, x: float, y: float) -> float:
+    """The distance from the footprint to a place; negative inside it."""
+    corners, nearest, is_inside = footprint.corners, math.inf, False
+    if not len(corners):
+        return math.sqrt(x * x + y * y) - footprint.radius
+    for i in range(len(corners)):
+        start_x, start_y = corners[i - 1, 0] - x, corners[i - 1, 1] - y
+        end_y = corners[i, 1] - y
+        dx, dy = corners[i, 0] - corners[i - 1, 0], corners[i, 1] - corners[i - 1, 1]
+        share = min(max(-(start_x * dx + start_y * dy) / (dx * dx + dy * dy), 0.0), 1.0)
+        nearest = min(nearest, (start_x + share * dx) ** 2 + (start_y + share * dy) ** 2)
+        if (start_y > 0) != (end_y > 0) and start_x - start_y * dx / dy > 0:
+            is_inside = not is_inside
+    return -math.sqrt(nearest) if is_inside else math.sqrt(nearest)
+
+
+@compiled
+def _gaps(footprint: Footprint, places: Array) -> Array:
+    gaps = np.empty(len(places))
+    for i, place in enumerate(places):
+        gaps[i] = footprint_gap(footprint, place.real, place.imag)
+    return gaps
 
 
 def _corners(text: str) -> Array:

@@ -43,7 +43,8 @@ class CheckedSource:
         if seen.hits.shape[1:] != (3,) or not np.isfinite(seen.hits).all():
             raise PluginError(f"{self._chosen} returned hits that are not finite points (n, 3)")
         floor = seen.floor and replace(seen.floor, states=partial(self._each, seen.floor.states))
-        return replace(seen, rays=partial(self._each, seen.rays), floor=floor)
+        hits = np.ascontiguousarray(seen.hits, float)
+        return replace(seen, hits=hits, rays=partial(self._each, seen.rays), floor=floor)
 
     def _each(self, question: Callable[[Array], Array], points: Array) -> Array:
         with self._chosen.supervised(self._time_limit):

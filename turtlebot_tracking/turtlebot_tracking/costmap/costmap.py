@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.floor_layer import CELLS, FloorLayer
-from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, GLIMPSED, MOVING, UNCHECKED, Grid
-from turtlebot_tracking.costmap.obstacle_layer import SETTLING, ObstacleLayer
+from turtlebot_tracking.costmap.floor_layer import FloorLayer
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.obstacle_layer import ObstacleLayer
 from turtlebot_tracking.costmap.source import Observation
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 
@@ -31,15 +29,5 @@ class Costmap:
     def grid(self, now: float) -> Grid:
         grid = self._floor.grid(now - self._clear_for)
         for layer in self._obstacles.values():
-            indices = grid.index(layer.places)
-            # What was on the move, and cannot be seen again, has most likely gone on. A bumper
-            # makes it safe to find out at a creep.
-            still = np.where(layer.glimpsed, GLIMPSED, BLOCKED)
-            lapsed = UNCHECKED if self._robot.bumper else GLIMPSED
-            values = np.where(now - layer.last_hits > SETTLING, lapsed, MOVING)
-            values = np.where(layer.moving, values, still).astype(np.int8)
-            inside = ((indices >= 0) & (indices < CELLS)).all(1)
-            (columns, rows), values = indices[inside].T, values[inside]
-            counts = (values != UNCHECKED) | (grid.cells[rows, columns] == CLEAR)
-            np.maximum.at(grid.cells, (rows[counts], columns[counts]), values[counts])
+            layer.draw(grid, now, self._robot.bumper)
         return grid

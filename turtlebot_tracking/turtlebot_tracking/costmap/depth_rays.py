@@ -1,12 +1,14 @@
 """What one depth image says about obstacles, free space and the floor."""
 
 import math
-from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.compiled import compiled
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.source import (
     SELF_MARGIN,
@@ -15,7 +17,7 @@ from turtlebot_tracking.costmap.source import (
     Observation,
     Ray,
 )
-from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.robot_model import Footprint, RobotModel, footprint_gap
 from turtlebot_tracking.sensing.camera import DepthView
 from turtlebot_tracking.sensing.floor import REACH
 
@@ -23,6 +25,7 @@ COLUMNS, ROWS = 160, 160  # at least; a larger image is thinned
 LOWEST = 0.04  # m; the base rolls over less
 HEADROOM = 0.06  # m
 DEEPEST = 0.07  # m below the floor; more is a drop
+FLATNESS = 0.012  # m by which level floor may be off its plane
 TILT_ERROR = 0.006  # rad
 # At a flatter angle a glossy floor is a mirror: it gives no depth, or depth below itself.
 GRAZING = math.radians(13)
@@ -34,131 +37,59 @@ BORDER = 0.025  # of slope at the sides; a pose error could move a thing that fa
 SPECKLE = 0.001  # of the image; a smaller patch that touches nothing at its depth is noise
 SAME_SURFACE = 0.05  # relative difference in depth between neighbours
 NONE = np.float32(1e3)  # m; stands for no reading, so that the nearest reading wins
+UNREAD, OWN_BODY, RAISED, LEVEL, SUNKEN, DROP = range(6)  # what a pixel shows
 
 
-class DepthRays:
-    def __init__(self, full: DepthView, robot: RobotModel) -> None:
-        self._robot = robot
-        rows, columns = full.depth.shape
-        down, across = max(1, rows // ROWS), max(1, columns // COLUMNS)
-        size = columns // across, rows // down
-        filled = np.fmin(full.depth, NONE)
-        # Along a row the floor's depth hardly changes, so the nearest of several columns keeps a
-        # thin pole and invents nothing.
-        thinned = _nearest(filled, 1, across, size)
-        self._view = view = replace(full, depth=_despeckled(thinned))
-        self._points = view.points(slice(None), slice(None))
-        self._own = np.zeros(thinned.shape, bool)
-        close = self._points[..., 0] < robot.outer_radius + SELF_MARGIN
-        self._own[close] = robot.gaps(self._points[close, :2] @ np.array([1, 1j])) < SELF_MARGIN
-        self._points[self._own] = view.depth[self._own] = np.nan
-        self._around = _nearest(filled, 2 * down + 1, 2 * across + 1, size)
-        self._unread = np.isnan(view.depth)
-        self._ranges = np.hypot(*np.moveaxis(self._points[..., :2] - view.origin[:2], -1, 0))
-        self._level = _is_level(self._points[..., 2], view.depth)
-        self._floor_seen_to = np.where(self._level, view.depth, 0).max(0)  # in each column
-        self._per_radian = view.intrinsics.fx * size[0]
-        lowest_ray = view.tilt.pitch + math.atan(view.field[3])
-        by_range = math.sqrt(max(view.camera.depth_near**2 - view.camera.height**2, 0))
-        self._blind_zone = max(view.camera.height / math.tan(lowest_ray), by_range)
+class _Camera(NamedTuple):
+    """A `DepthView` as plain numbers, for the compiled loops."""
 
-    def observation(self, pose: Pose) -> Observation:
-        view, points = self._view, self._points
-        top = max(self._robot.height, view.camera.height) + HEADROOM
-        heights, ranges = points[..., 2], self._ranges
-        hit = (heights > LOWEST + TILT_ERROR * ranges) & (heights < top) & (ranges < REACH)
-        side = min(float(self._spread(np.array(REACH))), REACH)
-        fan = view.origin[:2] + np.array([[0, -0.5], [0, 0.5], [REACH, side], [REACH, -side]])
-        floor = FloorObservation(self._floor_states, fan, self._floor_beyond(), self._blind_zone)
-        obstruction = "there is no depth straight ahead: something may be close" * self._is_blind()
-        return Observation(pose, points[hit], self._rays, floor, obstruction)
+    origin: tuple[float, ...]
+    right: tuple[float, ...]
+    down: tuple[float, ...]
+    forward: tuple[float, ...]
+    pinhole: tuple[float, ...]  # fx, fy, cx and cy, in pixels of the thinned image
+    field: tuple[float, ...]
+    near: float
+    far: float
+    blind_zone: float
 
-    def _project(self, points: Array, border: float) -> tuple[Array, tuple[Array, Array], Array]:
-        """Whether each point is in view, its row and column, and its own depth."""
-        right, down, own = self._view.sight(points)
-        left_end, right_end, top, bottom = self._view.field
-        in_view = (right > left_end + border) & (right < right_end - border) & (own > 0.1)
-        in_view &= (down > top + 0.01) & (down < bottom - 0.01)
-        columns, rows = self._view.intrinsics.pixels(
-            right * in_view, down * in_view, self._unread.shape
-        )
-        return in_view, (rows.astype(int), columns.astype(int)), own
 
-    def _rays(self, points: Array) -> Array:
-        camera = self._view.camera
-        in_view, pixels, own = self._project(points, BORDER)
-        read = self._around[pixels]
-        # Three times a Kinect's noise (Nguyen et al. 2012), and a cell.
-        passes = in_view & (read > own + 0.045 + 0.006 * own**2)
-        # No reading means free space only if free space would give none, a thing here would give
-        # one, and nothing too near to measure covers this column.
-        misses_floor = own * camera.height > 0.9 * camera.depth_far * (camera.height - points[:, 2])
-        measurable = (own > camera.depth_near + 0.1) & (own < 0.9 * camera.depth_far)
-        uncovered = self._floor_seen_to[pixels[1]] > own
-        kinds = [passes & (read < NONE), passes & misses_floor & measurable & uncovered]
-        return np.select(kinds, [Ray.PASSES, Ray.NO_RETURN], Ray.NOTHING)
+def _camera(view: DepthView, size: tuple[int, int]) -> _Camera:
+    settings = view.camera
+    lowest_ray = view.tilt.pitch + math.atan(view.field[3])
+    by_range = math.sqrt(max(settings.depth_near**2 - settings.height**2, 0))
+    right, down, forward = map(tuple, view.axes.tolist())
+    return _Camera(
+        tuple(view.origin.tolist()),
+        right,
+        down,
+        forward,
+        tuple(float(share * count) for share, count in zip(view.intrinsics, size * 2, strict=True)),
+        view.field,
+        float(settings.depth_near),
+        float(settings.depth_far),
+        float(max(settings.height / math.tan(lowest_ray), by_range)),
+    )
 
-    def _floor_states(self, places: Array) -> Array:
-        view, states = self._view, np.zeros(len(places), np.int8)
-        ahead, left = (places - view.origin[:2]).T
-        ranges = np.sqrt(ahead**2 + left**2)
-        within = np.flatnonzero((ranges < REACH) & (np.abs(left) < self._spread(ahead)))
-        on_floor = np.zeros((len(within), 3), np.float32)
-        on_floor[:, :2] = places[within]
-        in_view, pixels, own = self._project(on_floor, 0.01)
-        steep = max(view.camera.height / math.tan(GRAZING), self._blind_zone + 0.4)
-        # No depth from the image's bottom up is a part of the robot, or something too near.
-        above_reading = np.maximum.accumulate(~self._unread[::-1], 0)[::-1]
-        void = self._wide(self._unread & above_reading & ~self._own, HOLE)
-        shown = np.int8(FloorState.NO_RETURN) * void
-        shown[self._points[..., 2] < -DEEPEST - TILT_ERROR * view.depth] = FloorState.DROP
-        shown[self._level] = FloorState.LEVEL
-        found = shown[pixels]
-        judged = (found == FloorState.LEVEL) | (ranges[within] < steep) & (
-            own < view.camera.depth_far
-        )
-        states[within] = found * (in_view & judged)
-        return states
 
-    def _spread(self, ahead: Array) -> Array:
-        """How far to the side the floor can be in view."""
-        view = self._view
-        return 1.1 * max(-view.field[0], view.field[1]) * (ahead + view.camera.height / 2)
-
-    def _floor_beyond(self) -> list[Array]:
-        """Runs of columns in which the first thing seen is a stretch of level floor."""
-        columns = np.arange(self._unread.shape[1])
-        first = len(self._unread) - 1 - (~self._unread[::-1]).argmax(0), columns
-        stretch = self._floor_seen_to - self._view.depth[first]
-        near = self._ranges[first] < self._blind_zone + COVERED
-        level = self._level[first] & (stretch > LEVEL_STRETCH) & near
-        sunken = ~self._level[first] & (self._points[..., 2][first] < 0)
-        found = np.flatnonzero(level)
-        apart = np.diff(found) > WIDEST_OCCLUDER * self._per_radian
-        apart |= np.diff(np.cumsum(sunken)[found]) > 0
-        runs = np.split(self._points[first][found, :2], np.flatnonzero(apart) + 1)
-        return [run for run in runs if len(run) > 2]
-
-    def _is_blind(self) -> bool:
-        """Something nearer than the camera measures shows only as a wide stripe with no depth."""
-        view, (rows, columns) = self._view, self._unread.shape
-        right, down = view.intrinsics.slopes(
-            np.arange(columns) + 0.5, np.arange(rows) + 0.5, (rows, columns)
-        )
-        descent = -view.rays(np.zeros(rows), down)[:, 2] / view.camera.height
-        on_floor = (descent * REACH > 1) & (descent * view.camera.depth_near < 1)
-        on_floor &= (down > view.field[2]) & (down < view.field[3])
-        beside = np.abs(view.origin[1] - right * view.camera.depth_near)
-        ahead = (
-            (beside < self._robot.half_width) & (right > view.field[0]) & (right < view.field[1])
-        )
-        unread = (self._unread & ~self._own)[on_floor].sum(0) > 0.9 * on_floor.sum()
-        return bool(self._wide((unread & ahead)[None], HOLE).any())
-
-    def _wide(self, mask: Array, angle: float) -> Array:
-        """The parts of `mask` that are at least that wide."""
-        kernel = np.ones((1, round(angle * self._per_radian) | 1), np.uint8)
-        return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, kernel, borderValue=0) > 0
+def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observation:
+    rows, columns = view.depth.shape
+    down, across = max(1, rows // ROWS), max(1, columns // COLUMNS)
+    size = columns // across, rows // down
+    camera, filled = _camera(view, size), np.fmin(view.depth, NONE, dtype=np.float32)
+    # Along a row the floor's depth hardly changes, so the nearest of several columns keeps a
+    # thin pole and invents nothing.
+    depth = _despeckled(_nearest(filled, 1, across, size))
+    around = _nearest(filled, 2 * down + 1, 2 * across + 1, size)
+    top = max(robot.height, view.camera.height) + HEADROOM
+    kinds, hits, floor_ends = _classify(camera, depth, robot.shape, top)
+    side = min(1.1 * max(-view.field[0], view.field[1]) * (REACH + camera.origin[2] / 2), REACH)
+    fan = view.origin[:2] + np.array([[0, -0.5], [0, 0.5], [REACH, side], [REACH, -side]])
+    beyond = _floor_beyond(camera, depth, kinds, floor_ends)
+    floor = FloorObservation(partial(_floor_states, camera, kinds), fan, beyond, camera.blind_zone)
+    is_blind = _is_blind(camera, kinds, robot.half_width)
+    obstruction = "there is no depth straight ahead: something may be close" * is_blind
+    return Observation(pose, hits, partial(_rays, camera, around, floor_ends), floor, obstruction)
 
 
 def _nearest(depth: Array, rows: int, columns: int, size: tuple[int, int]) -> Array:
@@ -177,5 +108,172 @@ def _despeckled(depth: Array) -> Array:
     return np.where(steps < gone, depth, np.float32("nan"))
 
 
-def _is_level(heights: Array, depth: Array) -> Array:
-    return np.abs(heights) < 0.012 + TILT_ERROR * depth
+@compiled
+def _slopes(camera: _Camera, row: int, column: int) -> tuple[float, float]:
+    fx, fy, cx, cy = camera.pinhole
+    return (column + 0.5 - cx) * (1 / fx), (row + 0.5 - cy) * (1 / fy)
+
+
+@compiled
+def _point(camera: _Camera, row: int, column: int, depth: float) -> tuple[float, float, float]:
+    right, down = _slopes(camera, row, column)
+    origin, a, b, c = camera.origin, camera.right, camera.down, camera.forward
+    return (
+        origin[0] + (right * a[0] + down * b[0] + c[0]) * depth,
+        origin[1] + (right * a[1] + down * b[1] + c[1]) * depth,
+        origin[2] + (right * a[2] + down * b[2] + c[2]) * depth,
+    )
+
+
+@compiled
+def _project(
+    camera: _Camera, x: float, y: float, z: float, border: float
+) -> tuple[int, int, float]:
+    """A point's row, column and depth. The row is -1 if it is out of view."""
+    x, y, z = x - camera.origin[0], y - camera.origin[1], z - camera.origin[2]
+    a, b, c = camera.right, camera.down, camera.forward
+    depth = x * c[0] + y * c[1] + z * c[2]
+    right, down = (x * a[0] + y * a[1] + z * a[2]) / depth, (x * b[0] + y * b[1] + z * b[2]) / depth
+    first, last, top, bottom = camera.field
+    if depth > 0.1 and first + border < right < last - border and top + 0.01 < down < bottom - 0.01:
+        fx, fy, cx, cy = camera.pinhole
+        return int(down * fy + cy), int(right * fx + cx), depth
+    return -1, -1, depth
+
+
+@compiled
+def _range(camera: _Camera, x: float, y: float) -> float:
+    return math.sqrt((x - camera.origin[0]) ** 2 + (y - camera.origin[1]) ** 2)
+
+
+@compiled
+def _classify(
+    camera: _Camera, depth: Array, footprint: Footprint, top: float
+) -> tuple[Array, Array, Array]:
+    """What each pixel shows, the hits, and the depth of the farthest floor in each column."""
+    kinds, floor_ends = np.zeros(depth.shape, np.uint8), np.zeros(depth.shape[1])
+    hits, count = np.empty((depth.size, 3)), 0
+    for row in range(depth.shape[0]):
+        for column in range(depth.shape[1]):
+            read = depth[row, column]
+            if math.isnan(read):
+                continue
+            x, y, z = _point(camera, row, column, read)
+            if x < footprint.radius + SELF_MARGIN and footprint_gap(footprint, x, y) < SELF_MARGIN:
+                kinds[row, column] = OWN_BODY
+            elif abs(z) < FLATNESS + TILT_ERROR * read:
+                kinds[row, column], floor_ends[column] = LEVEL, max(floor_ends[column], read)
+            elif z < 0:
+                kinds[row, column] = DROP if z < -DEEPEST - TILT_ERROR * read else SUNKEN
+            else:
+                kinds[row, column], distance = RAISED, _range(camera, x, y)
+                if LOWEST + TILT_ERROR * distance < z < top and distance < REACH:
+                    hits[count, 0], hits[count, 1], hits[count, 2] = x, y, z
+                    count += 1
+    return kinds, hits[:count].copy(), floor_ends
+
+
+@compiled
+def _rays(camera: _Camera, around: Array, floor_ends: Array, points: Array) -> Array:
+    rays, height = np.zeros(len(points), np.int8), camera.origin[2]
+    for i in range(len(points)):
+        row, column, own = _project(camera, points[i, 0], points[i, 1], points[i, 2], BORDER)
+        # Three times a Kinect's noise (Nguyen et al. 2012), and a cell.
+        if row < 0 or around[row, column] <= own + 0.045 + 0.006 * own**2:
+            continue
+        # No reading means free space only if free space would give none, a thing here would give
+        # one, and nothing too near to measure covers this column.
+        misses_floor = own * height > 0.9 * camera.far * (height - points[i, 2])
+        if around[row, column] < NONE:
+            rays[i] = Ray.PASSES
+        elif misses_floor and camera.near + 0.1 < own < min(0.9 * camera.far, floor_ends[column]):
+            rays[i] = Ray.NO_RETURN
+    return rays
+
+
+@compiled
+def _floor_states(camera: _Camera, kinds: Array, places: Array) -> Array:
+    states, holes = np.zeros(len(places), np.int8), _holes(camera, kinds)
+    steep = max(camera.origin[2] / math.tan(GRAZING), camera.blind_zone + 0.4)
+    for i in range(len(places)):
+        row, column, own = _project(camera, places[i, 0], places[i, 1], 0.0, 0.01)
+        distance = _range(camera, places[i, 0], places[i, 1])
+        if row < 0 or distance >= REACH:
+            continue
+        if kinds[row, column] == LEVEL:
+            states[i] = FloorState.LEVEL
+        elif distance < steep and own < camera.far:
+            if kinds[row, column] == DROP:
+                states[i] = FloorState.DROP
+            elif holes[row, column]:
+                states[i] = FloorState.NO_RETURN
+    return states
+
+
+@compiled
+def _holes(camera: _Camera, kinds: Array) -> Array:
+    """No depth from the image's bottom up is no hole: that is the robot, or something too near."""
+    holes, read_below = np.zeros(kinds.shape, np.bool_), np.zeros(kinds.shape[1], np.bool_)
+    for row in range(len(kinds) - 1, -1, -1):
+        for column in range(kinds.shape[1]):
+            holes[row, column] = kinds[row, column] == UNREAD and read_below[column]
+            read_below[column] |= kinds[row, column] > OWN_BODY
+        _keep_wide_runs(camera, holes[row])
+    return holes
+
+
+@compiled
+def _keep_wide_runs(camera: _Camera, row: Array) -> bool:
+    """Clears the runs that are narrower than `HOLE`, and returns whether any is left."""
+    width, start, found = round(HOLE * camera.pinhole[0]) | 1, 0, False
+    for end in range(len(row) + 1):
+        if end == len(row) or not row[end]:
+            found |= end - start >= width
+            if 0 < end - start < width:
+                row[start:end] = False
+            start = end + 1
+    return found
+
+
+@compiled
+def _floor_beyond(camera: _Camera, depth: Array, kinds: Array, floor_ends: Array) -> list[Array]:
+    """Runs of columns in which the first thing seen is a stretch of level floor."""
+    runs, places = [], np.empty((kinds.shape[1], 2))
+    start = count = last_column = 0
+    is_broken = False
+    for column in range(kinds.shape[1]):
+        row = len(kinds) - 1
+        while row > 0 and kinds[row, column] <= OWN_BODY:
+            row -= 1
+        is_broken |= kinds[row, column] >= SUNKEN
+        if kinds[row, column] != LEVEL or floor_ends[column] - depth[row, column] <= LEVEL_STRETCH:
+            continue
+        x, y, _ = _point(camera, row, column, depth[row, column])
+        if _range(camera, x, y) < camera.blind_zone + COVERED:
+            if is_broken or column - last_column > WIDEST_OCCLUDER * camera.pinhole[0]:
+                runs.append(places[start:count])
+                start = count
+            places[count, 0], places[count, 1] = x, y
+            count, last_column, is_broken = count + 1, column, False
+    runs.append(places[start:count])
+    return [run for run in runs if len(run) > 2]
+
+
+@compiled
+def _is_blind(camera: _Camera, kinds: Array, half_width: float) -> bool:
+    """Something nearer than the camera measures shows only as a wide stripe with no depth."""
+    (first, last, top, bottom), height = camera.field, camera.origin[2]
+    unread, floor_rows = np.zeros(kinds.shape[1], np.int32), 0
+    for row in range(len(kinds)):
+        down = _slopes(camera, row, 0)[1]
+        descent = -(down * camera.down[2] + camera.forward[2])
+        if descent * camera.near < height < descent * REACH and top < down < bottom:
+            floor_rows += 1
+            for column in range(kinds.shape[1]):
+                unread[column] += kinds[row, column] == UNREAD
+    stripe = np.zeros(kinds.shape[1], np.bool_)
+    for column in range(kinds.shape[1]):
+        right = _slopes(camera, 0, column)[0]
+        is_ahead = abs(camera.origin[1] - right * camera.near) < half_width and first < right < last
+        stripe[column] = is_ahead and unread[column] > 0.9 * floor_rows
+    return _keep_wide_runs(camera, stripe)

@@ -9,7 +9,7 @@ import numpy as np
 from tracking_util.arrays import Depth
 from tracking_util.plugins import NoSettings
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.depth_rays import DepthRays
+from turtlebot_tracking.costmap.depth_rays import depth_observation
 from turtlebot_tracking.costmap.source import Observation, SensorError, SourceContext
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
 from turtlebot_tracking.sensing.floor import REACH, Floor
@@ -53,7 +53,7 @@ class DepthSource:
             self._last = depth, pose
         if self._is_frozen:
             raise SensorError("the depth image repeats itself while the robot moves")
-        return DepthRays(view, self._robot).observation(pose)
+        return depth_observation(view, self._robot, pose)
 
     def _check_mounting(self, view: DepthView) -> None:
         """The camera must see the floor nearby, and its own height, or it misses shelves."""
@@ -82,7 +82,7 @@ class DepthSource:
 
 
 def _same(a: Depth, b: Depth) -> bool:
-    return a.shape == b.shape and np.array_equal(a[::4].view("u4"), b[::4].view("u4"))
+    return a.shape == b.shape and a[::4].tobytes() == b[::4].tobytes()
 
 
 def _looks_alike(view: DepthView, before: Pose, now: Pose) -> bool:

@@ -1,13 +1,17 @@
 """Where there is floor, and where there is a drop, in a window that moves with the robot."""
 
+import math
+from functools import cache
+
 import cv2
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.compiled import compiled
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, RESOLUTION, UNCHECKED, UNKNOWN, Grid
 from turtlebot_tracking.costmap.source import FloorObservation, FloorState
-from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.robot_model import Footprint, RobotModel, footprint_gap
 
 CELLS = 200
 RECENTRE_AT = 10  # cells off centre
@@ -18,8 +22,9 @@ SLIVER = 0.24  # m; a narrower gap between seen floor is too small to fall into
 SUPPORT_INSET = 0.06  # m inside the outline, where the floor surely carries the robot
 
 
-def _disc(diameter: float) -> Array:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(diameter / RESOLUTION) | 1,) * 2)
+@cache
+def _kernel(shape: int, width: float) -> Array:
+    return cv2.getStructuringElement(shape, (round(width / RESOLUTION) | 1,) * 2)
 
 
 class FloorLayer:
@@ -40,58 +45,29 @@ class FloorLayer:
 
     def grid(self, since: float) -> Grid:
         """Floor that was last seen before `since` is unchecked."""
-        cells = np.full((CELLS, CELLS), UNKNOWN, np.int8)
-        square = np.ones((round(SLIVER / RESOLUTION) | 1,) * 2, np.uint8)
+        floor = cv2.morphologyEx(self._supported, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_RECT, SLIVER))
         # Round, so that how far the robot creeps does not depend on which way it faces.
-        layers = (
-            (self._supported > 0, square, UNCHECKED),
-            (self._seen_at > since, _disc(SLIVER), CLEAR),
-        )
-        for known, sliver, value in layers:
-            cells[cv2.morphologyEx(known.view(np.uint8), cv2.MORPH_CLOSE, sliver) > 0] = value
-        if (drops := self._doubt >= VOID_AFTER).any():
-            cells[cv2.dilate(drops.view(np.uint8), _disc(2 * EDGE_MARGIN)) > 0] = BLOCKED
-        return Grid(cells, self._first * RESOLUTION)
+        seen = (self._seen_at > since).view(np.uint8)
+        seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_ELLIPSE, SLIVER))
+        if (drops := (self._doubt >= VOID_AFTER).view(np.uint8)).any():
+            drops = cv2.dilate(drops, _kernel(cv2.MORPH_ELLIPSE, 2 * EDGE_MARGIN))
+        return Grid(_values(floor, seen, drops), self._first * RESOLUTION)
 
     def update(self, time: float, pose: Pose, floor: FloorObservation) -> None:
         self._centre_on(pose)
-        window, places = self._cells_in(floor.view, pose)
-        states = floor.states(places.reshape(-1, 2)).reshape(places.shape[:2])
-        unread = (states == FloorState.NO_RETURN) & (time - self._seen_at[window] > VOID_DELAY)
-        doubt = self._doubt[window] + unread + np.uint8(VOID_AFTER) * (states == FloorState.DROP)
-        self._doubt[window] = np.minimum(doubt, VOID_AFTER)
-        self._confirm(time, window, states == FloorState.LEVEL)
-        window, places = self._cells_in(self._robot.outline, pose)
-        gaps = self._robot.gaps(places @ np.array([1, 1j]))
-        # Under the rim there may be an edge. But known floor under the flanks is empty.
-        flanks = (gaps < 0) & (np.abs(places[..., 0]) < SUPPORT_INSET) & (self._doubt[window] == 0)
-        self._confirm(
-            time, window, (gaps < -SUPPORT_INSET) | flanks & (self._supported[window] > 0)
-        )
+        layers = self._seen_at, self._supported, self._doubt
+        cells, places = _cells_round(floor.view, pose, self._first)
+        _record_floor(*layers, cells, floor.states(places), time)
+        cells, places = _cells_round(self._robot.outline, pose, self._first)
+        _record_footprint(*layers, cells, places, self._robot.shape, time)
         # No straight edge can pass between the floor under the robot and level floor beyond.
         for run in floor.beyond:
-            corners = self._indices(pose.to_world(np.vstack([run, self._support])))
+            corners = self._indices(pose.to_world(np.concatenate([run, self._support])))
             cv2.fillConvexPoly(self._supported, cv2.convexHull(corners.astype(np.int32)), 1)
-
-    def _confirm(self, time: float, window: tuple[slice, slice], level: Array) -> None:
-        self._seen_at[window][level] = time
-        self._supported[window][level] = 1
-        self._doubt[window][level] = 0
-
-    def _cells_in(self, corners: Array, pose: Pose) -> tuple[tuple[slice, slice], Array]:
-        """The window round an area, and its places (rows, columns, 2) in the base's frame."""
-        indices = self._indices(pose.to_world(corners))
-        (left, top), (right, bottom) = np.clip([indices.min(0), indices.max(0) + 1], 0, CELLS)
-        x, y = (self._first + 0.5) * RESOLUTION - pose.place
-        places = (x + RESOLUTION * np.arange(left, right)) + 1j * (
-            y + RESOLUTION * np.arange(top, bottom)[:, None]
-        )
-        local = (places * np.exp(-1j * pose.yaw)).astype(np.complex64)
-        return np.s_[top:bottom, left:right], local[..., None].view(np.float32)
 
     def _centre_on(self, pose: Pose) -> None:
         shift = self._indices(pose.place) - CELLS // 2
-        if np.abs(shift).max() < RECENTRE_AT:
+        if max(map(abs, shift)) < RECENTRE_AT:
             return
         moves = shift[::-1].clip(-CELLS, CELLS)
         source = tuple(slice(max(n, 0), CELLS + min(n, 0)) for n in moves)
@@ -101,3 +77,69 @@ class FloorLayer:
             layer[:] = blank
             layer[target] = kept
         self._first = self._first + shift
+
+
+@compiled
+def _cells_round(corners: Array, pose: Pose, first: Array) -> tuple[Array, Array]:
+    """The cells (n, 2) in the box round an area of the base's frame, and their places in it."""
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    left = top = CELLS
+    right = bottom = 0
+    for ahead, aside in corners:
+        column = math.floor((pose.x + cos * ahead - sin * aside) / RESOLUTION) - first[0]
+        row = math.floor((pose.y + sin * ahead + cos * aside) / RESOLUTION) - first[1]
+        left, right = min(left, max(column, 0)), max(right, min(column + 1, CELLS))
+        top, bottom = min(top, max(row, 0)), max(bottom, min(row + 1, CELLS))
+    count, i = max(right - left, 0) * max(bottom - top, 0), 0
+    cells, places = np.empty((count, 2), np.int16), np.empty((count, 2), np.float32)
+    for row in range(top, bottom):
+        for column in range(left, right):
+            x = (first[0] + column + 0.5) * RESOLUTION - pose.x
+            y = (first[1] + row + 0.5) * RESOLUTION - pose.y
+            cells[i, 0], cells[i, 1] = row, column
+            places[i, 0], places[i, 1] = cos * x + sin * y, cos * y - sin * x
+            i += 1
+    return cells, places
+
+
+@compiled
+def _record_floor(
+    seen_at: Array, supported: Array, doubt: Array, cells: Array, states: Array, time: float
+) -> None:
+    for i in range(len(cells)):
+        cell = cells[i, 0], cells[i, 1]
+        if states[i] == FloorState.LEVEL:
+            seen_at[cell], supported[cell], doubt[cell] = time, 1, 0
+        elif states[i] == FloorState.DROP:
+            doubt[cell] = VOID_AFTER
+        elif states[i] == FloorState.NO_RETURN and time - seen_at[cell] > VOID_DELAY:
+            doubt[cell] = min(doubt[cell] + 1, VOID_AFTER)
+
+
+@compiled
+def _record_footprint(
+    seen_at: Array,
+    supported: Array,
+    doubt: Array,
+    cells: Array,
+    places: Array,
+    footprint: Footprint,
+    time: float,
+) -> None:
+    """Under the rim there may be an edge. But known floor under the flanks is empty."""
+    for i in range(len(cells)):
+        cell, gap = (cells[i, 0], cells[i, 1]), footprint_gap(footprint, places[i, 0], places[i, 1])
+        is_flank = gap < 0 and abs(places[i, 0]) < SUPPORT_INSET
+        if gap < -SUPPORT_INSET or (is_flank and supported[cell] and not doubt[cell]):
+            seen_at[cell], supported[cell], doubt[cell] = time, 1, 0
+
+
+@compiled
+def _values(floor: Array, seen: Array, drops: Array) -> Array:
+    cells = np.empty(floor.shape, np.int8)
+    for row in range(CELLS):
+        for column in range(CELLS):
+            value = UNCHECKED if floor[row, column] else UNKNOWN
+            value = CLEAR if seen[row, column] else value
+            cells[row, column] = BLOCKED if drops[row, column] else value
+    return cells

@@ -36,10 +36,8 @@ class Grid:
 
     def window(self, low: Array, high: Array) -> "Grid":
         """The part between two corners, unknown where it is beyond this grid."""
-        first, last = self.index(low), self.index(high) + 1
-        cells = np.full((last - first)[::-1], UNKNOWN, np.int8)
-        start, end = (ends.clip(0, self.cells.shape[::-1]) for ends in (first, last))
-        if (start < end).all():
-            (left, top), (right, bottom) = start - first, end - first
-            cells[top:bottom, left:right] = self.cells[start[1] : end[1], start[0] : end[0]]
-        return Grid(cells, self.corner + first * self.resolution, self.resolution)
+        (left, top), (right, bottom) = self.index(low).tolist(), (self.index(high) + 1).tolist()
+        cells = np.full((bottom - top, right - left), UNKNOWN, np.int8)
+        known = self.cells[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
+        cells[max(-top, 0) :, max(-left, 0) :][: known.shape[0], : known.shape[1]] = known
+        return Grid(cells, self.corner + np.multiply((left, top), self.resolution), self.resolution)

@@ -6,12 +6,20 @@ from collections import deque
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.compiled import compiled
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.grid import RESOLUTION
+from turtlebot_tracking.costmap.grid import (
+    BLOCKED,
+    CLEAR,
+    GLIMPSED,
+    MOVING,
+    RESOLUTION,
+    UNCHECKED,
+    Grid,
+)
 from turtlebot_tracking.costmap.source import Observation, Ray
 
-SIZE = np.array([RESOLUTION, RESOLUTION, 2 * RESOLUTION])
-KEY_WEIGHTS = np.array([1 << 36, 1 << 8, 1])
+VOXEL_HEIGHT = 2 * RESOLUTION  # m
 RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
 SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
@@ -19,35 +27,21 @@ GLIMPSE = 0.45  # s; a walker's leg stays no longer in one place
 VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
 NEAR = 1.0  # m
 FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height that make a leg
-SIDEWAYS = np.outer([-1, 0, 1], [0, RESOLUTION, 0])
 VOXEL = np.dtype(
     [
         ("key", "i8"),
-        ("point", "f8", 3),  # its latest return, in the odometry frame
+        ("x", "f8"),  # its latest return, in the odometry frame
+        ("y", "f8"),
+        ("z", "f8"),
         ("first_hit", "f8"),
         ("last_hit", "f8"),
         ("support", "i1"),  # hits less misses, up to MOST_MISSES
+        ("is_hit", "?"),  # by the latest reading
         ("appeared", "?"),  # a ray passed through it not long before its first hit
         ("left_behind", "?"),  # what stood on it has gone, and it has not been hit since
-    ]
+    ],
+    align=True,
 )
-
-
-def _local(pose: Pose, points: Array) -> Array:
-    return np.column_stack([pose.to_local(points[:, :2]), points[:, 2]])
-
-
-def _left_behind(points: Array, is_gone: Array) -> Array:
-    """Which points lie under something upright that has gone, as feet do under legs."""
-    near, found = np.hypot(*points.T[:2]) < NEAR, np.zeros(len(points), bool)
-    if not (near & is_gone).any():
-        return found
-    gone, rest = points[near & is_gone], points[near]
-    beside = np.abs(rest[:, None, :2] @ (1, 1j) - gone[:, :2] @ (1, 1j)) < FOOT
-    top = np.where(beside, gone[:, 2], -np.inf).max(1)
-    bottom = np.where(beside, gone[:, 2], np.inf).min(1)
-    found[near] = (top - bottom > SHIN) & (rest[:, 2] < bottom + SIZE[2] / 2)
-    return found
 
 
 class ObstacleLayer:
@@ -57,46 +51,13 @@ class ObstacleLayer:
         # What is now too near, or at the edge of the view, was in plain sight from a little back.
         self._viewpoints: deque[tuple[float, Observation]] = deque(maxlen=3)
 
-    @property
-    def places(self) -> Array:
-        return self._voxels["point"][:, :2]
-
-    @property
-    def last_hits(self) -> Array:
-        return self._voxels["last_hit"]
-
-    @property
-    def glimpsed(self) -> Array:
-        return self._voxels["last_hit"] - self._voxels["first_hit"] < GLIMPSE
-
-    @property
-    def moving(self) -> Array:
-        """Whether each voxel came into free space and was seen only briefly, or was left behind."""
-        voxels = self._voxels
-        is_brief = voxels["last_hit"] - voxels["first_hit"] < SETTLING
-        return voxels["appeared"] & is_brief | voxels["left_behind"]
-
     def update(self, time: float, observation: Observation) -> None:
-        pose, voxels = observation.pose, self._voxels
-        points = np.column_stack([pose.to_world(observation.hits[:, :2]), observation.hits[:, 2]])
-        keys, first = np.unique(
-            np.floor(points / SIZE).astype(int) @ KEY_WEIGHTS, return_index=True
-        )
-        _, again, known = np.intersect1d(voxels["key"], keys, True, return_indices=True)
-        local = _local(pose, voxels["point"])
-        rays = observation.rays(local)
-        rays[again] = Ray.NOTHING
-        voxels["left_behind"] |= _left_behind(local, rays == Ray.PASSES)
-        voxels["left_behind"][again] = False
-        voxels["support"] -= rays == Ray.NO_RETURN
-        voxels["support"][again] = np.minimum(voxels["support"][again] + 1, MOST_MISSES)
-        voxels["point"][again], voxels["last_hit"][again] = points[first[known]], time
-        kept = (rays != Ray.PASSES) & (voxels["support"] > 0) & (np.hypot(*local.T[:2]) < RANGE)
-        new = np.zeros(len(keys) - len(known), VOXEL)
-        new["key"], new["point"] = np.delete(keys, known), points[np.delete(first, known)]
-        new["first_hit"], new["last_hit"], new["support"] = time, time, 1
-        new["appeared"] = self._was_free(time, pose, new["point"])
-        self._voxels = np.concatenate([voxels[kept], new], dtype=VOXEL)
+        pose, known = observation.pose, len(self._voxels)
+        points = _local(self._voxels, pose, (0.0,))
+        rays = observation.rays(points)
+        voxels = _mark(self._voxels, observation.hits, pose, time)
+        self._note_appearances(time, pose, voxels[known:])
+        self._voxels = _clear(voxels, points, rays)
         self._history.append((time, observation))
         while abs(time - self._history[0][0]) > SETTLING:
             self._history.popleft()
@@ -104,16 +65,126 @@ class ObstacleLayer:
         if not viewpoints or math.dist(pose[:2], viewpoints[-1][1].pose[:2]) > VIEWPOINT_SPACING:
             viewpoints.append((time, observation))
 
-    def _was_free(self, time: float, pose: Pose, points: Array) -> Array:
+    def draw(self, grid: Grid, now: float, bumper: bool) -> None:
+        _draw(self._voxels, grid.cells, grid.corner, now, bumper)
+
+    def _note_appearances(self, time: float, pose: Pose, new: Array) -> None:
         """With the cells on both sides, so that a pole which odometry has shifted is not new."""
-        free, near = np.zeros(len(points), bool), np.hypot(*(points[:, :2] - pose.place).T) < NEAR
         recent = list(self._history)[:: len(self._history) // 2 + 1]
-        witnesses = [(earlier, ~free) for _, earlier in recent]
-        witnesses += [
-            (earlier, near) for at, earlier in self._viewpoints if time - at < VIEWPOINT_AGE
-        ]
-        for earlier, asked in witnesses:
-            if (chosen := asked & ~free).any():
-                spread = _local(earlier.pose, points[chosen])[:, None] + SIDEWAYS
-                free[chosen] = earlier.rays(spread.reshape(-1, 3)).reshape(-1, 3).all(1)
-        return free
+        witnesses = [(earlier, math.inf) for _, earlier in recent]
+        witnesses += [(seen, NEAR) for at, seen in self._viewpoints if time - at < VIEWPOINT_AGE]
+        for earlier, reach in witnesses:
+            if _nearest(new, pose) < reach:
+                points = _local(new, earlier.pose, (-RESOLUTION, 0.0, RESOLUTION))
+                _note_appeared(new, earlier.rays(points), pose, reach)
+
+
+@compiled
+def _local(voxels: Array, pose: Pose, sideways: tuple[float, ...]) -> Array:
+    """The voxels' points (n * len(sideways), 3) in the base's frame, moved to the left."""
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    points, i = np.empty((len(voxels) * len(sideways), 3)), 0
+    for voxel in voxels:
+        x, y = voxel.x - pose.x, voxel.y - pose.y
+        for shift in sideways:
+            points[i, 0], points[i, 1] = cos * x + sin * y, cos * y - sin * x + shift
+            points[i, 2] = voxel.z
+            i += 1
+    return points
+
+
+@compiled
+def _nearest(voxels: Array, pose: Pose) -> float:
+    least = math.inf
+    for voxel in voxels:
+        least = min(least, math.hypot(voxel.x - pose.x, voxel.y - pose.y))
+    return least
+
+
+@compiled
+def _note_appeared(new: Array, rays: Array, pose: Pose, reach: float) -> None:
+    for i, voxel in enumerate(new):
+        if rays[3 * i] and rays[3 * i + 1] and rays[3 * i + 2]:
+            voxel.appeared |= math.hypot(voxel.x - pose.x, voxel.y - pose.y) < reach
+
+
+@compiled
+def _slot(table: Array, voxels: Array, key: int) -> int:
+    """Where a hash table of indices into `voxels` has that key, or has room for it."""
+    slot = (key * 0x2545F4914F6CDD1D >> 40) & (len(table) - 1)
+    while table[slot] >= 0 and voxels[table[slot]].key != key:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@compiled
+def _mark(known: Array, hits: Array, pose: Pose, time: float) -> Array:
+    """The known voxels, and after them the new ones."""
+    voxels, count = np.empty(len(known) + len(hits), VOXEL), len(known)
+    table = np.full(4 << int(math.log2(len(voxels) + 1)), -1, np.int32)
+    for i in range(count):
+        voxels[i] = known[i]
+        voxels[i].is_hit = False
+        table[_slot(table, voxels, known[i].key)] = i
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    for i in range(len(hits)):
+        x = pose.x + cos * hits[i, 0] - sin * hits[i, 1]
+        y, z = pose.y + sin * hits[i, 0] + cos * hits[i, 1], hits[i, 2]
+        column, row = math.floor(x / RESOLUTION), math.floor(y / RESOLUTION)
+        key = (column << 36) + (row << 8) + math.floor(z / VOXEL_HEIGHT)
+        slot = _slot(table, voxels, key)
+        if table[slot] < 0:
+            table[slot], new, count = count, voxels[count], count + 1
+            new.key, new.first_hit, new.support, new.is_hit, new.appeared = key, time, 0, 0, 0
+        voxel = voxels[table[slot]]
+        if not voxel.is_hit:
+            voxel.x, voxel.y, voxel.z, voxel.last_hit = x, y, z, time
+            voxel.is_hit, voxel.left_behind = True, False
+            voxel.support = min(voxel.support + 1, MOST_MISSES)
+    return voxels[:count]
+
+
+@compiled
+def _clear(voxels: Array, points: Array, rays: Array) -> Array:
+    """The voxels that remain. `points` and `rays` are those of the ones that were known."""
+    near = [i for i in range(len(points)) if points[i, 0] ** 2 + points[i, 1] ** 2 < NEAR**2]
+    gone = [i for i in near if rays[i] == Ray.PASSES and not voxels[i].is_hit]
+    # What lies under something upright that has gone, as feet do under legs, has gone too.
+    for i in near:
+        voxel, bottom, top = voxels[i], math.inf, -math.inf
+        for j in gone:
+            other = voxels[j]
+            if (other.x - voxel.x) ** 2 + (other.y - voxel.y) ** 2 < FOOT**2:
+                bottom, top = min(bottom, other.z), max(top, other.z)
+        is_under = top - bottom > SHIN and voxel.z < bottom + VOXEL_HEIGHT / 2
+        voxel.left_behind |= is_under and not voxel.is_hit
+    count = 0
+    for i, voxel in enumerate(voxels):
+        if not voxel.is_hit:
+            voxel.support -= rays[i] == Ray.NO_RETURN
+            is_far = points[i, 0] ** 2 + points[i, 1] ** 2 >= RANGE**2
+            if rays[i] == Ray.PASSES or voxel.support <= 0 or is_far:
+                continue
+        voxels[count] = voxel
+        count += 1
+    return voxels[:count]
+
+
+@compiled
+def _draw(voxels: Array, cells: Array, corner: Array, now: float, bumper: bool) -> None:
+    for voxel in voxels:
+        column = math.floor((voxel.x - corner[0]) / RESOLUTION)
+        row = math.floor((voxel.y - corner[1]) / RESOLUTION)
+        if not (0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]):
+            continue
+        seen_for = voxel.last_hit - voxel.first_hit
+        if not (voxel.left_behind or (voxel.appeared and seen_for < SETTLING)):
+            value = GLIMPSED if seen_for < GLIMPSE else BLOCKED
+        elif now - voxel.last_hit <= SETTLING:
+            value = MOVING
+        else:
+            # What was on the move, and cannot be seen again, has most likely gone on. A bumper
+            # makes it safe to find out at a creep.
+            value = UNCHECKED if bumper else GLIMPSED
+        if value != UNCHECKED or cells[row, column] == CLEAR:
+            cells[row, column] = max(cells[row, column], value)

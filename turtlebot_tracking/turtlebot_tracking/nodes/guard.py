@@ -20,6 +20,7 @@ from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.nodes.conversions import grid_message, twist, velocity_of
 from turtlebot_tracking.nodes.guard_inputs import GuardInputs
 from turtlebot_tracking.safety.guard import Guard, GuardSettings
+from turtlebot_tracking.safety.warm_up import warm_up
 
 TICK = 0.05  # s; with the default time-out, silence stops the robot within 0.3 s
 TWIN = "another guard is running in this namespace; stop one, or give each robot its own"
@@ -36,6 +37,7 @@ class GuardNode(ManagedNode[GuardSettings]):
         recordable(self, self.create_service(Trigger, "clear_costmap", self._on_clear))
 
     def load(self) -> None:
+        warm_up()
         kind = TwistStamped if self.settings.stamped else Twist
         self._velocity = self.create_publisher(kind, "cmd_vel", 1)
 

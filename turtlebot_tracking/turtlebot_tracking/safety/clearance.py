@@ -4,13 +4,13 @@ import math
 from functools import cache
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.compiled import compiled
 from tracking_util.pose import Pose, Velocity
-from turtlebot_tracking.costmap.grid import GLIMPSED, UNCHECKED, UNKNOWN, Grid
-from turtlebot_tracking.robot_model import CREEP, RobotModel
+from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, UNCHECKED, UNKNOWN, Grid
+from turtlebot_tracking.robot_model import CREEP, Footprint, RobotModel, footprint_gap
 from turtlebot_tracking.safety.motion import Underway
 
 OBSTACLE = "an obstacle, a drop or floor with no depth is in the way"
@@ -31,11 +31,6 @@ def stoppable(distance: float, braking: float, reaction: float = 0.25) -> float:
     return braking * (math.sqrt(reaction**2 + 2 * max(distance, 0) / braking) - reaction)
 
 
-@cache
-def _shares(count: int) -> Array:
-    return np.linspace(0, 1, count)
-
-
 class Clearance:
     def __init__(
         self,
@@ -49,7 +44,6 @@ class Clearance:
         """A velocity is taken to last for `hold` seconds before anything can change it."""
         self._robot, self._grid, self._pose, self._underway = robot, grid, pose, underway
         self._margin, self._hold = margin + grid.resolution / 2, hold
-        self._cells: dict[int, tuple[Array, Array]] = {}
 
     def allowance(self, wanted: Velocity) -> Allowance:
         """It slows down first, and turns less only if that is not enough."""
@@ -76,22 +70,13 @@ class Clearance:
         return Allowance(Velocity(*(part * (abs(part) >= SLOWEST) for part in safe)), reason)
 
     def _gather(self, wanted: Velocity) -> None:
-        """The cells of each kind within reach, and how near the outline may come to each."""
-        robot, place = self._robot, self._pose.place
         reach = abs(self._underway.distance) + self._stopping_distance(wanted.linear)
-        reach += robot.outer_radius + self._margin
-        near = self._grid.window(place - reach, place + reach)
-        for kind, chosen, least in (
-            (GLIMPSED, near.cells >= GLIMPSED, self._margin),
-            (UNKNOWN, near.cells == UNKNOWN, -near.resolution / 4),
-            (UNCHECKED, near.cells == UNCHECKED, -near.resolution),
-        ):
-            # To enter an area is to cross its rim.
-            rim = chosen & ~cv2.erode(chosen.view(np.uint8), None, iterations=2).view(bool)
-            places = self._pose.to_local(near.places_of(rim)) @ np.array([1, 1j])
-            places = places[np.abs(places) < reach]
-            # What is already that close holds the robot back only if it would get closer.
-            self._cells[kind] = places, np.minimum(least, robot.gaps(places)) - 1e-6
+        reach += self._robot.outer_radius + self._margin
+        grid, pose = self._grid, Pose(*map(float, self._pose))
+        near = grid.window(pose.place - reach, pose.place + reach)
+        self._rims = _rims(
+            near.cells, near.corner, near.resolution, pose, self._robot.shape, self._margin, reach
+        )
 
     def _stopping_distance(self, linear: float) -> float:
         braking, speed = self._robot.braking, self._underway.velocity.linear
@@ -106,22 +91,13 @@ class Clearance:
             forbidden |= {UNKNOWN: UNSEEN, UNCHECKED: UNSEEN}
         elif not robot.cliff_sensors:
             forbidden[UNKNOWN] = NO_FLOOR
-        if not (present := [kind for kind in forbidden if len(self._cells[kind][0])]):
-            return ""
-        paths = self._paths(velocity)
-        return next((forbidden[kind] for kind in present if self._meets(kind, *paths)), "")
+        poses = self._poses(velocity)
+        return next(
+            (why for k, why in forbidden.items() if _meets(self._rims, k, poses, robot.shape)), ""
+        )
 
-    def _meets(self, kind: int, places: Array, headings: Array) -> bool:
-        cells, least = self._cells[kind]
-        offsets = cells - places[:, None]
-        poses, near = np.nonzero(np.abs(offsets) - self._robot.outer_radius < least)
-        if self._robot.is_round or not len(near):
-            return bool(len(near))
-        seen_from_base = offsets[poses, near] * headings[poses].conj()
-        return bool((self._robot.gaps(seen_from_base) < least[near]).any())
-
-    def _paths(self, velocity: Velocity) -> tuple[Array, Array]:
-        """Complex places and headings on the way to a stop.
+    def _poses(self, velocity: Velocity) -> Array:
+        """Those on the way to a stop.
 
         How soon a base obeys a turn is not known, so the paths fan out from straight on to the
         sharpest that the old and the new command allow.
@@ -136,11 +112,99 @@ class Clearance:
 
         new, old = turned(angular, self._hold), turned(rate, 0)
         fan = np.array([(turn, new), (turn / 2, new / 2), (0, 0), (turn, old)])
-        first, then = (
-            _shares(math.ceil((abs(length) + robot.swing * sharpest) / SPACING) + 2)
-            for length, sharpest in zip((distance, further), np.abs(fan).max(0), strict=True)
-        )
-        yaw = np.hstack([fan[:, :1] * first, fan[:, :1] + fan[:, 1:] * then[1:]])
-        along = np.append(distance * first, distance + further * then[1:])
-        steps = np.diff(along) * np.exp(0.5j * (yaw[:, 1:] + yaw[:, :-1]))
-        return steps.cumsum(1).ravel(), np.exp(1j * yaw[:, 1:]).ravel()
+        return _sweep((float(distance), further), fan, robot.swing)
+
+
+@cache
+def warm_up() -> None:
+    """Compile what `Clearance` and `RobotModel.gaps` need. The first time, this takes seconds."""
+    robot = RobotModel(footprint="[[0.2, 0], [-0.2, 0.2], [-0.2, -0.2]]")
+    robot.gaps(np.zeros(1))
+    grid = Grid(np.zeros((1, 1), np.int8), np.zeros(2))
+    Clearance(robot, grid, Pose(), Underway(), 0.1, 0.1).allowance(Velocity(1.0))
+
+
+@compiled
+def _sweep(lengths: tuple[float, float], fan: Array, swing: float) -> Array:
+    """Poses (n, 4) as x, y, cos and sin, along two arcs for each pair of turns in `fan`."""
+    steps = [
+        math.ceil((abs(lengths[arc]) + swing * np.abs(fan[:, arc]).max()) / SPACING) + 1
+        for arc in range(2)
+    ]
+    poses, i = np.empty((len(fan) * (steps[0] + steps[1]), 4)), 0
+    for turns in fan:
+        x = y = yaw = 0.0
+        for arc in range(2):
+            length, turn = lengths[arc] / steps[arc], turns[arc] / steps[arc]
+            for _ in range(steps[arc]):
+                x, y = x + length * math.cos(yaw + turn / 2), y + length * math.sin(yaw + turn / 2)
+                yaw += turn
+                poses[i, 0], poses[i, 1], poses[i, 2], poses[i, 3] = (
+                    x,
+                    y,
+                    math.cos(yaw),
+                    math.sin(yaw),
+                )
+                i += 1
+    return poses
+
+
+@compiled
+def _rims(
+    cells: Array,
+    corner: Array,
+    size: float,
+    pose: Pose,
+    footprint: Footprint,
+    margin: float,
+    reach: float,
+) -> Array:
+    """Cells within reach, as their kind, x and y from the base, and how near it may come."""
+    rims, count = np.empty((cells.size, 4)), 0
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    for row in range(cells.shape[0]):
+        for column in range(cells.shape[1]):
+            kind = min(cells[row, column], GLIMPSED)
+            east = corner[0] + (column + 0.5) * size - pose.x
+            north = corner[1] + (row + 0.5) * size - pose.y
+            if kind == CLEAR or east**2 + north**2 >= reach**2 or _is_inner(cells, row, column):
+                continue
+            x, y = cos * east + sin * north, cos * north - sin * east
+            least = margin if kind == GLIMPSED else -size / (4 if kind == UNKNOWN else 1)
+            # What is already that close holds the robot back only if it would get closer.
+            least = min(least, footprint_gap(footprint, x, y)) - 1e-6
+            rims[count, 0], rims[count, 1], rims[count, 2], rims[count, 3] = kind, x, y, least
+            count += 1
+    return rims[:count]
+
+
+@compiled
+def _is_inner(cells: Array, row: int, column: int) -> bool:
+    """To enter an area is to cross its rim, which is two cells wide."""
+    kind = min(cells[row, column], GLIMPSED)
+    for other_row in range(max(row - 2, 0), min(row + 3, cells.shape[0])):
+        for other_column in range(max(column - 2, 0), min(column + 3, cells.shape[1])):
+            if min(cells[other_row, other_column], GLIMPSED) != kind:
+                return False
+    return True
+
+
+@compiled
+def _meets(rims: Array, kind: int, poses: Array, footprint: Footprint) -> bool:
+    for i in range(len(rims)):
+        if rims[i, 0] != kind:
+            continue
+        least = rims[i, 3]
+        for j in range(len(poses)):
+            x, y, cos, sin = (
+                rims[i, 1] - poses[j, 0],
+                rims[i, 2] - poses[j, 1],
+                poses[j, 2],
+                poses[j, 3],
+            )
+            if (
+                x * x + y * y < (footprint.radius + least) ** 2
+                and footprint_gap(footprint, cos * x + sin * y, cos * y - sin * x) < least
+            ):
+                return True
+    return False

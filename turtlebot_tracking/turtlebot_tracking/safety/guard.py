@@ -17,6 +17,7 @@ from turtlebot_tracking.costmap.source import OBSTACLE_SOURCE, SourceContext
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import Allowance, Clearance
 from turtlebot_tracking.safety.motion import CommandedMotion
+from turtlebot_tracking.safety.warm_up import warm_up
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.sensing.odometry import Odometry
 
@@ -86,6 +87,7 @@ class Guard:
     """Times are seconds on any clock that the caller keeps to."""
 
     def __init__(self, settings: GuardSettings) -> None:
+        warm_up()
         self._settings, self._robot, self._sources = settings, settings.robot, settings.sources()
         self._odometry, self._motion = Odometry(), CommandedMotion(self._robot)
         names = [REQUEST, ODOMETRY, *[HAZARDS] * settings.require_hazards]
@@ -174,13 +176,13 @@ class Guard:
             try:
                 observation = source.observe(due[1], pose)
                 self._costmap = self._costmap or Costmap(self._robot, pose)
-                self._costmap.update(name, due[0], observation)
+                self._costmap.update(name, float(due[0]), observation)
             except ValueError as error:
                 state.problem = state.obstruction = str(error)
                 if isinstance(error, PluginError):
                     state.arrived = -math.inf
                 continue
-            self.grid, self.mapped_at = self._costmap.grid(due[0]), due[0]
+            self.grid, self.mapped_at = self._costmap.grid(float(due[0])), due[0]
             state.accept(now, due[0])
             state.obstruction = observation.obstruction
 

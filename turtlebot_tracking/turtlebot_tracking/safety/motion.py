@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -99,10 +98,10 @@ class CommandedMotion:
 
     def _integral(self, start: float, end: float, *, sent: bool) -> Array:
         distance = turn = 0.0
-        for command, following in pairwise(
-            [*self._commands, _Command(end, Velocity(), Velocity())]
-        ):
-            if (span := min(following.time, end) - max(command.time, start)) > 0:
+        for command in reversed(self._commands):
+            if (span := end - max(command.time, start)) > 0:
                 linear, angular = command.sent if sent else command.envelope
                 distance, turn = distance + span * linear, turn + span * angular
+            if (end := min(end, command.time)) <= start:
+                break
         return np.array([distance, turn])

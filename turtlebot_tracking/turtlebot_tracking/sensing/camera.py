@@ -103,12 +103,10 @@ class DepthView:
     @cached_property
     def axes(self) -> Array:
         """Rows: the image's right, its down, and the optical axis."""
-        pitch, roll = self.tilt
-        right = np.array([0.0, -1.0, 0.0])
-        down = np.array([-math.sin(pitch), 0, -math.cos(pitch)])
-        cos, sin = math.cos(roll), math.sin(roll)
-        axis = [math.cos(pitch), 0, -math.sin(pitch)]
-        return np.array([cos * right + sin * down, cos * down - sin * right, axis], np.float32)
+        dip, level = math.sin(self.tilt.pitch), math.cos(self.tilt.pitch)
+        cos, sin = math.cos(self.tilt.roll), math.sin(self.tilt.roll)
+        right, down = [-sin * dip, -cos, -sin * level], [-cos * dip, sin, -cos * level]
+        return np.array([right, down, [level, 0, -dip]], np.float32)
 
     def rays(self, right: Array, down: Array) -> Array:
         return right[..., None] * self.axes[0] + down[..., None] * self.axes[1] + self.axes[2]
@@ -136,8 +134,12 @@ class DepthView:
     @cached_property
     def field(self) -> tuple[float, float, float, float]:
         """The least and greatest slopes with depth: left, right, top and bottom."""
-        ends = np.array([0.0, 1.0])
-        across, along = self.intrinsics.slopes(ends, ends, (1, 1))
-        wide, tall = np.tan(np.radians([self.camera.depth_width, self.camera.depth_height]) / 2)
-        (left, right), (top, bottom) = across.clip(-wide, wide), along.clip(-tall, tall)
-        return float(left), float(right), float(top), float(bottom)
+        fx, fy, cx, cy = map(float, self.intrinsics)
+        wide = math.tan(math.radians(self.camera.depth_width) / 2)
+        tall = math.tan(math.radians(self.camera.depth_height) / 2)
+        return (
+            max(-cx / fx, -wide),
+            min((1 - cx) / fx, wide),
+            max(-cy / fy, -tall),
+            min((1 - cy) / fy, tall),
+        )

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from tracking_util.arrays import Depth
+from tracking_util.arrays import Array, Depth
 from tracking_util.errors import InputError
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
 
@@ -17,6 +19,7 @@ REACH = 3.5  # m; farther, depth is too coarse to tell the floor from a low obst
 JOLT = math.radians(3)  # the most that the base tips, as on a threshold
 WIDE = 0.3  # m of spread, from which the foot of a wall cannot pull a fit
 HEIGHT_ERROR = 0.03  # m by which the user's measurement may be off
+RIDGE = 1e-9 * np.eye(3)
 
 
 class FloorFit(NamedTuple):
@@ -25,15 +28,30 @@ class FloorFit(NamedTuple):
     spread: float  # m of the points, in the direction along the floor in which that is least
 
 
+@lru_cache(4)
+def _sampled_rays(
+    shape: tuple[int, ...], intrinsics: Intrinsics
+) -> tuple[tuple[slice, slice], Array, Array, Array]:
+    """Some pixels, their rays (3, n) when level, and the rays' lengths and angles from the side."""
+    sample = slice(0, None, max(1, shape[0] // 80)), slice(0, None, max(1, shape[1] // 24))
+    rows, columns = np.indices(shape)[:, *sample].reshape(2, -1) + 0.5
+    right, down = intrinsics.slopes(columns, rows, shape)
+    return (
+        sample,
+        np.array([np.ones_like(down), -right, -down]),
+        np.hypot(1, down),
+        -np.arctan(down),
+    )
+
+
 def fit_floor(level: DepthView) -> FloorFit | None:
     """The plane on which most points lie at about the camera's known height, if enough agree."""
-    rows, columns = level.depth.shape
-    sample = slice(0, None, max(1, rows // 80)), slice(0, None, max(1, columns // 24))
-    points, height = level.points(*sample).reshape(-1, 3) - level.origin, level.camera.height
-    reach = np.hypot(points[:, 0], points[:, 2])
-    usable = (reach > 1.05 * height) & (reach < math.hypot(REACH, height))
-    points, reach = points[usable].astype(float), reach[usable]
-    pitches = np.arcsin(height / reach) + np.arctan2(points[:, 2], points[:, 0])
+    sample, rays, lengths, elevations = _sampled_rays(level.depth.shape, level.intrinsics)
+    depth, height = level.depth[sample].ravel(), level.camera.height
+    reach = depth * lengths
+    usable = ((reach > 1.05 * height) & (reach < math.hypot(REACH, height))).nonzero()[0]
+    points = rays.take(usable, 1) * depth[usable]
+    pitches = np.arcsin(height / reach[usable]) + elevations[usable]
     bins = np.floor((pitches + STEEPEST) / PITCH_BIN).astype(int)
     votes = np.convolve(np.bincount(bins[bins >= 0], minlength=3), [1, 1, 1], "same")
     best = (votes.argmax() + 0.5) * PITCH_BIN - STEEPEST
@@ -41,14 +59,15 @@ def fit_floor(level: DepthView) -> FloorFit | None:
     for tolerance in (0.02, 0.012, 0.012):
         if (count := np.count_nonzero(floor)) < 40:
             return None
-        total, moments = floor @ points, (points.T * floor) @ points
+        chosen = points * floor
+        total, moments = chosen.sum(1), chosen @ points.T
         # A wall gives points that agree too, but all along one line.
-        variance = np.linalg.eigvalsh(moments - np.outer(total, total) / count)[1] / count
+        variance = cv2.eigen(moments - total[:, None] * (total / count))[1][1, 0] / count
         if variance < 0.1**2:
             return None
-        up = np.linalg.solve(moments + 1e-9 * np.eye(3), -height * total)
-        floor = np.abs(points @ up + height) < tolerance
-    scale = float(np.linalg.norm(up))
+        up = cv2.solve(moments + RIDGE, -height * total[:, None])[1][:, 0]
+        floor = np.abs(up @ points + height) < tolerance
+    scale = math.hypot(*up)
     tilt = Tilt(math.asin(-up[0] / scale), math.atan2(up[1], up[2]))
     is_floor = abs(height / scale - height) < HEIGHT_ERROR and max(map(abs, tilt)) < STEEPEST
     return FloorFit(tilt, height / scale, math.sqrt(variance)) if is_floor else None

@@ -22,6 +22,7 @@ class Odometry:
         """Returns whether it jumped, after which places remembered in this frame are wrong."""
         if not all(abs(value) < FARTHEST for value in pose):
             raise ValueError(f"odometry gives an impossible pose: {tuple(pose)}")
+        pose = Pose(*map(float, pose))  # compiled functions are made anew for other types
         gap = min(abs(time - self.time), 1.0)
         jumped = bool(self._poses) and (
             math.dist(pose[:2], self.pose[:2]) > JUMP + FASTEST.linear * gap
@@ -48,5 +49,5 @@ class Odometry:
         if end - start > LONGEST_GAP:
             return before if time - start <= slack else None
         share = (time - start) / (end - start)
-        x, y = before.place + share * (after.place - before.place)
+        x, y = (a + share * (b - a) for a, b in zip(before[:2], after[:2], strict=True))
         return Pose(x, y, before.yaw + share * wrapped(after.yaw - before.yaw))
