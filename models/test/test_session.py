@@ -1,8 +1,11 @@
+from contextlib import nullcontext
+
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
+from tracking_models.catalogue import WEIGHTS
 from tracking_models.session import CPU, CUDA, Compute, Session
 from tracking_util.errors import InputError
 
@@ -22,6 +25,8 @@ def gpu(monkeypatch):
     """A GPU that fails at the step named, as ONNX Runtime's wheel does on old cards."""
 
     def install(failure):
+        shapes = []
+
         def step(name):
             if name != "run":
                 print(f"chatter at {name}")
@@ -30,8 +35,9 @@ def gpu(monkeypatch):
 
         class Claiming(onnxruntime.InferenceSession):
             def __init__(self, path, options, providers, **others):
-                self.on_gpu = CUDA in providers and failure != "ignored"
-                if CUDA in providers:
+                wanted = (CUDA, {"cudnn_conv_algo_search": "HEURISTIC"}) in providers
+                self.on_gpu = wanted and failure != "ignored"
+                if wanted:
                     step("creation")
                 super().__init__(path, options, [CPU], **others)
 
@@ -41,11 +47,13 @@ def gpu(monkeypatch):
             def run(self, *words):
                 if self.on_gpu:
                     step("run")
+                    shapes.append([value.shape for value in words[1].values()])
                 return super().run(*words)
 
         monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [CUDA, CPU])
         monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: step("libraries"))
         monkeypatch.setattr(onnxruntime, "InferenceSession", Claiming)
+        return shapes
 
     return install
 
@@ -88,3 +96,22 @@ def test_a_wrong_input_or_file_is_not_blamed_on_the_gpu(model, gpu, caplog):
     with pytest.raises(InputError, match="not an ONNX model"):
         Session(model)
     assert caplog.text == ""
+
+
+@pytest.mark.parametrize("path", sorted(WEIGHTS.glob("*.onnx")), ids=lambda path: path.stem)
+def test_each_network_has_run_on_the_gpu_before_its_first_use(gpu, monkeypatch, path):
+    shapes = gpu(None)
+    monkeypatch.setattr("tracking_models.session.suppress", lambda _: nullcontext())
+    Session(path)
+    assert len(shapes) == 1
+
+
+def test_a_gpu_sees_one_shape_however_many_people_there_are(gpu):
+    on_cpu = Session(path := WEIGHTS / "person_embedding.onnx", Compute(device="cpu"))
+    shapes, on_gpu = gpu(None), Session(path)
+    for count in (1, 3, 11):
+        shape = count, *on_cpu.inputs["crops"][1:]
+        crops = {"crops": np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)}
+        np.testing.assert_allclose(on_gpu.run(crops)[0], on_cpu.run(crops)[0], atol=1e-4)
+    assert len(shapes) == 5
+    assert all(shape == shapes[0] for shape in shapes)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tracking_models.catalogue import WEIGHTS
-from tracking_models.session import ONE_THREAD, Compute, Session
+from tracking_models.session import CUDA, ONE_THREAD, Compute, Session
 from tracking_util.arrays import Array, Image
 
 SHIPPED = WEIGHTS / "matting_edges.onnx"
@@ -14,6 +14,7 @@ EXPECTED = (
     "a network written by `./run train --network edges`, or a ViTMatte from RGB and a trimap "
     "(1, 4, h, w) to alpha (1, 1, h, w), for any size"
 )
+GPU_STEP = 384  # pixels; every tile is padded to one shape, since each new one is slow on a GPU
 UNKNOWN = 17  # pixels across the unknown band of a trimap, at the least
 
 
@@ -32,7 +33,7 @@ class EdgeNetwork:
     def refine(self, image: Image, coarse: Array) -> Array:
         """Both masks are bytes, at the size of the BGR image."""
         height, width = coarse.shape
-        step = 16 if self._is_ours else 32
+        step = GPU_STEP if self.provider == CUDA else 16 if self._is_ours else 32
         layers = cv2.copyMakeBorder(
             np.dstack([image, coarse]), 0, -height % step, 0, -width % step, cv2.BORDER_REPLICATE
         )

@@ -2,10 +2,11 @@
 
 import logging
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import onnxruntime
 
 from tracking_util.arrays import Array
@@ -15,6 +16,10 @@ Signature = dict[str, list[int | None]]  # shapes by name; None where the size i
 
 DEVICES = ("auto", "cpu", "cuda")
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+# By default cuDNN tries every algorithm for each new shape, which takes seconds.
+CUDA_OPTIONS = {"cudnn_conv_algo_search": "HEURISTIC"}
+GPU_BATCH = 8  # a GPU gets batches of one size, since each new shape is slow there
+TYPICAL_SIDE = 256  # pixels, for warming up a network that takes any size
 
 
 class Compute(NamedTuple):
@@ -35,6 +40,18 @@ def _reason(error: Exception) -> str:
     return " ".join(str(error).split())[:400]
 
 
+def _in_even_batches(
+    session: onnxruntime.InferenceSession, inputs: dict[str, Array]
+) -> list[Array]:
+    ((name, batch),) = inputs.items()
+    size = GPU_BATCH, *batch.shape[1:]
+    parts = [
+        session.run(None, {name: np.resize(batch[first : first + GPU_BATCH], size)})
+        for first in range(0, max(len(batch), 1), GPU_BATCH)
+    ]
+    return [np.concatenate(output)[: len(batch)] for output in zip(*parts, strict=True)]
+
+
 class Session:
     """ONNX Runtime's errors share no base class, so any exception is caught."""
 
@@ -46,6 +63,28 @@ class Session:
         self.inputs = _signature(self._session.get_inputs())
         self.outputs = _signature(self._session.get_outputs())
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        shapes = [*self.inputs.values(), *self.outputs.values()]
+        self._takes_batches = (
+            len(self.inputs) == 1
+            and None not in shapes[0][1:]
+            and all(shape[:1] == [None] for shape in shapes)
+        )
+        if self.provider == CUDA:
+            self._warm_up()
+
+    def _warm_up(self) -> None:
+        """The first run on a GPU takes seconds, in which the robot would lose its target."""
+        blanks = {}
+        for tensor in self._session.get_inputs():
+            shape = [
+                n or (TYPICAL_SIDE if axis else 1)
+                for axis, n in enumerate(self.inputs[tensor.name])
+            ]
+            kind = tensor.type.removeprefix("tensor(").removesuffix(")")
+            with suppress(TypeError):
+                blanks[tensor.name] = np.zeros(shape, "float32" if kind == "float" else kind)
+        with suppress(InputError):  # the guessed sizes may not fit each other
+            self._run(self._session, blanks)
 
     @property
     def provider(self) -> str:
@@ -73,7 +112,7 @@ class Session:
     def _on_gpu(self) -> onnxruntime.InferenceSession:
         with redirect_stdout(sys.stderr):  # ONNX Runtime prints where a command writes its results
             onnxruntime.preload_dlls()
-            session = self._create([CUDA, CPU])
+            session = self._create([(CUDA, CUDA_OPTIONS), CPU])
         if session.get_providers()[0] != CUDA:
             raise RuntimeError("see `nvidia-smi`")
         return session
@@ -85,7 +124,7 @@ class Session:
             problem = f"{self.path} is not an ONNX model that can be run: {_reason(error)}"
             raise InputError(problem) from None
 
-    def _create(self, providers: list[str]) -> onnxruntime.InferenceSession:
+    def _create(self, providers: list[Any]) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._compute.threads
         options.enable_mem_pattern = False  # it keeps a buffer for each shape, and gains no time
@@ -114,6 +153,8 @@ class Session:
 
     def _run(self, session: onnxruntime.InferenceSession, inputs: dict[str, Array]) -> list[Array]:
         try:
+            if self._takes_batches and session.get_providers()[0] == CUDA:
+                return _in_even_batches(session, inputs)
             return list(session.run(None, inputs))
         except Exception as error:
             raise InputError(f"{self.path} failed on its input: {_reason(error)}") from None
