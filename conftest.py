@@ -1,10 +1,15 @@
 """Settings and pictures that the tests of every package share, and the rule for skipping."""
 
+import http.server
 import importlib.util
 import os
 import shutil
 import subprocess
+import threading
+import time
+from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -116,3 +121,28 @@ def sequence(tmp_path, stage):
 @pytest.fixture(scope="session")
 def evaluation_data():
     return EVALUATION_DATA
+
+
+@pytest.fixture
+def mjpeg_camera(stage):
+    """An MJPEG camera on loopback. After `frames` pictures it falls silent."""
+    state, ended = SimpleNamespace(frames=10**6), threading.Event()
+    jpeg = cv2.imencode(".jpg", stage(100))[1].tobytes()
+    part = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n")
+            self.wfile.write(b"Content-Type: multipart/x-mixed-replace; boundary=next\r\n\r\n")
+            with suppress(OSError):
+                for _ in range(state.frames):
+                    self.wfile.write(part + jpeg + b"\r\n")
+                    time.sleep(0.02)
+                ended.wait()
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        state.url = f"http://me:secret@127.0.0.1:{server.server_port}/video?key=secret"
+        yield state
+        ended.set()
+        server.shutdown()

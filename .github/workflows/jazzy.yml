@@ -9,6 +9,15 @@ permissions:
   contents: read
 
 jobs:
+  run: # with Gazebo's Python bindings, which Jazzy from apt lacks
+    runs-on: ubuntu-24.04
+    container:
+      image: python:3.11-bookworm
+      options: --shm-size=2g
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/run
   colcon:
     runs-on: ubuntu-24.04
     container:

@@ -2,9 +2,8 @@
 
 from launch import LaunchDescription
 from tracking_bringup.launching import robot_actions
+from tracking_bringup.matting import ONLY_MATTING
 
 
 def generate_launch_description() -> LaunchDescription:
-    unused = {"ros1_master": "", "console": "off"}
-    switches = dict.fromkeys(("composed", "record", "rviz"), False)
-    return LaunchDescription(robot_actions(part="matting", matting=True, **unused, **switches))
+    return LaunchDescription(robot_actions(**ONLY_MATTING))

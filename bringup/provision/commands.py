@@ -49,6 +49,7 @@ COMMANDS = {
         "compare folders of scenario runs", QUICK_WORLD, ("tracking_simulation.compare",)
     ),
     "robot": Command("start the nodes on a robot", (BUILD,), ("tracking_bringup.robot",)),
+    "matting": Command("start the matting service alone", (BUILD,), ("tracking_bringup.matting",)),
     "service": Command(
         "start the robot's nodes at power-on", (BUILD,), ("tracking_bringup.service",)
     ),

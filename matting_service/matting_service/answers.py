@@ -16,7 +16,6 @@ from matting_service.options import Options
 from matting_service.photos import Photo, as_mask, check_size, read_mask, read_photo
 from matting_service.pipeline import Matter
 from matting_service.requests import given_box, is_given
-from matting_service.saving import save_picture
 from matting_service.settings import MattingSettings
 from matting_service.video.stream import TargetStream
 from tracking_interfaces.msg import RefinedMask
@@ -26,6 +25,7 @@ from tracking_util.arrays import Alpha, Array, Depth
 from tracking_util.box_messages import box_message
 from tracking_util.errors import InputError
 from tracking_util.images import to_message
+from tracking_util.pictures import save_picture
 from tracking_util.pixels import ImageError, to_bgr, to_metres
 
 

@@ -2,27 +2,40 @@
 
 import mimetypes
 import os
+import time
+from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from matting_service import saving
 from matting_service.photos import NAMES, looks_like_picture
-from matting_service.saving import is_our_output
 from matting_service.video.encoding import CODECS
 from tracking_util.errors import InputError
+from tracking_util.pictures import FORMATS, is_our_picture
+from tracking_util.results import check_outputs
+from tracking_util.streams import is_stream
+from tracking_util.video import is_our_video
 
 OTHER_VIDEOS = (".mkv", ".m4v", ".mts", ".m2ts", ".flv", ".wmv")  # not in every system's list
 
 
 class Job(NamedTuple):
-    source: Path
+    source: str
     output: Path
     mask: Path | None
 
     @property
     def is_video(self) -> bool:
         return self.output.suffix.lower() in CODECS
+
+    @property
+    def name(self) -> str:
+        """For messages. A URL may hold a password."""
+        return "the stream" if is_stream(self.source) else self.source
+
+
+def is_video(source: str) -> bool:
+    return is_stream(source) or (Path(source).is_file() and looks_like_video(Path(source)))
 
 
 def looks_like_video(path: Path) -> bool:
@@ -74,7 +87,7 @@ def _pictures(source: Path, output: Path, mask: Path | None) -> list[Path]:
     sources = [
         path
         for path in filter(looks_like_picture, files_under(source))
-        if not (within and results in path.resolve().parents and is_our_output(path))
+        if not (within and results in path.resolve().parents and is_our_picture(path))
     ]
     if mask and source.resolve() in mask.resolve().parents:
         sources = [path for path in sources if mask.resolve() not in path.resolve().parents]
@@ -83,47 +96,49 @@ def _pictures(source: Path, output: Path, mask: Path | None) -> list[Path]:
     return sources
 
 
-def _beside(source: Path, suffix: str) -> Path:
-    if source.is_dir():
-        return source.resolve().parent / f"{source.resolve().name}-cutouts"
-    return source.with_name(f"{source.stem}-cutout{suffix}")
+def folder_of(args: Namespace) -> Path:
+    """Where the results for a folder go."""
+    source = Path(args.source).resolve()
+    return args.output or source.parent / f"{source.name}-cutouts"
 
 
-def plan(
-    source: Path, output: Path | None, mask: Path | None, suffix: str, kept: list[Path]
-) -> list[Job]:
+def _single_output(args: Namespace, suffix: str) -> Path:
+    """A live source cannot be cut out again, so each result for one has a name of its own."""
+    is_live, output = is_stream(args.source), args.output
+    source = Path(time.strftime("stream-%Y-%m-%d_%H-%M-%S") if is_live else args.source)
+    if output is None:
+        return source.with_name(f"{source.stem}-cutout{suffix}")
+    return output if output.suffix and not output.is_dir() else output / f"{source.stem}{suffix}"
+
+
+def plan(args: Namespace, suffix: str, kept: list[Path]) -> list[Job]:
     """`suffix` is for results that the user did not name, and `kept` are other inputs."""
-    for path in filter(None, (source, mask)):
+    source, mask = Path(args.source), args.mask
+    files = [] if is_stream(args.source) else [source]
+    for path in filter(None, (*files, mask)):
         if not path.exists():
             raise InputError(f"{path} does not exist")
-    named, output = output is not None, output or _beside(source, suffix)
-    sources = _pictures(source, output, mask) if source.is_dir() else [source]
-    relative = [path.relative_to(source if source.is_dir() else source.parent) for path in sources]
-    outputs = [output / name for name in _names(relative, suffix)]
-    if not (source.is_dir() or output.is_dir()) and output.suffix:
-        outputs = [output]
-    allowed = [*CODECS] if looks_like_video(source) and source.is_file() else [*saving.FORMATS]
-    allowed += CODECS if source.is_file() and source.suffix.lower() == ".gif" else ()
-    if outputs[0].suffix.lower() not in allowed:
-        raise InputError(
-            f"the result for {source.name} must end in {', '.join(allowed)}, "
-            f"not {outputs[0].suffix}"
+    if files and source.is_dir():
+        files = _pictures(source, folder_of(args), mask)
+        relative, sources = [path.relative_to(source) for path in files], list(map(str, files))
+        outputs = [folder_of(args) / name for name in _names(relative, suffix)]
+    else:
+        relative, sources, outputs = (
+            [Path(source.name)],
+            [args.source],
+            [_single_output(args, suffix)],
         )
     masks = [_mask_for(name, mask) if mask and mask.is_dir() else mask for name in relative]
-    is_named_png = named and outputs == [output] and output.suffix.lower() == ".png"
-    _refuse_overwriting(outputs, [*sources, *filter(None, masks), *kept], any_file=is_named_png)
-    return list(map(Job, sources, outputs, masks))
-
-
-def _refuse_overwriting(outputs: list[Path], inputs: list[Path], *, any_file: bool) -> None:
-    """A file that we did not make may be a user's only copy of a photo or a video."""
-    identities = {(info.st_dev, info.st_ino) for info in (p.stat() for p in inputs if p.exists())}
-    for path in filter(Path.exists, outputs):
-        if (path.stat().st_dev, path.stat().st_ino) in identities:
-            raise InputError(
-                f"{path} is an input and would be overwritten; choose another --output"
-            )
-        if not (any_file or (path.is_file() and is_our_output(path))):
-            raise InputError(
-                f"{path} is not an earlier result and would be overwritten; choose another --output"
-            )
+    jobs = list(map(Job, sources, outputs, masks))
+    may_move = is_video(args.source) or (source.is_file() and source.suffix.lower() == ".gif")
+    allowed = [*CODECS] if may_move and args.format != "sheet" else []
+    allowed += FORMATS if args.format == "sheet" or not is_video(args.source) else ()
+    if outputs[0].suffix.lower() not in allowed:
+        raise InputError(
+            f"the result for {Path(jobs[0].name).name} must end in {', '.join(allowed)}, "
+            f"not {outputs[0].suffix}"
+        )
+    is_ours = is_our_video if jobs[0].is_video else is_our_picture
+    inputs = [*files, *filter(None, masks), *kept]
+    check_outputs(outputs, is_ours, overwrite=args.overwrite, inputs=inputs)
+    return jobs

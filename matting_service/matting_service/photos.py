@@ -3,17 +3,22 @@
 import io
 import mimetypes
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import PIL.Image
 import pillow_heif
 from PIL import ImageCms, ImageOps
 
+from matting_service.profiles import SRGB, profile_for
 from tracking_util.arrays import Alpha, Array, Image
 from tracking_util.errors import InputError
+from tracking_util.hdr import HLG, PQ, ToneMapper
+from tracking_util.video import open_container
 
 MOST_PIXELS = 100_000_000
 LONGEST_SIDE = 32_000
@@ -84,7 +89,7 @@ def looks_like_picture(path: Path) -> bool:
 
 
 def _decode(path: Path) -> PIL.Image.Image:
-    """Upright, with 8 bits to a channel."""
+    """Upright."""
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             picture: PIL.Image.Image = PIL.Image.open(file, formats=FORMATS)
@@ -103,12 +108,23 @@ def _decode(path: Path) -> PIL.Image.Image:
             raise InputError(f"{path}: {error}") from None
         except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
             raise InputError(f"{path}: damaged ({error})") from None
-    # Pillow would clip these, not scale them. Nothing but 0 and 1 is a mask of labels.
-    if picture.mode.startswith("I") or picture.mode == "F":
-        values = np.array(picture, np.float32)
-        values *= 255 if picture.mode == "F" or values.max() <= 1 else 1 / 257
-        return PIL.Image.fromarray(np.rint(values).clip(0, 255).astype(np.uint8))
+    if picture.format == "AVIF":  # Pillow does not pass on what HEIF's reader does
+        with suppress(av.FFmpegError, IndexError), open_container(path) as container:
+            codec = container.streams.video[0].codec_context
+            picture.info["nclx_profile"] = {
+                "color_primaries": codec.color_primaries,
+                "transfer_characteristics": codec.color_trc,
+            }
     return picture
+
+
+def _eight_bits(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """Pillow would clip these, not scale them. Nothing but 0 and 1 is a mask of labels."""
+    if not (picture.mode.startswith("I") or picture.mode == "F"):
+        return picture
+    values = np.array(picture, np.float32)
+    values *= 255 if picture.mode == "F" or values.max() <= 1 else 1 / 257
+    return PIL.Image.fromarray(np.rint(values).clip(0, 255).astype(np.uint8))
 
 
 def _opacity(picture: PIL.Image.Image) -> Array | None:
@@ -119,20 +135,29 @@ def _opacity(picture: PIL.Image.Image) -> Array | None:
 
 
 def read_photo(path: Path) -> Photo:
-    picture = _decode(path)
-    is_animation = bool(picture.info.get("is_animation"))
+    try:
+        return photo_of(_decode(path))
+    except ImageCms.PyCMSError:
+        raise InputError(f"{path}: its colour profile is damaged") from None
+
+
+def photo_of(picture: PIL.Image.Image) -> Photo:
+    picture = _eight_bits(picture)
+    is_animation, stated = bool(picture.info.get("is_animation")), picture.info.get("nclx_profile")
     profile, opacity = picture.info.get("icc_profile"), _opacity(picture)
     if profile and picture.mode == "CMYK":
-        try:
-            srgb = ImageCms.createProfile("sRGB")
-            picture = (
-                ImageCms.profileToProfile(picture, io.BytesIO(profile), srgb, outputMode="RGB")
-                or picture
-            )
-        except ImageCms.PyCMSError:
-            raise InputError(f"{path}: its colour profile is damaged") from None
+        picture = (
+            ImageCms.profileToProfile(picture, io.BytesIO(profile), SRGB, outputMode="RGB")
+            or picture
+        )
     rgb = np.asarray(picture.convert("RGB" if opacity is None and picture.mode != "P" else "RGBA"))
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    if stated and not profile:
+        transfer, primaries = stated["transfer_characteristics"], stated["color_primaries"]
+        if transfer in (HLG, PQ):
+            bgr = ToneMapper(transfer, primaries, picture.size)(rgb[..., :3] * np.uint16(257))
+        else:
+            profile = profile_for(primaries)
     return Photo(
         bgr, opacity, profile if profile and profile[16:20] == b"RGB " else None, is_animation
     )
@@ -144,8 +169,11 @@ def as_mask(grey: Array) -> Alpha:
 
 
 def read_mask(path: Path) -> Alpha:
+    return mask_of(read_photo(path))
+
+
+def mask_of(photo: Photo) -> Alpha:
     """Its transparency if it has any, so that a cut-out serves too; otherwise its brightness."""
-    photo = read_photo(path)
     if photo.opacity is not None:
         return as_mask(photo.opacity)
     brightest = photo.image.max(2)

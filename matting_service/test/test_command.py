@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from matting_service.command import matte_files
 from tracking_models.catalogue import WEIGHTS
@@ -51,6 +52,16 @@ def test_an_input_is_never_overwritten(photos, output):
 def test_nor_is_an_original_that_happens_to_have_the_results_name(photos):
     with pytest.raises(InputError, match="not an earlier result"):
         matte(photos / "a.jpg", "--output", photos)
+
+
+def test_a_png_that_is_named_as_the_output_needs_overwrite_unless_it_is_ours(photos):
+    words = photos / "a.jpg", "--output", photos / "a.png"
+    with pytest.raises(InputError, match="add --overwrite"):
+        matte(*words)
+    assert matte(*words, "--overwrite") == matte(*words) == 0
+    (mark := PngInfo()).add_text("Software", "matting_service")  # as release 0.1 wrote it
+    Image.new("RGB", (9, 9)).save(photos / "a.png", pnginfo=mark)
+    assert matte(*words) == 0
 
 
 def test_the_formats(photos, tmp_path):

@@ -1,18 +1,23 @@
+import time
+from contextlib import closing
 from fractions import Fraction
+from itertools import islice
 
 import av
 import cv2
 import numpy as np
 import pytest
 
+from matting_service import cut_out
 from matting_service.command import matte_files
-from matting_service.options import Options
+from matting_service.rendering import GREEN
+from matting_service.video import convert
+from matting_service.video.clip import Clip
 from matting_service.video.convert import alphas
-from matting_service.video.encoding import encoding
-from matting_service.video.subjects import Chosen
-from tracking_models.detection.fast import FastDetector
+from matting_service.video.encoding import Excerpt, encoding
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
+from tracking_util.video import VideoReader
 
 RATE = Fraction(30000, 1001)
 
@@ -21,7 +26,7 @@ def film(path, images, sound="aac"):
     """With half a second of silence, then half a second of a tone."""
     with av.open(str(path), "w") as file:
         video = file.add_stream("libx264", RATE, {"crf": "12"})
-        video.height, video.width = images[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = images[0].shape[:2]
         audio = file.add_stream(sound, 44100, layout="mono")
         for image in images:
             file.mux(video.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
@@ -53,7 +58,7 @@ def test_alpha_colour_rate_and_sound_are_kept(tmp_path, suffix, sound):
     source = film(tmp_path / "in.mkv", [np.zeros((48, 64, 3), np.uint8)] * 30, sound)
     pixels = np.full((47, 63, 4), (30, 60, 200, 255), np.uint8)
     pixels[:, 32:, 3] = 100
-    with encoding(output := tmp_path / f"out{suffix}", float(RATE), source) as write:
+    with encoding(output := tmp_path / f"out{suffix}", float(RATE), Excerpt(source)) as write:
         for index in range(30):
             write(pixels[..., :3].copy() if suffix == ".mp4" else pixels, float(index / RATE))
     frames, rate, tone_at = played(output)
@@ -78,55 +83,63 @@ def test_the_command(scene, tmp_path):
         matte_files([str(source), "--output", str(other), "--background", "blur"])
 
 
+@pytest.mark.parametrize("suffix", [".mp4", ".webm"])  # the sound is copied, or encoded anew
+def test_start_and_end_cut_the_sound_too(stage, tmp_path, suffix):
+    source = film(tmp_path / "in.mp4", [stage(100 + 4 * index) for index in range(30)])
+    options = {"start": 12, "end": 19, "box": (148, 120, 70, 70), "format": "mask"}
+    frames, _, tone_at = played(
+        output := cut_out(source, output=tmp_path / f"a{suffix}", **options)
+    )
+    assert len(frames) == 8
+    assert Box.of_mask(frames[-1][..., 0] > 127).overlap(Box(176, 120, 70, 70)) > 0.7
+    assert tone_at == pytest.approx(0.1, abs=0.05)
+    with av.open(output) as file:
+        assert file.duration / av.time_base < 0.35
+    with pytest.raises(InputError, match="past the last frame"):
+        cut_out(source, start=30)
+
+
+def test_a_sheet_numbers_the_people_of_the_first_frame_that_has_any(scene, tmp_path, capsys):
+    pair = scene().add(20, 280).add(260, 270, stranger=True)
+    source = film(tmp_path / "in.mp4", [scene().image] * 12 + [pair.image] * 12)
+    assert matte_files([str(source), "--format", "sheet", "--method", "quick"]) == 0
+    assert int(capsys.readouterr().err.split()[-1]) >= 12
+    boxes = (cv2.imread(str(tmp_path / "in-cutout.png"))[:340, :480] == GREEN).all(2)
+    assert boxes[:, :240].sum() > 1000 < boxes[:, 240:].sum()
+
+
+@pytest.mark.parametrize("ending", [KeyboardInterrupt(), InputError("it fell silent")])
+def test_a_stream_is_kept_however_it_ends(mjpeg_camera, tmp_path, monkeypatch, capsys, ending):
+    def three(*arguments):
+        yield from islice(alphas(*arguments), 3)
+        raise ending
+
+    monkeypatch.setattr(convert, "alphas", three)
+    monkeypatch.chdir(tmp_path)
+    status = matte_files([mjpeg_camera.url, "--box", "100,120,70,70", "--format", "mask"])
+    assert status == isinstance(ending, InputError)
+    (result,) = tmp_path.iterdir()
+    assert "secret" not in "".join([result.name, *capsys.readouterr()])
+    assert [frame.image[155, 135, 0] > 240 for frame in VideoReader(result).frames()] == [True] * 3
+
+
+def test_a_slow_reader_of_a_stream_gets_the_first_frame_and_then_recent_ones(mjpeg_camera):
+    clip = Clip(mjpeg_camera.url)
+    with closing(clip.frames()) as frames:
+        assert next(frames)[0] == clip.number == 0
+        while not clip.notes:
+            time.sleep(0.05)
+        next(frames)
+    assert clip.number > 1
+    assert "to keep up" in clip.notes[0]
+
+
 def test_a_failure_leaves_no_file(tmp_path):
     source = film(tmp_path / "in.mp4", [np.zeros((48, 64, 3), np.uint8)])
-    with pytest.raises(KeyboardInterrupt), encoding(tmp_path / "out.webm", 30, source) as write:
+    with (
+        pytest.raises(KeyboardInterrupt),
+        encoding(tmp_path / "out.webm", 30, Excerpt(source)) as write,
+    ):
         write(np.zeros((48, 64, 4), np.uint8), 0)
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == [source]
-
-
-def followed(matter, made, box=None):
-    frames = ((index / 10, each.image) for index, each in enumerate(made))
-    return [alpha / 255 for *_, alpha in alphas(frames, matter, Options("quick"), box)]
-
-
-def test_one_who_passes_in_front_never_becomes_the_subject(matter, scene):
-    made = [scene(640, 320).add(230, 250).add(x, 315, stranger=True) for x in range(-20, 460, 25)]
-    found = followed(matter, made, Box.of_mask(made[0].masks[0] > 0.5))
-    taken = [alpha[each.masks[1] > 0.5].mean() for alpha, each in zip(found, made, strict=True)]
-    assert max(taken) < 0.15
-    assert found[-1][made[-1].masks[0] > 0.5].mean() > 0.9
-
-
-def test_everyone_includes_one_who_comes_later(matter, scene):
-    made = [scene().add(20, 280) for _ in range(7)]
-    for each in made[3:]:
-        each.add(260, 270, stranger=True)
-    found = followed(matter, made)
-    assert not found[2][:, 280:].any()
-    assert np.square(found[-1] - sum(made[-1].masks)).mean() < 0.012
-
-
-def test_a_still_scene_with_sensor_noise_does_not_flicker(matter, scene):
-    random, made = np.random.default_rng(0), [scene().add(100, 280) for _ in range(6)]
-    for each in made:
-        each.image = cv2.add(each.image, random.normal(0, 4, each.image.shape), dtype=cv2.CV_8U)
-    box = Box.of_mask(made[0].masks[0] > 0.5)
-    apart = [
-        matter.matte(each.image, Options("quick"), boxes=[box]).alpha / 255 for each in made[3:]
-    ]
-    steady = followed(matter, made, box)[3:]
-    assert (
-        np.square(np.diff(steady, axis=0)).mean() < 0.5 * np.square(np.diff(apart, axis=0)).mean()
-    )
-
-
-def test_a_boxed_person_whom_the_quick_detector_misses_is_not_taken_for_a_thing(
-    matter, scene, monkeypatch
-):
-    monkeypatch.setattr(FastDetector, "detect", lambda *_: [])
-    first, other = scene().add(100, 280), scene().add_pole(110, 190)
-    chosen = Chosen(matter, Options("quick"), Box.of_mask(first.masks[0] > 0.5))
-    assert chosen.update(first.image, 0)
-    assert not chosen.update(other.image, 0.1)

@@ -13,11 +13,13 @@ from typing import Any, NamedTuple
 import av
 import numpy as np
 from av.stream import Disposition
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
 
-from tracking_util.arrays import Image
+from tracking_util.arrays import Array, Image
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
+from tracking_util.hdr import HLG, PQ, ToneMapper
+from tracking_util.results import MARKS, SOFTWARE
 
 SUFFIXES = (".mp4", ".avi", ".mov", ".mkv")  # that can be written
 USUAL_RATE = 30.0  # frames a second, where a source does not say
@@ -27,12 +29,29 @@ PATIENCE = 10.0  # s of silence, after which a camera or a stream has failed
 UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe")  # as streams, these are timed by arrival
 TICKS = 90_000  # a second, in a written video
 SMPTE170M = 6  # FFmpeg's number for the colour matrix that it converts with by default
+BT709 = 1  # and for sRGB's primaries, and the usual transfer function
+# PyAV 18 raises an error at a tag that is not UTF-8, as many cameras write. PyAV 19 never does.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
 class VideoFrame(NamedTuple):
     number: int  # from 0
     time: float  # s since the first frame, always rising
     image: Image | None  # upright; None where the frame is damaged
+
+
+def open_container(source: Path | str, **options: Any) -> Any:
+    """A str is a URL or a device. A path is made absolute, so that it cannot be taken for one."""
+    place = source.absolute() if isinstance(source, Path) else source
+    return av.open(str(place), **ANY_TAGS, **options)
+
+
+def is_our_video(path: Path) -> bool:
+    try:
+        with open_container(path) as container:
+            return any(value in MARKS for value in container.metadata.values())
+    except (OSError, av.FFmpegError):
+        return False
 
 
 class VideoReader:
@@ -54,14 +73,12 @@ class VideoReader:
         rates = (stream.average_rate, stream.guessed_rate)
         self.rate = next((float(r) for r in rates if r and 0.1 <= r <= 1000), USUAL_RATE)
         self.length: int = stream.frames  # as the file claims, so only for a progress bar
+        # A pixel's width over its height. It is final once a frame has been read.
+        self.pixel_aspect = Fraction(str(stream.sample_aspect_ratio or 1)) or Fraction(1)
 
     def _open(self, source: Path | str, options: dict[str, Any]) -> Any:
-        # An absolute path cannot be taken for a URL.
-        place, timeout = (
-            (source.absolute(), None) if isinstance(source, Path) else (source, PATIENCE)
-        )
         try:
-            return av.open(str(place), metadata_errors="replace", timeout=timeout, **options)
+            return open_container(source, timeout=None if self._is_file else PATIENCE, **options)
         except av.FFmpegError as error:
             raise self._failure(error) from None
 
@@ -77,17 +94,18 @@ class VideoReader:
 
     def frames(self, start: int = 0) -> Iterator[VideoFrame]:
         """All frames before `start` are decoded too, since seeking is not exact in every file."""
-        converter, size, clock = VideoReformatter(), None, _FrameClock(self.rate)
+        display, clock = None, _FrameClock(self.rate)
         by_arrival = self.is_live and self._container.format.name in UNTIMED
         with self._container:
             for index, frame in enumerate(self._decoded()):
                 stamp = None if frame is None or frame.pts is None else frame.pts * frame.time_base
                 moment = clock.time_of(index, time.monotonic() if by_arrival else stamp)
-                # A video call's recording changes size as it goes, and a player hides that.
-                size = size or (frame.width, frame.height)
+                if display is None:
+                    display = _Display(frame)
+                    self.pixel_aspect **= -1 if display.is_sideways else 1
                 if index >= start:
-                    yield VideoFrame(index, moment, frame and _upright(frame, converter, size))
-        if size is None:
+                    yield VideoFrame(index, moment, frame and display(frame))
+        if display is None:
             raise InputError(f"cannot read {self.name}: it is damaged or not a video")
 
     def _decoded(self) -> Iterator[Any]:
@@ -131,10 +149,30 @@ class VideoReader:
             self.missing = stated - reached
 
 
-def _upright(frame: Any, converter: VideoReformatter, size: tuple[int, int]) -> Image:
-    """A phone stores its pictures on their side, with a note of how to turn them."""
-    converted = converter.reformat(frame, *size, "bgr24", interpolation="BICUBIC", threads=1)
-    return np.ascontiguousarray(np.rot90(converted.to_ndarray(), round(frame.rotation / 90)))
+class _Display:
+    """Turns frames like `first` into what a player shows."""
+
+    def __init__(self, first: Any) -> None:
+        # A video call's recording changes size as it goes, and a player hides that.
+        self._size, self._converter = (first.width, first.height), VideoReformatter()
+        self._tones = None
+        if first.color_trc in (HLG, PQ):
+            self._tones = ToneMapper(first.color_trc, first.color_primaries, self._size)
+        # A phone stores its pictures on their side or mirrored, with a matrix that undoes it.
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5] if matrix else (1, 0, 0, 0, 1)
+        self.is_sideways = abs(b) > abs(a)
+        down, across = (b, c) if self.is_sideways else (d, a)
+        self._flipped = tuple(axis for axis, step in enumerate((down, across)) if step < 0)
+
+    def __call__(self, frame: Any) -> Image:
+        kind = "rgb48le" if self._tones else "bgr24"
+        frame = self._converter.reformat(
+            frame, *self._size, kind, interpolation="BICUBIC", threads=1
+        )
+        image = self._tones(frame.to_ndarray()) if self._tones else frame.to_ndarray()
+        image = image.swapaxes(0, 1) if self.is_sideways else image
+        return np.ascontiguousarray(np.flip(image, self._flipped))
 
 
 class _FrameClock:
@@ -155,66 +193,105 @@ class _FrameClock:
         return self._last
 
 
-class VideoWriter:
-    """Call it with each BGR frame, and with its time in seconds if the rate varies."""
+class Track:
+    """The pictures of a video that is being written."""
 
-    def __init__(self, container: Any, rate: float, preset: str) -> None:
-        self._container, self._rate, self._preset = container, rate, preset
-        self._converter = VideoReformatter()
-        self._stream: Any = None
-        self._count, self._last = 0, -1
-        self._origin: float | None = None
-
-    def __call__(self, image: Image, time: float | None = None) -> None:
-        height, width = image.shape[:2]
-        if height % 2 or width % 2:  # the pixel format that browsers play needs an even size
-            image = np.pad(image, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
-        stream = self._stream = self._stream or self._add_stream(image)
-        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "bgr24")
-        frame = self._converter.reformat(frame, stream.width, stream.height, "yuv420p", threads=1)
-        time = self._count / self._rate if time is None else time
-        self._origin = time if self._origin is None else self._origin
-        frame.time_base = tick = stream.codec_context.time_base
-        frame.pts = self._last = max(round((time - self._origin) / tick), self._last + 1)
-        self._container.mux(stream.encode(frame))
-        self._count += 1
-
-    def _add_stream(self, image: Image) -> Any:
-        rate = Fraction(self._rate).limit_denominator(1001)
-        options = {"preset": self._preset, "crf": "23"}
-        stream = self._container.add_stream("libx264", rate, options)
-        stream.height, stream.width = image.shape[:2]
-        codec = stream.codec_context
-        codec.pix_fmt, codec.thread_count, codec.max_b_frames = "yuv420p", 1, 0
-        codec.colorspace, codec.color_range = SMPTE170M, ColorRange.MPEG
+    def __init__(
+        self, container: Any, codec: str, options: dict[str, str], rate: float, aspect: Fraction
+    ) -> None:
+        self._container, self._converter, self._last = container, VideoReformatter(), -1
+        exact = Fraction(rate).limit_denominator(1001)
+        self._stream = container.add_stream(codec, exact, dict(options))
+        self._codec = self._stream.codec_context
+        self._codec.colorspace, self._codec.color_range = SMPTE170M, ColorRange.MPEG
+        self._codec.color_primaries = self._codec.color_trc = BT709
+        self._codec.thread_count, self._codec.sample_aspect_ratio = 1, aspect
         # AVI has no time stamps, only a rate.
-        codec.time_base = 1 / rate if self._container.format.name == "avi" else Fraction(1, TICKS)
-        return stream
+        self._tick = 1 / exact if container.format.name == "avi" else Fraction(1, TICKS)
+        self._codec.time_base, self._period = self._tick, round(1 / (exact * self._tick))
 
-    def _finish(self, path: Path) -> None:
-        if self._stream is None:
-            raise InputError(f"cannot write {path}: there are no frames")
-        self._container.mux(self._stream.encode(None))
-        self._container.close()
+    @property
+    def is_empty(self) -> bool:
+        return self._last < 0
+
+    @property
+    def end(self) -> float:
+        """In seconds, of the last frame so far."""
+        return float((self._last + self._period) * self._tick)
+
+    def add(self, pixels: Array, time: float, stored_as: str = "yuv420p") -> None:
+        """BGR or BGRA. The first frame decides the size and the pixel format."""
+        height, width = pixels.shape[:2]
+        if height % 2 or width % 2:  # colour is stored for pairs of pixels
+            pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
+        codec = self._codec
+        if self.is_empty:
+            codec.height, codec.width, codec.pix_fmt = *pixels.shape[:2], stored_as
+        kind = "bgra" if pixels.shape[2] == 4 else "bgr24"
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), kind)
+        exactly = Interpolation.BILINEAR | Interpolation.ACCURATE_RND  # or white turns greenish
+        frame = self._converter.reformat(
+            frame, codec.width, codec.height, codec.pix_fmt, interpolation=exactly, threads=1
+        )
+        frame.time_base = self._tick
+        frame.pts = self._last = max(round(time / self._tick), self._last + 1)
+        self._encode(frame)
+
+    def finish(self) -> None:
+        self._encode(None)
+
+    def _encode(self, frame: Any) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._period  # or the last frame would have no length
+            self._container.mux(packet)
 
 
 @contextmanager
-def writing_video(path: Path, rate: float, *, fast: bool = False) -> Iterator[VideoWriter]:
-    """H.264 that appears at `path` once it is whole. `fast` halves the work, but is larger."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"cannot write {path}: a video's name must end in {', '.join(SUFFIXES)}")
+def writing_container(path: Path) -> Iterator[Any]:
+    """It appears at `path` once it is whole, and is marked as ours."""
     with replacing(path) as partial:
         partial.touch()  # fails now, not after the work, where the folder cannot be written to
         # With its index at the start, a browser plays the file before it has all of it.
-        container = av.open(str(partial), "w", container_options={"movflags": "+faststart"})
-        writer = VideoWriter(container, rate, "ultrafast" if fast else "veryfast")
+        options = {"movflags": "+faststart"} if path.suffix.lower() in (".mp4", ".mov") else {}
+        container = av.open(str(partial), "w", container_options=options)
+        container.metadata["comment"] = SOFTWARE
         try:
-            yield writer
-            writer._finish(path)
+            yield container
+            container.close()
         except av.FFmpegError as error:
             if isinstance(error, OSError | MemoryError):
                 raise
             raise InputError(f"cannot write {path}: {error.strerror}") from None
         finally:
-            with suppress(av.FFmpegError):
+            with suppress(av.FFmpegError):  # after a failure, which is the one to report
                 container.close()
+
+
+class VideoWriter:
+    """Call it with each BGR frame, and with its time in seconds if the rate varies."""
+
+    def __init__(self, track: Track, rate: float) -> None:
+        self._track, self._rate, self._count = track, rate, 0
+        self._origin: float | None = None
+
+    def __call__(self, image: Image, time: float | None = None) -> None:
+        time = self._count / self._rate if time is None else time
+        self._origin = time if self._origin is None else self._origin
+        self._track.add(image, time - self._origin)
+        self._count += 1
+
+
+@contextmanager
+def writing_video(
+    path: Path, rate: float, *, fast: bool = False, pixel_aspect: Fraction = Fraction(1)
+) -> Iterator[VideoWriter]:
+    """H.264 that appears at `path` once it is whole. `fast` halves the work, but is larger."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"cannot write {path}: a video's name must end in {', '.join(SUFFIXES)}")
+    options = {"preset": "ultrafast" if fast else "veryfast", "crf": "23", "bf": "0"}
+    with writing_container(path) as container:
+        track = Track(container, "libx264", options, rate, pixel_aspect)
+        yield VideoWriter(track, rate)
+        if track.is_empty:
+            raise InputError(f"cannot write {path}: there are no frames")
+        track.finish()

@@ -3,22 +3,21 @@ import re
 import cv2
 import numpy as np
 import pytest
+import torch
 
 from tracking_models.catalogue import WEIGHTS
+from tracking_models.converters.graph import Graph, is_our_network
 from tracking_models.session import Session
+from tracking_training import holdout, loop, scores
+from tracking_training.__main__ import train
+from tracking_training.augment import laplace_motion
 from tracking_training.datasets.discovery import find_tracks
 from tracking_training.datasets.tracks import Sighting, Track
 from tracking_training.evaluation import clips
+from tracking_training.export import restore
+from tracking_training.recipes import RECIPES
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
-
-torch = pytest.importorskip("torch", reason="training needs PyTorch")
-
-from tracking_training import holdout, loop, scores  # noqa: E402
-from tracking_training.__main__ import train  # noqa: E402
-from tracking_training.augment import laplace_motion  # noqa: E402
-from tracking_training.export import restore  # noqa: E402
-from tracking_training.recipes import RECIPES  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -58,6 +57,7 @@ def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, n
     shipped = WEIGHTS / f"{RECIPES[network].weights}.onnx"
     assert Session(output).inputs == Session(shipped).inputs
     assert output.read_bytes() != shipped.read_bytes()
+    assert is_our_network(output)
     assert not list(people.glob("*.checkpoint"))
     assert re.search(r"held-out \w+: \d+\.\d+ before, \d+\.\d+ after", capsys.readouterr().out)
 
@@ -126,3 +126,9 @@ def test_resuming_gives_the_same_weights(tmp_path, monkeypatch):
     with pytest.raises(StopIteration):
         run("interrupted", 8)
     assert torch.equal(run("interrupted", 7), run("whole", 12))
+
+
+def test_another_programs_network_is_not_replaced(sequence, tmp_path):
+    (tmp_path / "theirs.onnx").write_bytes(Graph("theirs").serialised())
+    with pytest.raises(InputError, match="not an earlier result"):
+        train([str(sequence), "--output", str(tmp_path / "theirs.onnx")])

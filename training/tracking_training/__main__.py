@@ -10,12 +10,14 @@ import cv2
 import torch
 
 from tracking_models.catalogue import WEIGHTS
+from tracking_models.converters.graph import is_our_network
 from tracking_training.export import restore
 from tracking_training.fine_tuning import BeforeAndAfter, schedule_for
 from tracking_training.loop import fit
 from tracking_training.recipes import RECIPES, Recipe
 from tracking_util.commands import at_least, exit_status
 from tracking_util.errors import InputError
+from tracking_util.results import add_overwrite_option, check_outputs
 
 AFRESH = ("imagenet", "scratch")
 
@@ -24,6 +26,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser("./run train", description=__doc__)
     parser.add_argument("data", type=Path, nargs="+", help="folders of labelled videos and stills")
     parser.add_argument("--output", type=Path, required=True, metavar="FILE.onnx")
+    add_overwrite_option(parser)
     parser.add_argument("--network", choices=list(RECIPES), default="compact")
     parser.add_argument("--start", default="shipped", metavar="shipped|imagenet|scratch|FILE.onnx")
     parser.add_argument("--steps", type=at_least(1), help="default: by the amount of data")
@@ -42,8 +45,9 @@ def _arguments(words: list[str]) -> argparse.Namespace:
 def _check(args: argparse.Namespace) -> None:
     if args.output.suffix != ".onnx" or args.output.is_dir():
         raise InputError(f"--output must name a file that ends in .onnx, not {args.output}")
-    if args.output.exists():
-        raise InputError(f"{args.output} exists; remove it or choose another name")
+    check_outputs(
+        [args.output], is_our_network, overwrite=args.overwrite, inputs=[Path(args.start)]
+    )
     if not 0 < args.share <= 1:
         raise InputError(f"--share must be above 0 and at most 1, not {args.share:g}")
     if not 0 <= args.holdout <= 0.5:
@@ -61,7 +65,8 @@ def _starting_network(recipe: Recipe, start: str) -> Any:
 
 def _checkpoint(args: argparse.Namespace) -> Path:
     """Named after the options, so that only the same command resumes it."""
-    options = hashlib.sha256(repr({**vars(args), "threads": 0}).encode()).hexdigest()[:8]
+    chosen = {name: value for name, value in vars(args).items() if name != "overwrite"}
+    options = hashlib.sha256(repr({**chosen, "threads": 0}).encode()).hexdigest()[:8]
     args.output.parent.mkdir(parents=True, exist_ok=True)
     return args.output.with_suffix(f".{options}.checkpoint")
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from tracking_models.session import Session
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
+from tracking_util.results import SOFTWARE
 
 
 def export(
@@ -39,6 +40,7 @@ def export(
         )
         model = onnx.load(partial)
         onnx.helper.set_model_props(model, metadata or {})
+        model.producer_name = SOFTWARE
         onnx.save(model, partial)
         expected = network(*example.values())
         found = Session(partial).run({name: value.numpy() for name, value in example.items()})

@@ -1,17 +1,15 @@
 import csv
-import http.server
 import os
 import signal
 import subprocess
 import sys
-import threading
-import time
-from contextlib import suppress
+from fractions import Fraction
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
+import zstandard
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
@@ -104,7 +102,7 @@ def test_bad_input_gets_one_clear_line(track, video, words, message):
 
 def test_csv_never_replaces_a_picture(track, video, sequence):
     before = (picture := sequence / "img" / "1.jpg").read_bytes()
-    assert "is not text" in track(video, *BOX, "--output", picture)[0].stderr
+    assert "not an earlier result" in track(video, *BOX, "--output", picture)[0].stderr
     assert picture.read_bytes() == before
 
 
@@ -141,10 +139,11 @@ def test_only_csv_reaches_standard_output(track, video, monkeypatch):
 
 
 def test_a_lack_of_memory_is_one_line_and_the_old_output_stays(track, video, monkeypatch):
+    track(video, *BOX, "--end", 1, "--output", output := video.with_name("boxes.csv"))
+    old = output.read_text()
     monkeypatch.setattr(Pipeline, "update", lambda *_, **__: np.empty(2**55, "u1"))
-    (output := video.with_name("boxes.csv")).write_text("old")
     done, _ = track(video, *BOX, "--output", output)
-    assert (done.returncode, output.read_text()) == (1, "old")
+    assert (done.returncode, output.read_text()) == (1, old)
     assert done.stderr.startswith("error: there is not enough memory")
 
 
@@ -171,6 +170,25 @@ def test_people_are_numbered_and_chosen_by_number(track, trio, tmp_path):
     assert "choose 1, 2, 3" in track(trio, "--person", 4)[0].stderr
 
 
+@pytest.mark.parametrize(
+    ("option", "name"),
+    [("--output", "a.csv"), ("--mot", "a.txt"), ("--video", "a.mkv"), ("--people", "a.jpg")],
+)
+def test_only_an_earlier_result_is_replaced_unasked(track, trio, tmp_path, option, name):
+    (path := tmp_path / name).write_text("frame,x,y,w,h,visibility\n")
+    words = trio, "--end", 1, option, path
+    assert "add --overwrite" in track(*words)[0].stderr
+    assert path.read_text() == "frame,x,y,w,h,visibility\n"
+    assert track(*words, "--overwrite")[0].returncode == track(*words)[0].returncode == 0
+
+
+def test_the_annotated_copy_keeps_the_pixel_aspect(track, stage, tmp_path):
+    with writing_video(tmp_path / "dvd.mp4", 30, pixel_aspect=Fraction(32, 27)) as write:
+        write(stage(100))
+    track(tmp_path / "dvd.mp4", *BOX, "--video", tmp_path / "copy.mp4")
+    assert VideoReader(tmp_path / "copy.mp4").pixel_aspect == Fraction(32, 27)
+
+
 def test_everyones_tracks_in_mot_format_count_from_one(track, trio, tmp_path):
     _, rows = track(trio, "--start", 2, "--mot", tmp_path / "tracks.txt")
     tracks = np.loadtxt(tmp_path / "tracks.txt", delimiter=",")
@@ -179,35 +197,10 @@ def test_everyones_tracks_in_mot_format_count_from_one(track, trio, tmp_path):
     assert (tracks[:, 7:] == -1).all()
 
 
-@pytest.fixture
-def camera(stage):
-    """An MJPEG camera on loopback. After `frames` pictures it falls silent."""
-    state, ended = SimpleNamespace(frames=10**6), threading.Event()
-    jpeg = cv2.imencode(".jpg", stage(100))[1].tobytes()
-    part = b"--next\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.wfile.write(b"HTTP/1.0 200 OK\r\n")
-            self.wfile.write(b"Content-Type: multipart/x-mixed-replace; boundary=next\r\n\r\n")
-            with suppress(OSError):
-                for _ in range(state.frames):
-                    self.wfile.write(part + jpeg + b"\r\n")
-                    time.sleep(0.02)
-                ended.wait()
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-        state.url = f"http://me:secret@127.0.0.1:{server.server_port}/video?key=secret"
-        yield state
-        ended.set()
-        server.shutdown()
-
-
-def test_a_stream_that_falls_silent_keeps_its_rows(track, camera, tmp_path, monkeypatch):
+def test_a_stream_that_falls_silent_keeps_its_rows(track, mjpeg_camera, tmp_path, monkeypatch):
     monkeypatch.setattr(videos, "PATIENCE", 2.0)
-    camera.frames = 30
-    done, _ = track(camera.url, *BOX, "--output", tmp_path / "boxes.csv")
+    mjpeg_camera.frames = 30
+    done, _ = track(mjpeg_camera.url, *BOX, "--output", tmp_path / "boxes.csv")
     assert done.returncode == 1
     assert "nothing came for 2 s" in done.stderr
     assert "secret" not in done.stderr
@@ -227,8 +220,8 @@ def interrupted(source, folder, number):
     return process.returncode
 
 
-def test_ctrl_c_finishes_a_live_run(camera, tmp_path):
-    assert interrupted(camera.url, tmp_path / "out", signal.SIGINT) == 0
+def test_ctrl_c_finishes_a_live_run(mjpeg_camera, tmp_path):
+    assert interrupted(mjpeg_camera.url, tmp_path / "out", signal.SIGINT) == 0
     assert len(list(VideoReader(tmp_path / "out" / "out.mp4").frames())) >= 4
 
 
@@ -323,3 +316,21 @@ def test_a_bag_that_was_cut_off_is_read_up_to_there(track, tmp_path, stage, rend
     done, rows = track(path, "--box", "200,120,70,70")
     assert 3 <= len(rows) < 12
     assert "was cut off" in done.stderr
+
+
+@pytest.mark.parametrize("storage", [rosbag2.StoragePlugin.MCAP, rosbag2.StoragePlugin.SQLITE3])
+def test_a_split_bag_without_metadata_is_read_whole(track, tmp_path, stage, render, storage):
+    one = write_bag(tmp_path / "one", stage(200), render(), storage_plugin=storage)
+    (part,) = one.glob("one.*")
+    (bag := tmp_path / "run").mkdir()
+    packed = zstandard.compress(part.read_bytes())
+    for name, data in {"0": packed, "1": packed, "2": packed[:99]}.items():
+        (bag / f"run_{name}{part.suffix}.zstd").write_bytes(data)
+    part.rename(bag / f"run_2{part.suffix}")  # the power went while it was being compressed
+    done, rows = track(bag, "--box", "200,120,70,70", "--short-term")
+    assert len(rows) == 36
+    assert "run" not in done.stderr
+    (bag / f"run_1{part.suffix}.zstd").write_bytes(packed[:99])
+    assert f"without run_1{part.suffix}" in track(bag, *BOX, "--short-term")[0].stderr
+    (bag / f"run_1{part.suffix}.zstd").unlink()
+    assert "without the part after 0" in track(bag, *BOX, "--short-term")[0].stderr

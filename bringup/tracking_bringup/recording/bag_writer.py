@@ -1,22 +1,17 @@
 """Writing a ROS 2 bag that stays readable if the power goes."""
 
 import os
-import struct
 from collections import Counter
 from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 
 import yaml
-from mcap.exceptions import McapError
-from mcap.records import Metadata
-from mcap.stream_reader import StreamReader
 from mcap.writer import Writer
 
 from tracking_bringup.recording.schemas import definition_of, type_name
 from tracking_bringup.recording.topics import Role, Topic
 from tracking_util.files import replacing
-from turtlebot_tracking.io.bag_readers import LARGEST_RECORD, PARAMETERS
+from turtlebot_tracking.io.bag_readers import PARAMETERS, saved_parameters
 
 FILES = MCAP, METADATA, PARAMETER_FILE, PROFILE = (
     "recording.mcap",
@@ -42,15 +37,9 @@ def _offered_qos(topic: Topic) -> str:
 
 
 def is_our_recording(path: Path) -> bool:
-    """Whether a file belongs to a bag that `BagWriter` wrote, whose second record says so."""
-    try:
-        with path.with_name(MCAP).open("rb") as file:
-            first = list(islice(StreamReader(file, record_size_limit=LARGEST_RECORD).records, 2))
-    except (OSError, McapError, ValueError, struct.error):
-        return False
-    return path.name in FILES and any(
-        isinstance(record, Metadata) and record.name == PARAMETERS for record in first
-    )
+    """Whether a file belongs to a bag that `BagWriter` wrote."""
+    mcap = path.with_name(MCAP)
+    return path.name in FILES and mcap.is_file() and saved_parameters(mcap) is not None
 
 
 class BagWriter:

@@ -21,7 +21,7 @@ from tracking_bringup.recording.schemas import type_name
 from tracking_bringup.recording.topics import Role, Topic, topics_for
 from tracking_util.commands import exit_status
 from tracking_util.errors import InputError
-from tracking_util.files import replacing
+from tracking_util.results import ResultFolder, add_overwrite_option, beside_report
 from tracking_util.video import writing_video
 from turtlebot_tracking.io.bag_readers import BagReader, open_bag
 
@@ -46,6 +46,7 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./run replay", description=__doc__)
     parser.add_argument("bag", type=Path, help="a recording's folder, or its .mcap file")
     parser.add_argument("--output", type=Path, default=Path("output/replay"), metavar="DIR")
+    add_overwrite_option(parser)
     parser.add_argument("--params", default="", metavar="FILE", help="overrides the recorded ones")
     parser.add_argument(
         "--set",
@@ -112,12 +113,9 @@ def _write_results(replay: Replay, warning: str, output: Path) -> dict[str, Any]
         "differences": comparison.differences(),
         "notes": notes,
     }
-    with replacing(output / TABLE) as partial:
-        comparison.write_table(partial)
-    with replacing(output / PLOT) as partial:
-        comparison.plot(partial)
-    with replacing(output / REPORT) as partial:
-        partial.write_text(json.dumps(report, indent=2) + "\n")
+    comparison.write_table(output / TABLE)
+    comparison.plot(output / PLOT)
+    (output / REPORT).write_text(json.dumps(report, indent=2) + "\n")
     return report
 
 
@@ -141,11 +139,16 @@ def _replay(args: argparse.Namespace) -> None:
         raise InputError(f"{args.bag} is a ROS 1 bag; convert it with rosbags-convert first")
     values = _values(args, bag)
     played = _played(args, bag, values)
+    is_ours = beside_report(REPORT, "duration_s", "differences", "notes")
+    results = ResultFolder(args.output, OUTPUTS, args.overwrite, is_ours)
+    results.check()
     isolate()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     replay = Replay(bag, played, values, follow=args.follow)
-    _run(replay, bag, played, args.output / VIDEO)
-    _summarise(_write_results(replay, bag.warning, args.output))
+    with results.writing() as folder:
+        _run(replay, bag, played, folder / VIDEO)
+        report = _write_results(replay, bag.warning, folder)
+    _summarise(report)
     print(f"wrote {', '.join(OUTPUTS)} in {args.output}")
 
 

@@ -5,7 +5,6 @@ import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,11 +20,11 @@ from tracking_bringup.container import COMPONENTS
 from tracking_bringup.recording.bag_writer import PARAMETER_FILE, PROFILE, BagWriter
 from tracking_bringup.recording.spooler import GB, Spooler, check_free_space
 from tracking_bringup.recording.topics import Role, Topic, topics_for
+from tracking_bringup.settings import RecorderSettings
 from tracking_util.diagnostics import Report
 from tracking_util.errors import InputError
 from tracking_util.large import listen_to_large
 from tracking_util.lifecycle import ManagedNode, silent
-from tracking_util.settings import setting
 from tracking_util.spinning import run
 from turtlebot_tracking.io.bag_readers import parameters_in
 
@@ -36,21 +35,6 @@ QOS = {
     Role.EVENT: QoSProfile(depth=QUEUE),
     Role.LATCHED: QoSProfile(depth=QUEUE, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 }
-
-
-@dataclass(frozen=True)
-class RecordSettings:
-    folder: str = setting("output/recordings", "Each recording gets a new folder in this one")
-    name: str = setting("", "The name of that new folder; empty for the date and time")
-    max_size: float = setting(10.0, "Size at which a recording ends", "GB", (0.005, 10_000))
-    min_free: float = setting(1.0, "Free disk space at which it ends", "GB", (0, 10_000))
-    parameters: str = setting("", "The other nodes' parameters as YAML; the launch sets it")
-    profile: str = setting("", "The profile's file, to copy; the launch sets it")
-
-
-@dataclass(frozen=True)
-class RecorderSettings:
-    record: RecordSettings = field(default_factory=RecordSettings)
 
 
 def recorder_parameters(values: Values, profile: Path | None) -> dict[str, str]:

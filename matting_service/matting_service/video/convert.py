@@ -1,21 +1,24 @@
-"""From a video file to one with its people cut out."""
+"""From a video to one with its people cut out."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from matting_service import refinement
 from matting_service.options import Options
 from matting_service.photos import check_size
 from matting_service.pipeline import Matter
+from matting_service.video.clip import Clip
 from matting_service.video.encoding import encoding
 from matting_service.video.subjects import Chosen, Everyone
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from tracking_util.video import VideoReader
+from tracking_util.errors import InputError
 
 Renderer = Callable[[Image, Array], Array]
 
@@ -35,34 +38,47 @@ def alphas(
         yield time, image, alpha
 
 
+def first_with_people(clip: Clip, matter: Matter, box: Box | None) -> tuple[int, Image]:
+    """The frame to which --person and --box refer, and its number."""
+    chosen = Chosen(matter, Options("quick", "largest"), box)
+    for time, image in clip.frames():
+        check_size(*image.shape[1::-1])
+        if box or chosen.update(image, time):
+            return clip.number, image
+    raise InputError(f"found no person in any frame of {clip.reader.name}")
+
+
 def matte_video(
-    source: Path, output: Path, matter: Matter, options: Options, box: Box | None, render: Renderer
+    clip: Clip, output: Path, matter: Matter, options: Options, box: Box | None, render: Renderer
 ) -> list[str]:
     """Returns what the user should know about the result."""
-    reader, count, empty, damaged = VideoReader(source), 0, 0, 0
-
-    def whole_frames() -> Iterator[tuple[float, Image]]:
-        nonlocal damaged
-        for frame in tqdm(reader.frames(), total=reader.length or None, unit="frame", leave=False):
-            damaged += frame.image is None
-            if frame.image is not None:
-                yield frame.time, frame.image
-
+    reader, count, empty, failure = clip.reader, 0, 0, None
+    if reader.is_live:
+        print(f"cutting out {reader.name}; press Ctrl-C to finish", file=sys.stderr)
+    frames = clip.frames()
+    results = alphas(chain([next(frames)], frames), matter, options, box)
     # One frame is drawn and compressed while the mask of the next is found.
-    with encoding(output, reader.rate, source) as write, ThreadPoolExecutor(1) as worker:
+    with (
+        closing(frames),
+        encoding(output, reader.rate, clip.sound, reader.pixel_aspect) as write,
+        ThreadPoolExecutor(1) as worker,
+    ):
 
         def finish(time: float, image: Image, alpha: Array) -> None:
             write(render(image, alpha), time)
 
         writing: Future[None] = worker.submit(lambda: None)
-        for time, image, alpha in alphas(whole_frames(), matter, options, box):
-            writing.result()
-            writing = worker.submit(finish, time, image, alpha)
-            count, empty = count + 1, empty + (not alpha.any())
+        try:
+            for time, image, alpha in results:
+                writing.result()
+                writing = worker.submit(finish, time, image, alpha)
+                count, empty = count + 1, empty + (not alpha.any())
+        except (KeyboardInterrupt, InputError) as ending:
+            if not (reader.is_live and count):  # what was live cannot be cut out again
+                raise
+            failure = ending if isinstance(ending, InputError) else None
         writing.result()
-    notes = {
-        f"the subject is hidden or absent in {empty} of {count} frames, which are empty": empty,
-        f"{damaged} damaged frames were left out": damaged,
-        f"the file was cut off, and its last {reader.missing:.1f} s are missing": reader.missing,
-    }
-    return [note for note, applies in notes.items() if applies]
+    if failure:
+        raise InputError(f"{failure}; the {count} frames until then are in {output}")
+    hidden = f"the subject is hidden or absent in {empty} of {count} frames, which are empty"
+    return [hidden] * bool(empty) + clip.notes

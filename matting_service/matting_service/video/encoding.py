@@ -1,5 +1,6 @@
 """Writing a video with alpha or without, and with the sound of its source."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
@@ -8,13 +9,9 @@ from typing import Any, NamedTuple
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, VideoReformatter
 
-from matting_service.saving import SOFTWARE
 from tracking_util.arrays import Array
-from tracking_util.errors import InputError
-from tracking_util.files import replacing
-from tracking_util.video import SMPTE170M, TICKS
+from tracking_util.video import Track, open_container, writing_container
 
 
 class Codecs(NamedTuple):
@@ -42,20 +39,22 @@ CODECS = {
 }
 WITH_ALPHA = tuple(suffix for suffix, codecs in CODECS.items() if codecs.transparent)
 SAMPLE_RATE = 48_000  # of sound that has to be encoded anew
+LEAD_IN = 0.03  # s of copied sound before an excerpt, which its decoder needs
 
 
 class _Sound:
-    """The main sound track of a source, with time counted from its first frame."""
+    """The main sound track of a source, with time counted from `start` s after its first frame."""
 
-    def __init__(self, source: Any, output: Any, codecs: Codecs) -> None:
+    def __init__(self, source: Any, output: Any, codecs: Codecs, start: float) -> None:
         self._output, track = output, source.streams.best("audio")
         video = source.streams.best("video")
-        self._origin = (video.start_time or 0) * video.time_base
+        self._origin = (video.start_time or 0) * video.time_base + Fraction(start)
+        self._earliest, self._written = -LEAD_IN if start else -math.inf, -math.inf
         if track.codec_context.codec.canonical_name in codecs.copied:
             self._stream = output.add_stream_from_template(track)
             self._packets = self._copied(source.demux(track))
         else:
-            layout = "mono" if track.channels == 1 else "stereo"
+            layout = "mono" if track.codec_context.channels == 1 else "stereo"
             self._stream = output.add_stream(codecs.sound, SAMPLE_RATE, layout=layout)
             self._packets = self._encoded(source.demux(track))
 
@@ -64,7 +63,8 @@ class _Sound:
             if packet.pts is not None:
                 packet.pts = packet.dts = packet.pts - round(self._origin / packet.time_base)
                 packet.stream = self._stream
-                yield packet
+                if packet.pts * packet.time_base >= self._earliest:
+                    yield packet
 
     def _encoded(self, packets: Iterator[Any]) -> Iterator[Any]:
         for packet in packets:
@@ -77,84 +77,44 @@ class _Sound:
         yield from self._stream.encode(None)
 
     def write_until(self, time: float) -> None:
-        for packet in self._packets:
-            is_past = packet.pts * packet.time_base > time
+        while self._written <= time and (packet := next(self._packets, None)) is not None:
+            self._written = packet.pts * packet.time_base
             self._output.mux(packet)
-            if is_past:
-                return
 
 
 class Encoder:
     """Call it with each frame, which is grey, BGR or BGRA, and with its time in seconds."""
 
-    def __init__(self, output: Any, codecs: Codecs, rate: float, source: Any) -> None:
-        self._output, self._codecs, self._converter = output, codecs, VideoReformatter()
-        exact = Fraction(rate).limit_denominator(1001)
-        self._stream = output.add_stream(codecs.video, exact, dict(codecs.options))
-        self._sound = _Sound(source, output, codecs) if source.streams.audio else None
-        self._aspect = source.streams.best("video").sample_aspect_ratio
-        self._period, self._last = round(TICKS / rate), -1
-
-    def _set_up(self, pixels: Array) -> None:
-        codec, has_alpha = self._stream.codec_context, pixels.shape[2:] == (4,)
-        codec.height, codec.width = pixels.shape[:2]
-        codec.pix_fmt = self._codecs.transparent if has_alpha else self._codecs.opaque
-        codec.colorspace, codec.color_range = SMPTE170M, ColorRange.MPEG
-        codec.time_base, codec.thread_count = Fraction(1, TICKS), 1
-        if self._aspect:
-            codec.sample_aspect_ratio = self._aspect
+    def __init__(self, track: Track, codecs: Codecs, sound: _Sound | None) -> None:
+        self._track, self._codecs, self._sound = track, codecs, sound
 
     def __call__(self, pixels: Array, time: float) -> None:
-        height, width = pixels.shape[:2]
-        if height % 2 or width % 2:  # colour is stored for pairs of pixels
-            padding = [(0, height % 2), (0, width % 2), (0, 0)]
-            pixels = np.pad(pixels, padding[: pixels.ndim], "edge")
-        if self._last < 0:
-            self._set_up(pixels)
-        if pixels.ndim == 2:
-            pixels = np.dstack([pixels] * 3)
-        frame = av.VideoFrame.from_ndarray(pixels, "bgra" if pixels.shape[2] == 4 else "bgr24")
-        frame = self._converter.reformat(frame, format=self._stream.pix_fmt, threads=1)
-        frame.time_base = Fraction(1, TICKS)
-        frame.pts = self._last = max(round(time * TICKS), self._last + 1)
-        self._write(frame)
+        pixels = np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels
+        transparent = self._codecs.transparent if pixels.shape[2] == 4 else None
+        self._track.add(pixels, time, transparent or self._codecs.opaque)
         if self._sound:
             self._sound.write_until(time)
 
-    def _write(self, frame: Any) -> None:
-        for packet in self._stream.encode(frame):
-            packet.duration = self._period  # or the last frame would have no length
-            self._output.mux(packet)
 
-    def finish(self) -> None:
-        self._write(None)
-        if self._sound:
-            self._sound.write_until(float("inf"))
-        self._output.close()
+class Excerpt(NamedTuple):
+    """The part of a file whose sound is wanted."""
+
+    path: Path
+    start: float = 0.0  # s after its first frame
+    is_to_the_end: bool = True  # or else the sound ends with the last frame that is written
 
 
 @contextmanager
-def encoding(path: Path, rate: float, source: Path) -> Iterator[Encoder]:
+def encoding(
+    path: Path, rate: float, source: Excerpt | None, pixel_aspect: Fraction = Fraction(1)
+) -> Iterator[Encoder]:
     """The video appears at `path` once it is whole."""
-    with replacing(path) as partial, ExitStack() as files:
-        partial.touch()  # fails now, not after the work, where the folder cannot be written to
-        try:
-            original = files.enter_context(
-                av.open(str(source.absolute()), metadata_errors="replace")
-            )
-            output = av.open(str(partial), "w", container_options={"movflags": "+faststart"})
-            files.callback(_close_quietly, output)
-            output.metadata["comment"] = SOFTWARE
-            encoder = Encoder(output, CODECS[path.suffix.lower()], rate, original)
-            yield encoder
-            encoder.finish()
-        except av.FFmpegError as error:
-            if isinstance(error, OSError | MemoryError):
-                raise
-            raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _close_quietly(output: Any) -> None:
-    """After a failure, which is the one to report."""
-    with suppress(av.FFmpegError):
-        output.close()
+    codecs, sound = CODECS[path.suffix.lower()], None
+    with writing_container(path) as output, ExitStack() as files:
+        track = Track(output, codecs.video, codecs.options, rate, pixel_aspect)
+        if source and (original := files.enter_context(open_container(source.path))).streams.audio:
+            sound = _Sound(original, output, codecs, source.start)
+        yield Encoder(track, codecs, sound)
+        track.finish()
+        if sound and source:
+            sound.write_until(math.inf if source.is_to_the_end else track.end)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tracking_models.converters.caffe import read_weights
-from tracking_models.converters.graph import Graph
+from tracking_models.converters.graph import Graph, is_our_network
 from tracking_util.arrays import Array
 from tracking_util.commands import exit_status
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
+from tracking_util.results import add_overwrite_option, check_outputs
 
 SIDE = 227
 
@@ -87,10 +88,11 @@ def _build(release: Release, weights: dict[str, list[Array]]) -> bytes:
     return graph.serialised({"border": release.border})
 
 
-def convert(source: Path, output: Path) -> str:
+def convert(source: Path, output: Path, *, overwrite: bool = False) -> str:
     """Returns whose release it was."""
     if output.suffix != ".onnx":
         raise InputError(f"the output's name must end in .onnx, not {output}")
+    check_outputs([output], is_our_network, overwrite=overwrite, inputs=[source])
     weights = read_weights(source)
     for owner, release in RELEASES.items():
         if set(release.layers) <= set(weights):
@@ -111,8 +113,10 @@ def main() -> None:
     parser = argparse.ArgumentParser("./run convert", description=__doc__)
     parser.add_argument("source", type=Path, metavar="FILE.caffemodel")
     parser.add_argument("output", type=Path, metavar="FILE.onnx")
+    add_overwrite_option(parser)
     args = parser.parse_args()
-    print(f"converted {convert(args.source, args.output)} GOTURN; use --tracker {args.output}")
+    owner = convert(args.source, args.output, overwrite=args.overwrite)
+    print(f"converted {owner} GOTURN; use --tracker {args.output}")
 
 
 if __name__ == "__main__":

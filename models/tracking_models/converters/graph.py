@@ -1,12 +1,27 @@
 """Building an ONNX graph one operation at a time."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
 from tracking_util.arrays import Array
+from tracking_util.results import SOFTWARE
+
+
+def is_our_network(path: Path) -> bool:
+    """Whether `train` or `convert` wrote it."""
+    try:
+        model = onnx.load(path, load_external_data=False)
+    except DecodeError:
+        return False
+    is_converted = model.graph.name == "goturn" and [p.key for p in model.metadata_props] == [
+        "border"
+    ]
+    return is_converted or model.producer_name == SOFTWARE
 
 
 class Graph:

@@ -14,9 +14,11 @@ from tracking_training.evaluation import protocols, summary
 from tracking_training.evaluation.results import read_results, result_files
 from tracking_training.evaluation.sequences import Sequence, find_sequences
 from tracking_util.commands import exit_status
-from tracking_util.files import replacing
+from tracking_util.results import ResultFolder, add_overwrite_option, beside_report
 from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings
 from turtlebot_tracking.tracking.pipeline import Pipeline
+
+SCORES, PLOTS = "scores.json", "plots.png"
 
 
 class Outcome(NamedTuple):
@@ -35,6 +37,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--one-pass", action="store_true", help="leave out VOT's second run, with restarts"
     )
+    add_overwrite_option(parser)
     add_tracker_options(parser)
     return parser.parse_args(words)
 
@@ -76,17 +79,16 @@ def _print_table(rows: list[dict[str, Any]]) -> None:
 def evaluate(words: list[str]) -> None:
     args = _arguments(words)
     sequences = find_sequences(args.data)
-    args.output.mkdir(parents=True, exist_ok=True)
-    outcomes = list(_outcomes(args, sequences))
-    rows = [{"name": outcome.name, **_figures([outcome])} for outcome in outcomes]
-    overall, groups = _figures(outcomes), _group_rows(outcomes)
-    _print_table([*rows, *groups, {"name": "all", **overall}])
-    with replacing(args.output / "scores.json") as partial:
+    is_ours = beside_report(SCORES, "groups", "sequences")
+    with ResultFolder(args.output, (PLOTS, SCORES), args.overwrite, is_ours).writing() as folder:
+        outcomes = list(_outcomes(args, sequences))
+        rows = [{"name": outcome.name, **_figures([outcome])} for outcome in outcomes]
+        overall, groups = _figures(outcomes), _group_rows(outcomes)
         scores = {**overall, "groups": groups, "sequences": rows}
-        partial.write_text(json.dumps(scores, indent=2) + "\n")
-    with replacing(args.output / "plots.png") as partial:
-        summary.plot(summary.mean_curves([outcome.curves for outcome in outcomes]), partial)
-    print(f"wrote scores.json and plots.png in {args.output}")
+        (folder / SCORES).write_text(json.dumps(scores, indent=2) + "\n")
+        summary.plot(summary.mean_curves([outcome.curves for outcome in outcomes]), folder / PLOTS)
+    _print_table([*rows, *groups, {"name": "all", **overall}])
+    print(f"wrote {SCORES} and {PLOTS} in {args.output}")
 
 
 def main() -> None:

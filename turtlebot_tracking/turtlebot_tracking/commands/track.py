@@ -9,17 +9,20 @@ from typing import TextIO
 
 import cv2
 
+from tracking_models.pictures import is_picture
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least, exit_status, reserved_stdout
 from tracking_util.errors import InputError
-from tracking_util.video import SUFFIXES
+from tracking_util.pictures import is_our_picture
+from tracking_util.results import add_overwrite_option, check_outputs
+from tracking_util.video import SUFFIXES, is_our_video
 from turtlebot_tracking.commands.track_run import NOBODY, Outputs, run
 from turtlebot_tracking.commands.track_target import Target
 from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings
 from turtlebot_tracking.io import people_picture
 from turtlebot_tracking.io.footage import Footage
-from turtlebot_tracking.io.sources import is_bag, open_footage
-from turtlebot_tracking.io.tables import write_people
+from turtlebot_tracking.io.sources import is_bag, open_source
+from turtlebot_tracking.io.tables import is_our_table, write_people
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.pipeline import Pipeline
 
@@ -39,6 +42,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--output", type=Path, metavar="boxes.csv", help="default: standard output")
     parser.add_argument("--video", type=Path, metavar="out.mp4", help="an annotated copy")
     parser.add_argument("--mot", type=Path, metavar="tracks.txt", help="everyone, in MOT format")
+    add_overwrite_option(parser)
     parser.add_argument("--profile", help="where a bag's camera is: a profile's name, or a file")
     parser.add_argument("--colour-topic", help="in a bag that has several")
     parser.add_argument("--depth-topic", help="in a bag that has several")
@@ -49,39 +53,29 @@ def _arguments(words: list[str]) -> argparse.Namespace:
 
 
 def _open(args: argparse.Namespace) -> Footage:
-    path = Path(args.source)
-    if path.exists() and is_bag(path):
-        from turtlebot_tracking.io.bags import Bag  # slow to import
-
-        return Bag(path, args.colour_topic, args.depth_topic, args.profile)
-    if args.profile or args.colour_topic or args.depth_topic:
-        raise InputError("--profile, --colour-topic and --depth-topic are only for a bag")
-    return open_footage(args.source)
+    return open_source(args.source, args.colour_topic, args.depth_topic, args.profile)
 
 
-def _check_table(option: str, path: Path) -> None:
-    """A slip of the hand must not put CSV in the place of a video, a picture or a model."""
-    kind = (mimetypes.guess_type(path.name)[0] or "").partition("/")[0]
-    if kind == "video" or path.suffix.lower() in SUFFIXES:
-        raise InputError(f"{option} writes CSV, but {path} is a video's name; use --video")
-    if path.is_file() and path.suffix.lower() != ".csv":
-        with path.open("rb") as file:
-            if b"\0" in file.read(4096):
-                raise InputError(f"{option} writes CSV, but {path} exists and is not text")
+def _is_earlier_result(path: Path) -> bool:
+    if path.suffix.lower() in SUFFIXES:
+        return is_our_video(path)
+    return is_our_table(path) or is_our_picture(path)
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
-    source = Path(args.source).resolve()
-    inputs = (args.tracker, args.detector, args.embedder, args.profile)
-    taken = [source, *(Path(name).resolve() for name in inputs if name)]
-    for output in filter(None, (args.output, args.video, args.mot, args.people)):
-        labels_or_frame = output.is_file() and output.suffix.lower() not in (".csv", *SUFFIXES)
-        if output.resolve() in taken or (labels_or_frame and source in output.resolve().parents):
-            raise InputError(f"{output} is an input or another output; choose another name")
-        taken.append(output.resolve())
     for option, table in {"--output": args.output, "--mot": args.mot}.items():
-        if table:
-            _check_table(option, table)
+        kind = (table and mimetypes.guess_type(table.name)[0]) or ""
+        if table and (kind.startswith("video/") or table.suffix.lower() in SUFFIXES):
+            raise InputError(f"{option} writes CSV, but {table} is a video's name; use --video")
+    outputs = list(filter(None, (args.output, args.video, args.mot, args.people)))
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("two outputs have the same name; choose another")
+    named = (args.source, args.tracker, args.detector, args.embedder, args.profile)
+    inputs = [Path(name) for name in named if name and "://" not in name]
+    if (folder := Path(args.source).resolve()).is_dir():
+        inside = (path for path in outputs if folder in path.resolve().parents)
+        inputs += [path for path in inside if is_picture(path) or is_bag(path)]
+    check_outputs(outputs, _is_earlier_result, overwrite=args.overwrite, inputs=inputs)
 
 
 def _check(args: argparse.Namespace) -> None:

@@ -40,7 +40,8 @@ class _Writers:
             return stack.enter_context(stack.enter_context(replacing(path)).open("w"))
 
         table, video, mot = outputs
-        self._video = stack.enter_context(writing_video(video, footage.rate)) if video else None
+        copy = video and writing_video(video, footage.rate, pixel_aspect=footage.pixel_aspect)
+        self._video = stack.enter_context(copy) if copy else None
         self._mot = MotTable(opened(mot)) if mot else None
         table = opened(table) if isinstance(table, Path) else table
         self._table = TargetTable(table, ranged=footage.has_depth)
@@ -83,7 +84,7 @@ def _of_one_size(frames: Iterator[Frame | Unreadable]) -> Iterator[Frame | Unrea
         yield frame
 
 
-def _selected(
+def selected(
     footage: Footage, start: int, wanted: int | None, box: Box | None
 ) -> Iterator[Frame | Unreadable]:
     """What is wrong with the first frame is said before anything is written."""
@@ -112,7 +113,7 @@ def _track(
 
 def run(footage: Footage, start: int, end: int | None, target: Target, outputs: Outputs) -> None:
     wanted = None if end is None else end - start + 1
-    frames = _selected(footage, start, wanted, target.box)
+    frames = selected(footage, start, wanted, target.box)
     total = min(filter(None, (wanted, max(footage.length - start, 0))), default=0)
     failure = None
     if footage.is_live:

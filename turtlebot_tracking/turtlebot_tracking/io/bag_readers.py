@@ -5,10 +5,13 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import yaml
+import zstandard
 from mcap import records
 from mcap.reader import SeekingReader
 from mcap.stream_reader import StreamReader
@@ -16,6 +19,7 @@ from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
 from tracking_util.errors import InputError
+from turtlebot_tracking.io.sources import BAG_PARTS
 
 PARAMETERS = "turtlebot_follower"  # the MCAP metadata in which our recorder keeps them
 LARGEST_RECORD = 2**29  # bytes; a damaged file may claim any size
@@ -96,15 +100,14 @@ class _IndexedBag(BagReader):
 
 
 class _StreamedBag(BagReader):
-    """MCAP files in the order in which they were written, which needs no index at their end."""
+    """An MCAP file in the order in which it was written, which needs no index at its end."""
 
-    def __init__(self, path: Path, files: list[Path]) -> None:
-        self.path, self._files = path, files
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self._types = get_typestore(Stores.ROS2_JAZZY)
         self._kinds: dict[str, str] = {}
         counts, times = Counter[str](), list[int]()
-        for file in files:
-            self._survey(file, counts, times)
+        self._survey(path, counts, times)
         self.topics = {name: TopicInfo(self._kinds[name], n) for name, n in counts.items() if n}
         self.duration = (max(times, default=0) - min(times, default=0)) * 1e-9
 
@@ -141,13 +144,13 @@ class _StreamedBag(BagReader):
                 self._note_damage()
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        return (m for file in self._files for m in self._read(file) if m.topic in topics)
+        return (message for message in self._read(self.path) if message.topic in topics)
 
     def _deserialize(self, data: bytes, kind: str) -> Any:
         return self._types.deserialize_cdr(data, kind)
 
 
-def _saved_parameters(file: Path) -> str | None:
+def saved_parameters(file: Path) -> str | None:
     """Our recorder writes them straight after the header."""
     with file.open("rb") as stream, suppress(Exception):
         found = StreamReader(stream, emit_chunks=True, record_size_limit=LARGEST_RECORD).records
@@ -157,24 +160,86 @@ def _saved_parameters(file: Path) -> str | None:
     return None
 
 
-def _mcap_files(path: Path) -> list[Path]:
-    """In counting order, as `ros2 bag record` numbers the parts of a long bag."""
-    files = list(path.glob("[!.]*.mcap")) if path.is_dir() else [path]
-    files = [file for file in files if file.suffix.lower() == ".mcap"]
-    return sorted(files, key=lambda file: [int(n) for n in re.findall(r"\d+", file.stem)])
+class _BagInParts(BagReader):
+    """The files of a bag whose metadata is missing or wrong, as after a power cut."""
+
+    def __init__(self, path: Path, files: list[Path]) -> None:
+        self.path, self.topics, self._parts = path, {}, list[BagReader]()
+        self._scratch = TemporaryDirectory()  # removed with this object
+        lost = _missing_parts(path, files)
+        for file in files:
+            try:
+                self._parts.append(_open_file(self._unpacked(file)))
+            except InputError:
+                lost.append(file.name)
+        if lost:
+            self.warning = f"{path} is read without {', '.join(lost)}: missing or damaged"
+        self.duration = sum(part.duration for part in self._parts)
+        for part in self._parts:
+            for name, (kind, count) in part.topics.items():
+                before = self.topics[name].messages if name in self.topics else 0
+                self.topics[name] = TopicInfo(kind, before + count)
+
+    def _unpacked(self, file: Path) -> Path:
+        if file.suffix != ".zstd":
+            return file
+        plain, unpacker = Path(self._scratch.name, file.stem), zstandard.ZstdDecompressor()
+        with file.open("rb") as source, plain.open("wb") as copy, suppress(zstandard.ZstdError):
+            unpacker.copy_stream(source, copy)  # the part's own reader notices if it ends early
+        return plain
+
+    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+        for part in self._parts:
+            yield from part.messages(topics)
+            if part.warning and not self.warning:
+                self.warning = f"{self.path}: {part.path.name} was cut off or is damaged"
+
+    def _deserialize(self, data: bytes, kind: str) -> Any:
+        part = next(p for p in self._parts if any(t.kind == kind for t in p.topics.values()))
+        return part._deserialize(data, kind)
+
+
+def _parts_of(path: Path) -> list[Path]:
+    """In counting order. A part that was being compressed is there twice, and is taken plain."""
+    files = [file for file in path.glob("[!.]*") if file.name.endswith(BAG_PARTS)]
+    files = [file for file in files if file.with_suffix("") not in files]
+    return sorted(files, key=lambda file: [int(n) for n in re.findall(r"\d+", file.name)])
+
+
+def _missing_parts(path: Path, files: list[Path]) -> list[str]:
+    """Those that the metadata lists, or else those that the others' numbers skip."""
+    with suppress(OSError, yaml.YAMLError, KeyError, TypeError):
+        metadata = yaml.safe_load((path / "metadata.yaml").read_bytes())
+        listed = [
+            Path(n).name for n in metadata["rosbag2_bagfile_information"]["relative_file_paths"]
+        ]
+        return [name for name in listed if not (path / name).exists()]
+    numbers = sorted(int(n[1]) for file in files if (n := re.search(r"_(\d+)\.[a-z]", file.name)))
+    return [f"the part after {a}" for a, b in pairwise(numbers) if b > a + 1]
+
+
+def _open_file(path: Path) -> BagReader:
+    try:
+        return _IndexedBag(path)
+    except Exception as error:  # each storage format raises its own
+        if path.suffix.lower() == ".mcap" and (bag := _StreamedBag(path)).topics:
+            return bag
+        raise InputError(f"cannot read the bag {path}: {error}") from None
 
 
 def open_bag(path: Path) -> BagReader:
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    files = _mcap_files(path)
-    if len(files) == 1 and (text := _saved_parameters(files[0])) is not None:
-        bag = _StreamedBag(path, files)
-        bag.parameters = parameters_in(text)
-        return bag
+    files = _parts_of(path) if path.is_dir() else [path]
+    if len(files) == 1 and (text := saved_parameters(files[0])) is not None:
+        ours = _StreamedBag(files[0])
+        ours.parameters = parameters_in(text)
+        return ours
     try:
-        return _IndexedBag(path)
-    except Exception as error:  # each storage format raises its own
-        if not (bag := _StreamedBag(path, files)).topics:
-            raise InputError(f"cannot read the bag {path}: {error}") from None
+        return _open_file(path)
+    except InputError:
+        if not (path.is_dir() or path.suffix == ".zstd"):
+            raise
+        if not (bag := _BagInParts(path, files)).topics:
+            raise
         return bag

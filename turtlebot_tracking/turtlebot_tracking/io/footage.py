@@ -1,19 +1,16 @@
 """Frames from a video, a camera, a stream or a folder of pictures."""
 
-import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_util.commands import explained
 from tracking_util.errors import InputError
 from tracking_util.video import USUAL_RATE, VideoReader
 from turtlebot_tracking.tracking.frames import Frame
-
-SCHEMES = ("http", "https", "rtsp", "rtmp", "tcp", "udp")
 
 
 class Unreadable(NamedTuple):
@@ -26,6 +23,7 @@ class Footage(ABC):
     name: str
     length = 0  # as the source claims; 0 if it does not say
     rate = USUAL_RATE
+    pixel_aspect = Fraction(1)  # known once a frame has been read
     has_depth = False
     is_live = False  # it goes on until the user ends it
     warning = ""  # about the source as a whole; complete once it has been read
@@ -47,30 +45,9 @@ class Video(Footage):
         self.name, self.length, self.rate = reader.name, reader.length, reader.rate
         self.is_live = reader.is_live
 
-    @classmethod
-    def of_camera(cls, device: Path) -> "Video":
-        return cls(VideoReader(str(device), f"the camera {device}", format="v4l2"))
-
-    @classmethod
-    def of_url(cls, url: str) -> "Video":
-        try:
-            parts = urlsplit(url)
-        except ValueError as error:
-            raise InputError(f"the stream's URL is not valid: {error}") from None
-        if parts.scheme not in SCHEMES:
-            raise InputError(f"a stream's URL must start with one of {', '.join(SCHEMES)}")
-        # Messages leave out the user name and the query, where cameras take a password.
-        name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        options = {
-            "analyzeduration": "500000",  # µs; FFmpeg would study the stream for 5 s
-            "rtsp_flags": "prefer_tcp",
-            "tls_verify": "1",
-            "ca_file": ssl.get_default_verify_paths().cafile or "",
-        }
-        return cls(VideoReader(url, name, container_options=options))
-
     def read(self, start: int) -> Iterator[Frame | Unreadable]:
         for _, time, image in self._reader.frames(start):
+            self.pixel_aspect = self._reader.pixel_aspect
             yield (
                 Unreadable(f"{self.name} is damaged there") if image is None else Frame(time, image)
             )

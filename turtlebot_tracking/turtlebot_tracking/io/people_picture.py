@@ -7,6 +7,7 @@ import cv2
 
 from tracking_util.arrays import Image
 from tracking_util.files import replacing
+from tracking_util.pictures import FORMATS, save_picture
 from turtlebot_tracking.tracking.states import TrackedPerson
 
 SUFFIXES = (".jpg", ".jpeg", ".png")
@@ -31,4 +32,4 @@ def numbered(image: Image, people: Iterable[TrackedPerson]) -> Image:
 
 def write_picture(path: Path, image: Image) -> None:
     with replacing(path) as partial:
-        partial.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+        save_picture(image, partial, kind=FORMATS[path.suffix.lower()])

@@ -3,10 +3,13 @@
 import csv
 from typing import TextIO
 
+from tracking_util.results import begins_with
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.states import Estimate, TrackedPerson
 
 COLUMNS = ("frame", "x", "y", "w", "h", "score", "status", "ms")
+_MOT_ROW = r"\d+,\d+,(-?\d+\.\d\d,){4}\d\.\d{3},-1,-1,-1\n"
+is_our_table = begins_with(rf"{','.join(COLUMNS)}(,range)?\n|{_MOT_ROW}")
 
 
 def range_of(frame: Frame, estimate: Estimate) -> float | None:

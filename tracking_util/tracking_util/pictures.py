@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import av
 import cv2
 import PIL.Image
 from PIL.ExifTags import Base
@@ -11,8 +10,8 @@ from PIL.PngImagePlugin import PngInfo
 
 from tracking_util.arrays import Array
 from tracking_util.errors import InputError
+from tracking_util.results import MARKS, SOFTWARE
 
-SOFTWARE = "matting_service"
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
 LONGEST_WEBP = 16383  # pixels
 QUALITY = 92
@@ -42,13 +41,11 @@ def save_picture(
     PIL.Image.fromarray(pixels).save(path, kind, **options)
 
 
-def is_our_output(path: Path) -> bool:
+def is_our_picture(path: Path) -> bool:
     try:
-        if path.suffix.lower() not in FORMATS:
-            with av.open(str(path.absolute()), metadata_errors="replace") as video:
-                return SOFTWARE in video.metadata.values()
         with PIL.Image.open(path, formats=list(FORMATS.values())) as picture:
-            marks = picture.info if picture.format == "PNG" else picture.getexif()
-            return SOFTWARE in marks.values()
-    except (OSError, ValueError, av.FFmpegError, PIL.Image.DecompressionBombError):
+            is_png = picture.format == "PNG"
+            mark = picture.info.get("Software") if is_png else picture.getexif().get(Base.Software)
+            return mark in MARKS
+    except (OSError, ValueError, PIL.Image.DecompressionBombError):
         return False

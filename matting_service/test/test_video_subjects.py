@@ -1,0 +1,54 @@
+import cv2
+import numpy as np
+
+from matting_service.options import Options
+from matting_service.video.convert import alphas
+from matting_service.video.subjects import Chosen
+from tracking_models.detection.fast import FastDetector
+from tracking_util.boxes import Box
+
+
+def followed(matter, made, box=None):
+    frames = ((index / 10, each.image) for index, each in enumerate(made))
+    return [alpha / 255 for *_, alpha in alphas(frames, matter, Options("quick"), box)]
+
+
+def test_one_who_passes_in_front_never_becomes_the_subject(matter, scene):
+    made = [scene(640, 320).add(230, 250).add(x, 315, stranger=True) for x in range(-20, 460, 25)]
+    found = followed(matter, made, Box.of_mask(made[0].masks[0] > 0.5))
+    taken = [alpha[each.masks[1] > 0.5].mean() for alpha, each in zip(found, made, strict=True)]
+    assert max(taken) < 0.15
+    assert found[-1][made[-1].masks[0] > 0.5].mean() > 0.9
+
+
+def test_everyone_includes_one_who_comes_later(matter, scene):
+    made = [scene().add(20, 280) for _ in range(7)]
+    for each in made[3:]:
+        each.add(260, 270, stranger=True)
+    found = followed(matter, made)
+    assert not found[2][:, 280:].any()
+    assert np.square(found[-1] - sum(made[-1].masks)).mean() < 0.012
+
+
+def test_a_still_scene_with_sensor_noise_does_not_flicker(matter, scene):
+    random, made = np.random.default_rng(0), [scene().add(100, 280) for _ in range(6)]
+    for each in made:
+        each.image = cv2.add(each.image, random.normal(0, 4, each.image.shape), dtype=cv2.CV_8U)
+    box = Box.of_mask(made[0].masks[0] > 0.5)
+    apart = [
+        matter.matte(each.image, Options("quick"), boxes=[box]).alpha / 255 for each in made[3:]
+    ]
+    steady = followed(matter, made, box)[3:]
+    assert (
+        np.square(np.diff(steady, axis=0)).mean() < 0.5 * np.square(np.diff(apart, axis=0)).mean()
+    )
+
+
+def test_a_boxed_person_whom_the_quick_detector_misses_is_not_taken_for_a_thing(
+    matter, scene, monkeypatch
+):
+    monkeypatch.setattr(FastDetector, "detect", lambda *_: [])
+    first, other = scene().add(100, 280), scene().add_pole(110, 190)
+    chosen = Chosen(matter, Options("quick"), Box.of_mask(first.masks[0] > 0.5))
+    assert chosen.update(first.image, 0)
+    assert not chosen.update(other.image, 0.1)
