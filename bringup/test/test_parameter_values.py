@@ -9,7 +9,8 @@ from tracking_bringup.node_specs import NODES, NodeSpec
 from tracking_bringup.profiles import node_parameters
 from tracking_util.errors import InputError
 from tracking_util.plugins import Plugin, Seam
-from tracking_util.settings import plugin, setting
+from tracking_util.settings import build, plugin, setting
+from tracking_util.stamps import ClockSettings
 
 
 class Plain:
@@ -107,3 +108,11 @@ def test_the_values_need_no_ros():
         "print(node_parameters('turtlebot4')['guard']['base.max_speed'])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0.3\n"
+
+
+def test_a_retired_name_is_ignored_with_one_warning(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(ClockSettings, "RETIRED", ("drift",), raising=False)
+    (tmp_path / "own.yaml").write_text("/**: {ros__parameters: {clock.drift: 1, margin: 0.1}}")
+    assert node_parameters("", tmp_path / "own.yaml")["guard"] == {"margin": 0.1}
+    assert build(ClockSettings, {}) == build(NODES["guard"].settings, {"clock.drift": 1}).clock
+    assert [record.getMessage().split()[2] for record in caplog.records] == ["clock.drift"]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from tracking_bringup.documents import read_yaml
 from tracking_bringup.node_specs import NODES
 from tracking_util.errors import InputError
-from tracking_util.settings import SettingError, build, unknown
+from tracking_util.settings import SettingError, build, retired_in, unknown
 
 T = TypeVar("T")
 Values = dict[str, dict[str, Any]]  # by node, then by dotted name
@@ -50,6 +50,8 @@ def resolve(layers: Sequence[Layer]) -> Values:
     for node, spec in NODES.items():
         with _blamed(node):
             known[node] = ["use_sim_time", *spec.parameters(given[node])]
+            retired = retired_in(spec.settings, given[node]) if spec.settings else set()
+            given[node] = {n: value for n, value in given[node].items() if n not in retired}
     for layer in layers:
         nodes = list(NODES) if layer.node == ANY_NODE else [layer.node]
         for name in layer.values:

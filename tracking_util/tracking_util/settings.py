@@ -2,8 +2,10 @@
 
 import dataclasses
 import difflib
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from tracking_util.plugins import NoSettings, Plugin, PluginError, Seam
@@ -91,19 +93,39 @@ def _declared(field: dataclasses.Field[Any]) -> Setting | None:
     return None
 
 
+def _names(
+    kind: Any, prefix: str, values: Mapping[str, object]
+) -> Iterator[tuple[str, Setting | None]]:
+    yield from ((prefix + name, None) for name in getattr(kind, "RETIRED", ()))
+    for field in dataclasses.fields(kind):
+        name, item = prefix + field.name, _declared(field)
+        if item is None:
+            yield from _names(field.type, f"{name}.", values)
+            continue
+        yield name, item
+        if item.seam:
+            own = _own_settings(_plugin_class(name, item, values))
+            yield from _names(own, f"{name}.", values)
+
+
 def settings_of(
     kind: Any, prefix: str = "", values: Mapping[str, object] | None = None
 ) -> Iterator[tuple[str, Setting]]:
     """Every setting by dotted name, with those of the plug-ins that `values` choose."""
-    for field in dataclasses.fields(kind):
-        name, item = prefix + field.name, _declared(field)
-        if item is None:
-            yield from settings_of(field.type, f"{name}.", values)
-            continue
-        yield name, item
-        if item.seam:
-            own = _own_settings(_plugin_class(name, item, values or {}))
-            yield from settings_of(own, f"{name}.", values)
+    return ((name, item) for name, item in _names(kind, prefix, values or {}) if item)
+
+
+def retired_in(kind: Any, values: Mapping[str, object]) -> set[str]:
+    """The names in `values` that a dataclass lists as `RETIRED`: old files may still give them."""
+    retired = {name for name, item in _names(kind, "", values) if not item and name in values}
+    for name in sorted(retired):
+        _warn_of(name)
+    return retired
+
+
+@cache
+def _warn_of(name: str) -> None:
+    logging.warning("the parameter %s no longer has any effect; remove it from your file", name)
 
 
 def unknown(name: str, known: list[str]) -> SettingError:
@@ -114,9 +136,9 @@ def unknown(name: str, known: list[str]) -> SettingError:
 
 def build(kind: type[T], values: Mapping[str, object]) -> T:
     """Settings from dotted names, with defaults for those left out."""
-    known = dict(settings_of(kind, values=values))
+    known, retired = dict(settings_of(kind, values=values)), retired_in(kind, values)
     for name in values:
-        if name not in known:
+        if name not in known and name not in retired:
             raise unknown(name, list(known))
     checked = {
         name: item.checked(name, values.get(name, item.default)) for name, item in known.items()
