@@ -33,7 +33,7 @@ class Rig(SimpleNamespace):
         return not any(self.room.commands[-1][1:])
 
     def _try(self, goal):
-        self.room.walking, self.room.target = 0.0, [self.room.x + 2.2, self.room.y]
+        self.room.meet()
         time.sleep(0.5)
         self.user.select()
         self.room.commands.clear()

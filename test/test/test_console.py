@@ -74,9 +74,8 @@ def network(system):
 
 @pytest.fixture
 def page(system, browser, network):
-    system.room.walking, system.room.target = 0.0, [system.room.x + 2.2, system.room.y]
+    system.room.meet()
     system.room.commands.clear()
-    system.room.yaw = 0.0  # the last goal may have ended in a turn, and the tap is in the middle
     with browser.new_context(viewport={"width": 390, "height": 740}, has_touch=True) as context:
         page, own = context.new_page(), (network.link.partition("?")[0], "blob:")
         page.problems = []
@@ -232,7 +231,7 @@ def test_a_tap_on_a_track_that_has_ended_takes_whoever_is_there(system, page):
 def test_the_distance_is_set_before_and_during_a_follow(system, page):
     def settles_at(distance):
         gap = pytest.approx(distance, abs=0.15)
-        until(lambda: system.room.target[0] - system.room.x == gap and system.is_still(), "arrival")
+        until(lambda: system.room.gap == gap and system.is_still(), "arrival")
 
     page.wait_for_selector("#distance:text-is('Follow at 1.2 m')")
     page.click("#farther", click_count=3)
@@ -249,7 +248,7 @@ def test_the_walker_hears_and_feels_that_they_are_lost(system, page):
     system.user.create_subscription(String, "alert", lambda m: alerts.append(m.data), 10)
     tap_and_follow(system, page)
     assert page.evaluate("felt") == []
-    system.room.walking, system.room.target[1] = 0.0, 50.0
+    system.room.walking, system.room.target = 0.0, system.room.ahead(0, 50)
     page.wait_for_selector("#headline:text-is('Looking for the target')")
     photograph(page, "searching")
     assert page.evaluate("felt.length > 0 && notes > 0")
@@ -257,7 +256,6 @@ def test_the_walker_hears_and_feels_that_they_are_lost(system, page):
     page.tap("#stop")
     until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
     assert system.halts_and_stays()
-    system.room.yaw, system.room.target[1] = 0.0, system.room.y
 
 
 def test_a_dragged_box_is_cut_out_across_a_stall(system, page, network):

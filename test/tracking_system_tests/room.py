@@ -20,7 +20,10 @@ class Room:
         self.size, self._picture = size, picture
         self.focal = 525 * size[0] / 640
         self.x = self.y = self.yaw = 0.0
-        self.target, self.walking = [2.2, 0.0], 0.0  # m, and m/s along x
+        self.target, self.walking = [2.2, 0.0], 0.0  # m, and m/s along their course
+        self.stranger: list[float] | None = None  # where somebody in other colours stands
+        self._other_picture = np.ascontiguousarray(picture[:, ::-1, ::-1])
+        self._course, self._random = 0.0, np.random.default_rng(1)
         self.commands: list[tuple[float, float, float]] = []  # when, linear and angular
         self._moved_at = time.monotonic()
         below = np.maximum(np.arange(size[1]) + 0.5 - size[1] / 2, 1e-3)
@@ -38,20 +41,33 @@ class Room:
     def command(self, linear: float, angular: float) -> None:
         self.commands.append((time.monotonic(), linear, angular))
 
+    @property
+    def gap(self) -> float:
+        return math.dist(self.target, (self.x, self.y))
+
+    def ahead(self, metres: float, left: float = 0.0) -> list[float]:
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return [self.x + metres * cos - left * sin, self.y + metres * sin + left * cos]
+
+    def meet(self, metres: float = 2.2) -> None:
+        """The person stands in front of the robot, which is never moved but by its wheels."""
+        self.walking, self._course, self.target = 0.0, self.yaw, self.ahead(metres)
+
     def move(self) -> None:
         now = time.monotonic()
         elapsed, self._moved_at = now - self._moved_at, now
-        self.target[0] += self.walking * elapsed
+        self.target[0] += self.walking * elapsed * math.cos(self._course)
+        self.target[1] += self.walking * elapsed * math.sin(self._course)
         if self.commands and now - self.commands[-1][0] < COMMAND_TIMEOUT:
             _, linear, angular = self.commands[-1]
             self.x += linear * elapsed * math.cos(self.yaw)
             self.y += linear * elapsed * math.sin(self.yaw)
             self.yaw += angular * elapsed
 
-    def box(self) -> tuple[int, int, int, int, float]:
+    def box(self, place: list[float] | None = None) -> tuple[int, int, int, int, float]:
         """The picture's place in the image, not clipped, and its depth."""
-        dx, dy = self.target[0] - self.x, self.target[1] - self.y
-        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        x, y = place or self.target
+        dx, dy, cos, sin = x - self.x, y - self.y, math.cos(self.yaw), math.sin(self.yaw)
         depth = max(dx * cos + dy * sin + CAMERA_BEHIND, 0.3)
         scale = self.focal / depth
         left = self.size[0] / 2 - (dy * cos - dx * sin + WIDE / 2) * scale
@@ -61,11 +77,15 @@ class Room:
     def images(self) -> tuple[Any, Any]:
         """BGR, and depth in millimetres."""
         colour, depth = self._colour.copy(), self._depth.copy()
-        x, y, w, h, metres = self.box()
-        place = slice(max(y, 0), max(y + h, 0)), slice(max(x, 0), max(x + w, 0))
-        shown = cv2.resize(self._picture, (w, h))[max(-y, 0) :, max(-x, 0) :]
-        colour[place] = shown[: depth[place].shape[0], : depth[place].shape[1]]
-        depth[place] = round(1000 * metres)
+        people = [(self.box(), self._picture)]
+        people += [(self.box(self.stranger), self._other_picture)] if self.stranger else []
+        for (x, y, w, h, metres), picture in sorted(people, key=lambda one: -one[0][4]):
+            place = slice(max(y, 0), max(y + h, 0)), slice(max(x, 0), max(x + w, 0))
+            shown = cv2.resize(picture, (w, h))[max(-y, 0) :, max(-x, 0) :]
+            colour[place] = shown[: depth[place].shape[0], : depth[place].shape[1]]
+            depth[place] = round(1000 * metres)
+        # No real sensor sends one image twice, and the guard takes one that does for frozen.
+        depth[::8, ::8] += self._random.integers(0, 2, depth[::8, ::8].shape, np.uint16)
         return colour, depth
 
 

@@ -94,6 +94,7 @@ class StandIn(Node):
         self._send("hazards", Hazards(header=odometry.header, bumper=self.bumped))
 
     def _send_images(self) -> None:
+        self.room.move()  # the images show the moment of their stamp
         habits, (colour, depth) = self._habits, self.room.images()
         if self.blind:
             depth[:] = 0
