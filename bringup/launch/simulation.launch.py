@@ -54,6 +54,7 @@ def _gazebo(context: LaunchContext) -> list[Any]:
 def generate_launch_description() -> LaunchDescription:
     domain = isolate()
     print(f"To reach this simulation from another terminal: export ROS_DOMAIN_ID={domain}")
+    fixed = {"ros1_master": "", "part": "all", "discovery": "localhost"}
     return LaunchDescription(
         [
             DeclareLaunchArgument(
@@ -61,7 +62,7 @@ def generate_launch_description() -> LaunchDescription:
             ),
             DeclareLaunchArgument("gui", default_value="true", choices=list(TRUTH)),
             OpaqueFunction(function=_check_installed),
-            *robot_actions(profile="simulation", use_sim_time=True, ros1_master="", part="all"),
+            *robot_actions(profile="simulation", use_sim_time=True, **fixed),
             OpaqueFunction(function=_gazebo),
         ]
     )

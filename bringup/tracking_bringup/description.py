@@ -16,6 +16,7 @@ from ament_index_python import get_package_share_path, get_packages_with_prefixe
 
 from tracking_bringup.claims import claim_nodes
 from tracking_bringup.container import COMPONENTS
+from tracking_bringup.discovery import discovery
 from tracking_bringup.heartbeats import LAUNCH_VARIABLE
 from tracking_bringup.node_specs import NODES
 from tracking_bringup.parameter_values import Layer, Values, settings_from
@@ -24,6 +25,7 @@ from tracking_bringup.recording.recorder import recorder_parameters
 from tracking_bringup.urdf import robot_description
 from tracking_models.session import DEVICES
 from tracking_util.errors import InputError
+from tracking_util.parameters import KEPT_VARIABLE
 from tracking_util.settings import setting
 from turtlebot_tracking.console.settings import TOKEN_VARIABLE
 from turtlebot_tracking.safety.guard import GuardSettings
@@ -52,6 +54,11 @@ class Arguments:
     part: str = setting(
         "all", "base and vision split the nodes over two machines", choices=tuple(PARTS)
     )
+    discovery: str = setting(
+        "auto",
+        "Who can reach the nodes through ROS 2; auto is this machine, unless more is needed",
+        choices=("auto", "localhost", "subnet"),
+    )
     console: str = setting(
         "local", "Who can open the operator's page", choices=("off", "local", "lan")
     )
@@ -74,6 +81,7 @@ class Description(NamedTuple):
     notices: list[str]
     namespace: str
     nodes: list[str]
+    is_confined: bool  # to this machine
 
     def claim(self) -> None:
         """Call once, in the process that starts them, to refuse a second launch of these nodes."""
@@ -136,7 +144,8 @@ def describe(args: Arguments) -> Description:
         "frame_prefix": prefix,
         "use_sim_time": simulated,
     }
-    common = ["--ros-args", "-r", f"__ns:=/{namespace}", "--params-file", _saved(values, prefix)]
+    saved = _saved(values, prefix)
+    common = ["--ros-args", "-r", f"__ns:=/{namespace}", "--params-file", str(saved)]
     common += profile.remappings()
     processes = _our_processes(names, common, composed=args.composed)
     if args.manager:
@@ -155,16 +164,18 @@ def describe(args: Arguments) -> Description:
             processes.append(process)
         else:
             notices.append(f"{process.package} is not installed, so it is not started")
-    return Description(processes, _environment(share), notices, namespace, names)
+    reach = discovery(args.discovery, _reason_to_open(args, profile), share / "config")
+    environment, notices = _environment(saved) | reach.environment, reach.notices + notices
+    return Description(processes, environment, notices, namespace, names, reach.is_confined)
 
 
-def _saved(values: Values, prefix: str) -> str:
-    """The path of a parameter file that lasts as long as this process."""
+def _saved(values: Values, prefix: str) -> Path:
+    """A parameter file that lasts as long as this process."""
     folder = Path(tempfile.mkdtemp(prefix="tracking-bringup-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     sections = {f"/{prefix}{node}": {"ros__parameters": own} for node, own in values.items() if own}
     (folder / "parameters.yaml").write_text(yaml.safe_dump(sections))
-    return str(folder / "parameters.yaml")
+    return folder / "parameters.yaml"
 
 
 def _our_processes(names: list[str], common: list[str], *, composed: bool) -> list[Process]:
@@ -173,15 +184,19 @@ def _our_processes(names: list[str], common: list[str], *, composed: bool) -> li
     return container + [Process(NODES[n].package, n, common) for n in names if n not in together]
 
 
-def _environment(share: Path) -> dict[str, str]:
-    defaults = {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(share / "config" / "fastdds.xml"),
-        "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, and our matrices are tiny
+def _reason_to_open(args: Arguments, profile: Profile) -> str:
+    """Why the nodes must reach other machines through DDS; empty if they need not."""
+    if args.part in ("base", "vision"):
+        return f"part {args.part} works with another machine"
+    is_bridged = "ros1_bridge" in profile.drivers
+    return "" if is_bridged else "the robot's drivers may be on another machine"
+
+
+def _environment(saved: Path) -> dict[str, str]:
+    return {
+        # Its idle threads spin, and our matrices are tiny.
+        "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
+        KEPT_VARIABLE: str(saved.parent),
+        LAUNCH_VARIABLE: secrets.token_hex(8),
+        TOKEN_VARIABLE: secrets.token_urlsafe(16),
     }
-    # That profile names its own transports, which would undo a user's limit to this machine.
-    confined = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
-    if confined or os.environ.get("ROS_LOCALHOST_ONLY") == "1":
-        defaults["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(share / "config" / "fastdds_loopback.xml")
-    inherited = {name: os.environ.get(name, value) for name, value in defaults.items()}
-    fresh = {LAUNCH_VARIABLE: secrets.token_hex(8), TOKEN_VARIABLE: secrets.token_urlsafe(16)}
-    return inherited | fresh

@@ -1,20 +1,29 @@
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-APART = ("unshare", "--map-root-user", "--net")
+from tracking_system_tests.machines import has_ip, run_apart
+
+pytestmark = [
+    pytest.mark.needs("network namespaces"),
+    pytest.mark.skipif(not has_ip(), reason="iproute2 is not installed"),
+]
+HERE = Path(__file__).parent
 
 
-@pytest.mark.needs("network namespaces")
 def test_a_phone_on_the_lan_and_a_cut_link_to_the_tracker_each_stop_the_robot(tmp_path):
-    if not shutil.which("ip"):
-        pytest.skip("iproute2 is not installed")
     (tmp_path / "split.yaml").write_text("parameters: {camera.compressed: true}")
-    script = Path(__file__).with_name("two_machines.py")
-    command = [*APART, sys.executable, script, tmp_path / "split.yaml"]
-    output = subprocess.check_output(command, text=True, timeout=240)
+    output = run_apart(HERE / "two_machines.py", tmp_path / "split.yaml")
     assert "the phone's goal at 192.0.2.1 ended: Stop was pressed" in output
     assert "moved 0.0 m after the zero" in output
+
+
+def test_by_default_only_this_machine_finds_the_nodes():
+    assert run_apart(HERE / "neighbour.py").splitlines() == [
+        "auto: a terminal hears the nodes",
+        "auto: they listen on 127.0.0.1",
+        "auto: the neighbour hears nothing",
+        "subnet: a terminal hears the nodes",
+        "subnet: they listen on 0.0.0.0",
+        "subnet: the neighbour hears the nodes",
+    ]

@@ -1,6 +1,5 @@
 """Run by test_two_machines, as root of a fresh network namespace: the robot's laptop."""
 
-import os
 import re
 import subprocess
 import sys
@@ -10,29 +9,12 @@ from pathlib import Path
 import rclpy
 
 from tracking_system_tests.harness import ROBOT, Program, User, running, until
+from tracking_system_tests.machines import OtherMachine, ip
 from tracking_system_tests.standin import Habits, StandIn
 
-
-def ip(words, *prefix):
-    subprocess.run([*prefix, "ip", *words.split()], check=True)
-
-
-# Shared memory would reach across the cut, so the workstation gets a /dev/shm of its own.
-HOLDER = "mount -t tmpfs none /dev/shm && echo ready && exec sleep 600"
-os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SUBNET"  # the only link leads to the workstation
-del os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]
-with Program("unshare", "--net", "--mount", "sh", "-c", HOLDER) as holder:
-    until(lambda: "ready" in holder.output, "the workstation")
-    there = ("nsenter", "--net", "--mount", "--target", str(holder.process.pid))
-    ip(f"link add laptop type veth peer name workstation netns {holder.process.pid}")
-    for name, number, prefix in (("laptop", 1, ()), ("workstation", 2, there)):
-        for words in (
-            "link set lo up",
-            f"addr add 192.0.2.{number}/24 dev {name}",
-            f"link set {name} up",
-            f"route add default dev {name}",
-        ):
-            ip(words, *prefix)
+with OtherMachine() as workstation:
+    workstation.plug_in()
+    there = workstation.shell
     rclpy.init()
     robot, user = StandIn(Habits(compressed=True)), User()
     room, options = robot.room, ("--profile", sys.argv[1], "--no-matting")
@@ -51,7 +33,7 @@ with Program("unshare", "--net", "--mount", "sh", "-c", HOLDER) as holder:
         user.follow()
         until(lambda: room.commands and room.commands[-1][1] > 0.1, "the robot to move")
         room.walking = 0.3
-        ip("link set workstation down", *there)
+        ip("link set other down", *there)
         until(lambda: not any(room.commands[-1][1:]), "a zero", patience=3)
         stopped_at = room.x
         time.sleep(1)
