@@ -1,5 +1,6 @@
 """In real time, with a process for each node."""
 
+import os
 import signal
 import sys
 import time
@@ -7,6 +8,8 @@ import time
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
@@ -80,7 +83,7 @@ def test_a_bad_goal_names_its_field(system, goal):
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_the_robot_stops_with_the_follow_command(system, ending):
-    system.room.target = [system.room.x + 2.5, system.room.y]
+    system.room.meet(2.5)
     system.room.commands.clear()
     with Program(sys.executable, "-m", "turtlebot_tracking.commands.follow") as command:
         until(system.is_moving, "the robot to move")
@@ -161,3 +164,51 @@ def test_ctrl_c_sends_a_last_zero(rig):
         system.program.end()
         assert system.halts_and_stays()
         assert "Traceback" not in system.program.output
+
+
+def test_a_lowered_speed_limit_outlasts_a_restart(rig):
+    with rig("--composed", namespace="limited") as system:
+        limit = Parameter("base.max_speed", value=0.1).to_parameter_msg()
+        request = SetParameters.Request(parameters=[limit])
+        assert (
+            system.user.call(SetParameters, "guard/set_parameters", request).results[0].successful
+        )
+        system.program.child("container").kill()
+        until(lambda: system.program.output.count(" is active") == 6, "their revival")
+        system.set_off()
+        time.sleep(1)
+        assert max(linear for _, linear, _ in system.room.commands) == pytest.approx(0.1)
+
+
+HANGING = """
+import pathlib, time
+from turtlebot_tracking.tracking.seams import DETECTORS
+
+class Detector(DETECTORS.find("fast")):
+    is_warm = False
+
+    def detect(self, image):
+        if not self.is_warm:
+            self.is_warm = True
+            time.sleep(1.2)
+        if (trap := pathlib.Path(__file__).with_name("trap")).exists():
+            trap.unlink()
+            time.sleep(600)
+        return super().detect(image)
+"""
+
+
+def test_a_detector_may_start_slowly_and_one_that_hangs_is_restarted(rig, tmp_path, monkeypatch):
+    (tmp_path / "hanging.py").write_text(HANGING)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    own = "/**: {ros__parameters: {detector: 'hanging:Detector', heartbeat_timeout: 3.0}}"
+    (tmp_path / "own.yaml").write_text(own)
+    with rig("--params", tmp_path / "own.yaml", namespace="hanging") as system:
+        result = system.set_off()
+        assert "may take" not in system.program.output
+        (tmp_path / "trap").touch()
+        assert until(result, "the result").error_code == Result.NO_TARGET
+        assert system.halts_and_stays()
+        until(lambda: system.program.output.count("tracker is active") == 2, "its revival")
+        assert "the detector hanging:Detector has not returned" in system.program.output
+        assert not system.set_off()()

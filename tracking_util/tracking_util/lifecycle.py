@@ -44,6 +44,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
         self._watchdog = watchdog_clock(self)
         self._failure = ""
         self.configured = self.active = False
+        parameters.restore(self)
         parameters.declare(self, kind)
         self.add_on_set_parameters_callback(self._change_parameters)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -76,6 +77,10 @@ class ManagedNode(LifecycleNode, Generic[S]):
     def report(self) -> Report:
         """How the active node is doing."""
         raise NotImplementedError
+
+    def is_hung(self) -> bool:
+        """Whether work on another thread has hung. The heartbeats then stop, to get a restart."""
+        return False
 
     def now(self) -> float:
         return float(self._watchdog.now().nanoseconds * 1e-9)
@@ -142,6 +147,7 @@ class ManagedNode(LifecycleNode, Generic[S]):
             self._beat(math.inf)
             self.load()
             self.configured = True
+            parameters.keep(self, {})
 
         outcome = self._transition("configure", configure, TransitionCallbackReturn.FAILURE)
         self._beat()
@@ -185,6 +191,8 @@ class ManagedNode(LifecycleNode, Generic[S]):
                 self.halt()
 
     def _beat(self, grace: float = 0.0) -> None:
+        if self.configured and self.is_hung():
+            return
         beat = Heartbeat(node=self.get_name(), instance=self.instance, process=os.getpid())
         beat.grace = max(grace, self.heartbeat_grace)
         self._heartbeat.publish(beat)
@@ -201,12 +209,14 @@ class ManagedNode(LifecycleNode, Generic[S]):
 
     def _change_parameters(self, changes: list[Parameter]) -> SetParametersResult:
         if self.configured:
+            values = {change.name: change.value for change in changes}
             try:
-                settings = parameters.changed(self, self._kind, {p.name: p.value for p in changes})
+                settings = parameters.changed(self, self._kind, values)
                 self.retune(settings)
             except ValueError as error:
                 return SetParametersResult(successful=False, reason=str(error))
             self.settings = settings
+            parameters.keep(self, values)
         return SetParametersResult(successful=True)
 
     def _publish_diagnostics(self) -> None:

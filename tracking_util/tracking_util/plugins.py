@@ -118,6 +118,10 @@ class _Watchdog:
         finally:
             del self._calls[call]
 
+    def longest(self) -> float:
+        now = time.monotonic()
+        return max((now - began for _, began in list(self._calls.values())), default=0.0)
+
     def _watch(self) -> None:
         while True:
             time.sleep(HUNG / 2)
@@ -127,3 +131,8 @@ class _Watchdog:
 
 
 _watchdog = cache(_Watchdog)
+
+
+def longest_call() -> float:
+    """For how many seconds a plug-in in this process, on any thread, has not returned."""
+    return _watchdog().longest()

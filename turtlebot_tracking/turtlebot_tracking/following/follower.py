@@ -61,6 +61,14 @@ class FollowerSettings:
     def new_controller(self) -> Controller:
         return self.controller.create(ControllerContext(self.base, self.camera))
 
+    def retuned(self, controller: Controller) -> Controller:
+        """That one with these settings if it can take them over, or else a new one."""
+        if not hasattr(controller, "retune"):
+            return self.new_controller()
+        with self.controller.supervised():
+            controller.retune(self.controller.settings, ControllerContext(self.base, self.camera))
+        return controller
+
 
 class State(StrEnum):
     """As in the follow action's feedback."""

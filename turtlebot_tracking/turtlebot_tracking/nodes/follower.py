@@ -37,6 +37,7 @@ from turtlebot_tracking.following.follower import (
 from turtlebot_tracking.nodes.conversions import bystanders_of, grid_of, twist, vector_of
 from turtlebot_tracking.nodes.sender_watch import SenderWatch
 from turtlebot_tracking.nodes.streams import PolledOdometry
+from turtlebot_tracking.safety import clearance
 from turtlebot_tracking.sensing.odometry import Odometry
 
 TICK = 0.05  # s
@@ -78,11 +79,12 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         )
 
     def load(self) -> None:
+        clearance.warm_up()
         self._controller = self.settings.new_controller()
 
     def retune(self, settings: FollowerSettings) -> None:
         if (settings.controller, settings.base) != (self.settings.controller, self.settings.base):
-            self._controller = settings.new_controller()
+            self._controller = settings.retuned(self._controller)
         if self._goal:
             self._goal.follower.retune(settings, self._controller)
 

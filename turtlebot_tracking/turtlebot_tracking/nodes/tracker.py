@@ -17,7 +17,7 @@ from tracking_util.errors import InputError
 from tracking_util.introspection import recordable
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.memory import release_freed_memory
-from tracking_util.plugins import HUNG, PluginError
+from tracking_util.plugins import HUNG, PluginError, longest_call
 from tracking_util.spinning import run
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
@@ -70,6 +70,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def retune(self, settings: TrackerSettings) -> None:
         self._pipeline.retune(settings)
+
+    def is_hung(self) -> bool:
+        return longest_call() > max(self.settings.time_limit, HUNG)
 
     def report(self) -> Report:
         problem = self._colour.problem or self._depth.problem or self._poses.problem

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from turtlebot_tracking.tracking.short_term import sane
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 SLACK = 0.01  # by which rounding may take a score or a similarity out of its range
+WARM_UP_SHAPE = (480, 640, 3)
 
 
 def _numbers(value: object, shape: tuple[int, ...], what: str) -> Array:
@@ -44,6 +45,12 @@ class Supervised:
     def __init__(self, plugin: Plugin, context: object, time_limit: float) -> None:
         self.plugin, self._time_limit = plugin, time_limit
         self._part, self._lock = plugin.create(context), threading.Lock()
+        if time_limit < math.inf:
+            with suppress(Exception):  # it is named if it fails on a real image too
+                self._warm_up(np.full(WARM_UP_SHAPE, 128, np.uint8))
+
+    def _warm_up(self, image: Image) -> None:
+        """A network's first call may take seconds, which must not count against the limit."""
 
     @property
     def is_running(self) -> bool:
@@ -68,6 +75,9 @@ class Supervised:
 
 
 class SupervisedDetector(Supervised):
+    def _warm_up(self, image: Image) -> None:
+        self._part.detect(image)
+
     def detect(self, image: Image) -> list[Detection]:
         with self._call():
             found = [
@@ -80,6 +90,9 @@ class SupervisedDetector(Supervised):
 
 class SupervisedEmbedder(Supervised):
     _shape: tuple[int, ...] = ()
+
+    def _warm_up(self, image: Image) -> None:
+        self._part.embed(image, [Box(0, 0, image.shape[1] / 4, image.shape[0])])
 
     def embed(self, image: Image, boxes: list[Box]) -> Array:
         with self._call():
