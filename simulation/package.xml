@@ -13,6 +13,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-shapely</exec_depend>
   <exec_depend>python3-skimage</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
@@ -24,9 +25,11 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>tracking_bringup</exec_depend>
   <exec_depend>tracking_interfaces</exec_depend>
+  <exec_depend>tracking_models</exec_depend>
   <exec_depend>tracking_util</exec_depend>
   <exec_depend>turtlebot_tracking</exec_depend>
 
+  <exec_depend>visualization_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-hypothesis</test_depend>
 

@@ -8,10 +8,11 @@ SHARED = ("config", "models/turtlebot2", "worlds")
 setup(
     name=NAME,
     version="0.1.0",
-    description="Gazebo, its worlds and the judge.",
+    description="Gazebo, the quick engine, their worlds and the judge.",
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{NAME}*"]),
+    package_data={f"{NAME}.engines.quick": ["behaviour.json"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

@@ -4,21 +4,21 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from tracking_simulation.crowd import crowd_of
-from tracking_simulation.floor_plan import CELL, FloorPlan
-from tracking_simulation.furniture import offsets
-from tracking_simulation.generator.layouts import FAMILIES
-from tracking_simulation.generator.scenarios import generate
-from tracking_simulation.named import scenario_named
-from tracking_simulation.scenario import load, scenario_of
-from tracking_simulation.walkers import BODY, RobotState
+from tracking_simulation.people.crowd import crowd_of
+from tracking_simulation.people.walkers import BODY, RobotState
+from tracking_simulation.worlds.floor_plan import CELL, FloorPlan
+from tracking_simulation.worlds.furniture import offsets
+from tracking_simulation.worlds.generator.layouts import FAMILIES
+from tracking_simulation.worlds.generator.scenarios import generate
+from tracking_simulation.worlds.named import scenario_named, text_of
+from tracking_simulation.worlds.scenario import load, scenario_of
 from tracking_util.pose import Pose, Velocity
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_generated_file_is_a_scenario_that_its_people_can_walk(tmp_path, family, seed):
-    (tmp_path / "drawn.yaml").write_text(generate(family, seed))
+    (tmp_path / "drawn.yaml").write_text(text_of(generate(family, seed)))
     scenario = load(tmp_path / "drawn.yaml")
     assert scenario.seed == seed
     assert len(scenario.routes) <= 9

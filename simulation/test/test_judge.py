@@ -3,8 +3,10 @@ import csv
 import numpy as np
 import pytest
 
-from tracking_simulation import judge, summary
-from tracking_simulation.scenario import scenario_of
+from tracking_simulation.scoring import summary
+from tracking_simulation.scoring.judge import judge
+from tracking_simulation.scoring.moment import Moment
+from tracking_simulation.worlds.scenario import scenario_of
 from tracking_util.pose import Pose, Velocity
 
 ROOM = {"room": [[-5, -3], [9, 3]], "target": {"path": [[2, 0]]}}
@@ -13,7 +15,7 @@ ROOM = {"room": [[-5, -3], [9, 3]], "target": {"path": [[2, 0]]}}
 def report(robot, stranger, command=0.0, seen=lambda t: True, arrived=True):
     """The robot and a stranger move along x, and the target stays 1.2 m ahead of the robot."""
     moments = [
-        judge.Moment(
+        Moment(
             time=t,
             robot=Pose(robot(t), 0),
             height=0,
@@ -27,7 +29,7 @@ def report(robot, stranger, command=0.0, seen=lambda t: True, arrived=True):
         )
         for t in np.arange(50) / 10
     ]
-    return judge.report(scenario_of(ROOM, "=test", 0), moments, "")
+    return judge(scenario_of(ROOM, "=test", 0), moments, "").report
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,7 @@ def test_the_summary_gives_wilsons_interval_and_keeps_names_as_text(tmp_path):
     good, bad = report(lambda t: 0, lambda t: -3), report(lambda t: 0, lambda t: 3 - t)
     reports = [good] * 92 + [{**bad, "scenario": "<b>$x_$"}] * 8
     assert summary.row("all", reports)[1:3] == ["92 of 100", "85% to 96%"]
-    summary.write(reports, tmp_path)
+    summary.write(reports, tmp_path, has_videos=True)
     assert next(csv.DictReader((tmp_path / "runs.csv").open()))["scenario"] == "'=test"
     page = (tmp_path / "index.html").read_text()
     assert "<b>" not in page

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tracking_simulation.kinect import Kinect
-from tracking_simulation.scenario import scenario_of
+from tracking_simulation.robot.kinect import Kinect
+from tracking_simulation.worlds.scenario import scenario_of
 from tracking_util.pose import Pose
 
 SHAPE = (240, 320)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tracking_simulation.scenario import load
+from tracking_simulation.worlds.scenario import load
 
 
 def test_a_scenario():

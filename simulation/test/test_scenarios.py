@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tracking_simulation.kobuki import Kobuki
-from tracking_simulation.scenario import load
+from tracking_simulation.robot.kobuki import Kobuki
 from tracking_simulation.scripted import robot_model, scripted_world
+from tracking_simulation.worlds.scenario import load
 from tracking_util.errors import InputError
 from tracking_util.pose import Velocity
 
@@ -50,7 +50,7 @@ def test_a_mistake_names_its_field(tmp_path, extra, complaint):
 
 
 def test_the_base_stops_by_itself_after_its_time_out():
-    base = Kobuki(load(WORLDS[0], 0), first=None)
+    base = Kobuki(load(WORLDS[0], 0))
     base.command(0.0, Velocity(0.2, 0.0))
     speeds = [base.speeds(frame / 10)[-1][0] for frame in range(10)]
     assert (speeds[5], speeds[9]) == pytest.approx((0.2, 0.0))

@@ -16,17 +16,20 @@ import numpy as np
 from numpy.random import Generator
 
 from tracking_bringup.isolation import isolate
-from tracking_simulation.furniture import offsets
-from tracking_simulation.gazebo import STEPS_PER_FRAME, Frame, Gazebo, Placement
-from tracking_simulation.generator.people import appearance
-from tracking_simulation.kinect import Kinect
-from tracking_simulation.mesh import Appearance
-from tracking_simulation.named import scenario_named
-from tracking_simulation.scenario import Scenario
+from tracking_simulation.engines.gazebo.server import Gazebo
+from tracking_simulation.engines.world import Frame
+from tracking_simulation.people.appearance import Appearance
+from tracking_simulation.people.walkers import Placement
+from tracking_simulation.robot.kinect import Kinect
+from tracking_simulation.timing import STEPS_PER_FRAME
+from tracking_simulation.worlds.furniture import offsets
+from tracking_simulation.worlds.generator.people import appearance
+from tracking_simulation.worlds.named import scenario_named
+from tracking_simulation.worlds.scenario import Scenario
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least
-from tracking_util.pose import Pose
+from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
 from turtlebot_tracking.sensing.ranging import Surroundings
 from turtlebot_tracking.tracking.people_finder import alone_in
@@ -40,7 +43,7 @@ CAMERA = CameraSettings()
 
 def _scatter(scenario: Scenario, robot: Pose, random: Generator) -> list[Placement]:
     placed, count = [AWAY] * len(scenario.routes), AT_ONCE - random.integers(2)
-    walls = [block for block in scenario.blocks if block.kind == "wall"]
+    walls = [block for block in scenario.blocks if block.is_wall]
     for number in random.permutation(len(placed))[:count]:
         for _ in range(TRIES):
             reach = 0.6 * 10 ** math.sqrt(random.random())
@@ -67,7 +70,7 @@ def _boxes(frame: Frame, placed: list[Placement]) -> dict[int, tuple[Box, float]
     """
     with np.errstate(invalid="ignore"):
         points = _view(frame.depth).points(slice(None), slice(None))
-        places: Array = Pose(*frame.robot).to_world(points[..., :2])
+        places: Array = frame.robot.to_world(points[..., :2])
     present = {number: at for number, at in enumerate(placed) if at is not AWAY}
     if not present:
         return {}
@@ -85,7 +88,7 @@ def _crops(
 ) -> Iterator[tuple[int, float, Image]]:
     """As the tracker would cut them from a Kinect's picture, unless they are mostly hidden."""
     image = kinect.colour(0, frame.rgb, random.normal(0, SPIN / 3))[..., ::-1].copy()
-    metres = kinect.millimetres(0, frame.depth, frame.rgb, Pose(*frame.robot)) / np.float32(1000)
+    metres = kinect.millimetres(0, frame.depth, frame.rgb, frame.robot) / np.float32(1000)
     view = _view(np.where(metres > 0, metres, np.float32("nan")))
     around = Surroundings(view, Pose(), view.intrinsics, image.shape)
     for number, (box, cut) in found.items():
@@ -128,8 +131,8 @@ def main() -> None:
         kinect = Kinect(scenario, frame.depth.shape)
         scene = f"{scenario.name.replace('_', '-')}-{args.seed}"
         for index in range(args.frames):
-            placed = _scatter(scenario, Pose(*frame.robot), random)
-            frame = gazebo.advance([(0.0, SPIN)] * STEPS_PER_FRAME, placed)
+            placed = _scatter(scenario, frame.robot, random)
+            frame = gazebo.advance([Velocity(0.0, SPIN)] * STEPS_PER_FRAME, placed)
             name, (height, width) = f"{scenario.name}-{args.seed}-{index}", frame.depth.shape
             found = _boxes(frame, placed)
             for number, cut, crop in _crops(frame, found, kinect, random):

@@ -1,104 +1,91 @@
 """One run in this process, from a job to its video, plot, trace and report."""
 
-import dataclasses
 import json
 import os
+import pickle
 import sys
-import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import cv2
-import numpy as np
-import rclpy
-from rclpy.signals import SignalHandlerOptions
 from tqdm import tqdm
 
-from tracking_bringup.isolation import isolate
-from tracking_bringup.parameter_values import Values
-from tracking_bringup.recording.recorder import recording
-from tracking_simulation import judge, plots, systems
-from tracking_simulation.episode import Episode
-from tracking_simulation.scenario import DISTANCE, Scenario, scenario_of
-from tracking_simulation.trace import write_trace
-from tracking_simulation.turtlebot import FRAME_PERIOD
+from tracking_simulation.engines.episode import Episode
+from tracking_simulation.engines.quick.session import quick_episode
+from tracking_simulation.job import QUICK, Job
+from tracking_simulation.scoring import plots
+from tracking_simulation.scoring.files import BAG, GENERATED, PLOT, REPORT, TRACE, VIDEO
+from tracking_simulation.scoring.judge import Report, judge
+from tracking_simulation.scoring.trace import write_trace
+from tracking_simulation.scoring.video import filming
+from tracking_simulation.timing import FRAME_PERIOD
+from tracking_simulation.worlds.named import text_of
 from tracking_util.commands import exit_status
-from tracking_util.files import replacing
-from tracking_util.video import writing_video
+from tracking_util.results import ResultFolder, beside_report
 
-VIDEO, PLOT, TRACE, REPORT = "video.mp4", "paths.png", "trace.csv", "report.json"
-GENERATED, BAG = "scenario.yaml", "recording"
+FINGERPRINT = "fingerprint"
 
 
-@dataclass(frozen=True)
-class Job:
-    """All that decides a run's result, so that any machine can run it."""
-
-    name: str
-    seed: int
-    document: dict[str, Any]
-    generated: str  # the scenario file's text, if it was generated
-    system: str
-    width: int
-    parameters: Values
-    record: bool = False
-
-    @property
-    def scenario(self) -> Scenario:
-        scenario = scenario_of(self.document, self.name, self.seed)
-        has_lidar = scenario.has_lidar or self.parameters["guard"].get("scan.enabled", False)
-        distance = scenario.goal_distance or self.parameters["follower"].get("distance", DISTANCE)
-        return dataclasses.replace(scenario, has_lidar=has_lidar, distance=distance)
+def outputs(job: Job) -> list[str]:
+    """The report is last, so a folder that has one is complete."""
+    extras = [GENERATED] * job.source.is_generated + [BAG] * job.record
+    return [*[VIDEO] * job.video, PLOT, TRACE, *extras, REPORT]
 
 
-def start_ros() -> None:
-    isolate()
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+def result_folder(job: Job, path: Path, *, overwrite: bool, inputs: Iterable[Path]) -> ResultFolder:
+    def is_ours(file: Path) -> bool:
+        if file.parent != path / BAG:
+            return beside_report(REPORT, "system", "failures")(file)
+        from tracking_bringup.recording.bag_writer import is_our_recording  # it needs ROS
+
+        return is_our_recording(file)
+
+    return ResultFolder(path, (*outputs(job), FINGERPRINT), overwrite, is_ours, tuple(inputs))
+
+
+def _episode(job: Job, folder: Path) -> AbstractContextManager[Episode]:
+    if job.engine == QUICK:
+        return nullcontext(quick_episode(job))
+    from tracking_simulation.engines.gazebo.session import session  # only this needs ROS
+
+    return session(job, job.scenario, folder / BAG if job.record else None)
+
+
+def run(job: Job, folder: Path, *, quietly: bool = False) -> Report:
+    """`folder` is empty."""
+    scenario, moments, fingerprint = job.scenario, [], job.fingerprint()
+    frames = scenario.duration and round(scenario.duration / FRAME_PERIOD)
     cv2.setNumThreads(1)
-
-
-def run(job: Job, output: Path) -> dict[str, Any]:
-    """The report is written last, so a folder that has one is complete."""
-    scenario, moments = job.scenario, []
-    top = plots.TopView(scenario)
-    start_ros()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        writing_video(output / VIDEO, 1 / FRAME_PERIOD, fast=True) as write,
-        ExitStack() as recorders,
-    ):
-        nodes = systems.nodes(job.system, job.parameters)
-        if job.record:
-            nodes.append(recorders.enter_context(recording(output / BAG, job.parameters)))
-        episode = Episode(scenario, nodes, Path(folder), job.width)
-        frames = scenario.duration and round(scenario.duration / FRAME_PERIOD)
-        for moment, view in tqdm(episode.moments(), job.name, frames, unit="frame", mininterval=1):
+    with ExitStack() as stack:
+        episode = stack.enter_context(_episode(job, folder))
+        film = job.video and stack.enter_context(filming(scenario, folder / VIDEO, job.truth))
+        options = {"unit": "frame", "mininterval": 1, "disable": quietly}
+        for moment in tqdm(episode.moments(), scenario.name, frames, **options):
             moments.append(moment)
-            write(np.hstack([cv2.resize(view, plots.PANEL), top.draw(moment, episode.obstacles())]))
-    scores = {"system": job.system, **judge.report(scenario, moments, episode.result)}
-    plots.plot(scenario, moments, output / PLOT)
-    write_trace(moments, output / TRACE)
-    texts = {GENERATED: job.generated, REPORT: json.dumps(scores, indent=2) + "\n"}
-    for name, text in texts.items():
-        if text:
-            with replacing(output / name) as partial:
-                partial.write_text(text)
-    return scores
+            if film:
+                film(moment, episode)
+    scores, activities = judge(scenario, moments, episode.outputs.result)
+    report = {**scores, **job.description()}
+    plots.plot(scenario, moments, activities, folder / PLOT)
+    write_trace(moments, activities, folder / TRACE)
+    if job.source.is_generated:
+        (folder / GENERATED).write_text(text_of(job.document), "utf-8")
+    (folder / REPORT).write_text(json.dumps(report, indent=2) + "\n")
+    (folder / FINGERPRINT).write_text(fingerprint)
+    return report
 
 
 def leave(command: Callable[[], int | None]) -> NoReturn:
     status = exit_status(command)
-    rclpy.try_shutdown()
     sys.stdout.flush()
     os._exit(status)  # Gazebo's threads do not survive the interpreter's shutdown
 
 
 def _work() -> None:
-    """For a batch: the job comes as JSON on standard input."""
-    run(Job(**json.load(sys.stdin)), Path(sys.argv[1]))
+    """For a batch, which sends the job on standard input."""
+    run(pickle.load(sys.stdin.buffer), Path(sys.argv[1]), quietly=True)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tracking_simulation import turtlebot, world
-from tracking_simulation.crowd import crowd_of
-from tracking_simulation.furniture import Block
-from tracking_simulation.gazebo import Placement
-from tracking_simulation.scenario import Scenario, load
+from tracking_simulation.engines.gazebo import robot_sdf, world_sdf
+from tracking_simulation.people.crowd import crowd_of
+from tracking_simulation.people.walkers import Placement
+from tracking_simulation.robot.hardware import TURTLEBOT
+from tracking_simulation.timing import FRAME_PERIOD
+from tracking_simulation.worlds.furniture import OBJECT, Block
+from tracking_simulation.worlds.scenario import Scenario, load
 from tracking_util.commands import at_least, exit_status
 from tracking_util.files import replacing
 
@@ -36,15 +38,15 @@ ROBOT = """
 
 
 def robot_model() -> str:
-    model = turtlebot.sdf((0, 0, 0), 0, 640, driven=True)
+    model = robot_sdf.model(TURTLEBOT, (0, 0, 0), 0, 640, driven=True)
     return f'<?xml version="1.0"?>\n<sdf version="1.9">{model}\n</sdf>\n'
 
 
 def _plain(block: Block, index: int, seed: int) -> str:
-    shade = world.texture_of(block, index, seed).mean((0, 1))[::-1] / 255
+    shade = world_sdf.texture_of(block, index, seed).mean((0, 1))[::-1] / 255
     colour = " ".join(f"{value:.1f}" for value in shade)
     material = f"<ambient>{colour} 1</ambient><diffuse>{colour} 1</diffuse>"
-    return world.cuboid(block, f"{block.kind}{index}", material, solid=block.kind != "object")
+    return world_sdf.cuboid(block, f"{block.kind}{index}", material, solid=block.kind != "object")
 
 
 def _walks(scenario: Scenario) -> list[list[Placement]]:
@@ -62,10 +64,10 @@ def _walks(scenario: Scenario) -> list[list[Placement]]:
 
 
 def _script(walk: list[Placement]) -> str:
-    times = [0.0, *(HEAD_START + np.arange(len(walk)) * EVERY * turtlebot.FRAME_PERIOD), 3600.0]
+    times = [0.0, *(HEAD_START + np.arange(len(walk)) * EVERY * FRAME_PERIOD), 3600.0]
     points = [
-        world.waypoint(
-            time, f"{at.x:.2f} {at.y:.2f} {at.z + world.HIP_HEIGHT:.2f} 0 0 {at.yaw:.2f}"
+        world_sdf.waypoint(
+            time, f"{at.x:.2f} {at.y:.2f} {at.z + world_sdf.HIP_HEIGHT:.2f} 0 0 {at.yaw:.2f}"
         )
         for time, at in zip(times, [walk[0], *walk, walk[-1]], strict=True)
     ]
@@ -74,16 +76,14 @@ def _script(walk: list[Placement]) -> str:
 
 
 def scripted_world(scenario: Scenario) -> str:
-    blocks, contents = [*world.floor_of(scenario), *scenario.blocks], ""
+    blocks, contents = [*scenario.floor, *scenario.blocks], ""
     for index, (route, walk) in enumerate(zip(scenario.routes, _walks(scenario), strict=True)):
         if route.is_person:
-            contents += world.actor(f"walker{index}", MESH, _script(walk))
+            contents += world_sdf.actor(f"walker{index}", MESH, _script(walk))
         else:
-            contents += CIRCLING.format(
-                index, *walk[0][:2], _plain(world.OBJECT, index, scenario.seed)
-            )
+            contents += CIRCLING.format(index, *walk[0][:2], _plain(OBJECT, index, scenario.seed))
     building = [_plain(block, index, scenario.seed) for index, block in enumerate(blocks)]
-    return world.document(
+    return world_sdf.document(
         scenario.seed, building, contents + ROBOT.format(*scenario.robot), real_time=True
     )
 

@@ -1,17 +1,15 @@
 """The followers that a scenario can be run with."""
 
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoints, entry_points
+from typing import Any
 
-from rclpy.node import Node
-from rclpy.parameter import Parameter
-
-from tracking_bringup.container import COMPONENTS
-from tracking_bringup.manager import LifecycleManager
-from tracking_bringup.parameter_values import Layer, Values
+from tracking_bringup.parameter_values import Layer, Values, settings_from
 from tracking_bringup.profiles import node_parameters
-from tracking_simulation.turtlebot import FRAME_PERIOD
+from tracking_simulation.provenance import SIMULATED
+from tracking_simulation.timing import FRAME_PERIOD
+from turtlebot_tracking.following.follower import FollowerSettings
+from turtlebot_tracking.tracking.pipeline import TrackingSettings
 
-OTHERS = "tracking_simulation.systems"  # an entry point names a function that returns nodes
 OURS = {
     "ours": [],
     "lidar": [Layer("the system", {"scan.enabled": True})],
@@ -20,32 +18,54 @@ OURS = {
         Layer("the system", {"controller": "zones"}, "follower"),
     ],
 }
-# The world waits for the nodes, so a busy machine must not count as a slow plug-in.
-DEFAULTS = Layer(
-    "the simulator",
-    {"detector_delay": FRAME_PERIOD, "controller_time_limit": 3.0, "source_time_limit": 3.0},
-)
-# How the simulated robot is connected, whatever a real robot's profile says.
+GIVES_UP = Layer("the scenario", {"patience": 25.0}, "follower")  # within `ending: stopped`'s 30 s
+# How the simulated robot is connected, whatever a real robot's profile says. The world waits for
+# the nodes, so only a plug-in that hangs may fail by the clock on the wall.
 WIRING = Layer(
     "the simulator",
-    {"use_sim_time": True, "stamped": False, "camera.compressed": False, "tf_frame": ""},
+    {
+        "use_sim_time": True,
+        "stamped": False,
+        "camera.compressed": False,
+        "camera.depth_left": 0.0,
+        "tf_frame": "",
+        **dict.fromkeys(["time_limit", "controller_time_limit", "source_time_limit"], 60.0),
+    },
 )
+DEFAULTS = Layer("the simulator", {"detector_delay": FRAME_PERIOD})
 
 
-def names() -> list[str]:
-    return [*OURS, *(point.name for point in entry_points(group=OTHERS))]
+def others() -> EntryPoints:
+    """Each names a function that returns nodes."""
+    return entry_points(group="tracking_simulation.systems")
 
 
-def parameters(system: str, profile: str, params_file: str, *, has_lidar: bool) -> Values:
-    under = [DEFAULTS, *OURS.get(system, []), *OURS["lidar"] * has_lidar]
-    return node_parameters(profile, params_file, under=under, over=[WIRING])
+def modules(system: str) -> list[str]:
+    return [] if system in OURS else [others()[system].module]
 
 
-def nodes(system: str, values: Values) -> list[Node]:
+def parameters(
+    system: str = "ours",
+    profile: str = "",
+    params_file: str = "",
+    document: dict[str, Any] | None = None,
+) -> Values:
+    """`document` is the scenario's."""
+    document, under = document or {}, [DEFAULTS, *OURS.get(system, [])]
+    under += [GIVES_UP] * (document.get("ending") == "stopped")
+    laser = OURS["lidar"] * document.get("robot", {}).get("lidar", False)
+    return node_parameters(profile, params_file, under=[*under, *laser], over=[WIRING])
+
+
+def description(system: str, values: Values) -> dict[str, Any]:
+    """The parameters are those that the user or the scenario has set."""
     if system not in OURS:
-        return entry_points(group=OTHERS)[system].load()()
-    stack = []
-    for name, component in COMPONENTS.items():
-        overrides = [Parameter(key, value=value) for key, value in values[name].items()]
-        stack.append(component(parameter_overrides=overrides, start_parameter_services=False))
-    return [*stack, LifecycleManager()]
+        return {"controller": system, "tracker": system, "parameters": {}}
+    chosen = {n: v for n, v in values["tracker"].items() if n in ("tracker", "long_term")}
+    ours = (WIRING.values | DEFAULTS.values).items()
+    given = {node: [i for i in values[node].items() if i not in ours] for node in SIMULATED}
+    return {
+        "controller": settings_from(FollowerSettings, values["follower"]).controller.name,
+        "tracker": settings_from(TrackingSettings, chosen).chosen_tracker.name,
+        "parameters": {node: dict(items) for node, items in given.items() if items},
+    }

@@ -4,8 +4,9 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
-from tracking_simulation import command, named
-from tracking_simulation.generator.layouts import FAMILIES
+from tracking_simulation import command
+from tracking_simulation.worlds import named
+from tracking_simulation.worlds.generator.layouts import FAMILIES
 from tracking_system_tests.benchmarks.bench import Bench
 
 FIRST_SEED = 1001

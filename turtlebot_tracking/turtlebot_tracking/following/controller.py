@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from tracking_util.arrays import Array
 from tracking_util.plugins import Seam
 from tracking_util.pose import Pose, Velocity
@@ -58,13 +60,26 @@ class Person(NamedTuple):
         return self.unseen < LATELY
 
 
+class Sketch(NamedTuple):
+    """What a controller has in mind. It is drawn in RViz, and in a scenario's video."""
+
+    phase: str = ""
+    route: Array = np.zeros((0, 2))
+    predictions: Array = np.zeros((0, 2, 2))  # where each person is, and where they will be
+    belief: Array = np.zeros((0, 2))  # equally likely places of a target who is out of view
+
+
 class ControllerContext(NamedTuple):
     robot: RobotModel
     camera: CameraSettings
 
 
 class Controller(Protocol):
-    """Made as `Class(settings, context)`. What it asks for is smoothed, and then guarded."""
+    """Made as `Class(settings, context)`. What it asks for is smoothed, and then guarded.
+
+    It may also have `sketch() -> Sketch`, and `retune(settings, context)` to take a live change
+    without being made anew.
+    """
 
     def reset(self) -> None:
         """A new goal begins."""

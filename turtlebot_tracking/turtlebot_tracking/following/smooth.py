@@ -22,7 +22,7 @@ from turtlebot_tracking.following.side import Lane
 from turtlebot_tracking.following.sightings import Sightings
 from turtlebot_tracking.following.steering import Goal, attend, turn_to
 from turtlebot_tracking.robot_model import CREEP
-from turtlebot_tracking.safety.clearance import stoppable
+from turtlebot_tracking.safety.clearance import stoppable, warm_up
 
 RETHINK_PERIOD = 0.35  # s between two choices of a place to go to
 RESPITE = 1.4  # s after making room, in which it sees what that has achieved
@@ -77,6 +77,7 @@ class SmoothController:
 
     def __init__(self, settings: Settings, context: ControllerContext) -> None:
         self._settings, self._context, self._robot = settings, context, context.robot
+        warm_up()
         self.reset()
 
     def reset(self) -> None:

@@ -1,0 +1,1 @@
+"""What moves and shows a world: Gazebo, or the quick engine."""

@@ -1,0 +1,1 @@
+"""Rendered pictures and physics from Gazebo, for the real nodes over ROS."""

@@ -1,0 +1,1 @@
+"""Ray-cast sensors and modelled networks, for the real algorithms without ROS."""

@@ -1,0 +1,1 @@
+"""The simulated people: how they look and how they walk."""

@@ -1,0 +1,1 @@
+"""The simulated robot: its hardware, its base and its camera."""

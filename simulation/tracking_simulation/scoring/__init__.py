@@ -1,0 +1,1 @@
+"""Judging runs from ground truth, and showing the results."""

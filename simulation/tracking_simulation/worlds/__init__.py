@@ -1,0 +1,1 @@
+"""Buildings: scenario files, generated families and maps."""
