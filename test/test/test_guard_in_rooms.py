@@ -8,11 +8,11 @@ import pytest
 
 from tracking_system_tests.rooms.drive import Drive, Fault
 from tracking_system_tests.rooms.trials import trial
-from tracking_system_tests.rooms.world import Cuboid, DepthCamera, World
+from tracking_system_tests.rooms.world import Cuboid, DepthCamera, World, legs
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.following.follower import Follower, FollowerSettings, Request, Sighting
-from turtlebot_tracking.robot_model import CREEP, RobotModel
+from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings, Tilt
 
@@ -24,12 +24,6 @@ LONG = RobotModel(footprint="[[0.4, 0.2], [-0.4, 0.2], [-0.4, -0.2], [0.4, -0.2]
 
 def down(degrees):
     return Tilt(math.radians(degrees))
-
-
-def legs(x, y):
-    """With feet that stick out."""
-    shins = [Cuboid(x, x + 0.12, y + side, y + side + 0.11, 1) for side in (-0.17, 0.06)]
-    return [*shins, *(shin._replace(x0=x - 0.15, top=0.09) for shin in shins)]
 
 
 def is_unharmed(drive):
@@ -159,11 +153,11 @@ def test_a_large_patch_without_depth_is_not_entered():
     assert drive.pose.x < 2 - 0.178
 
 
-def test_it_creeps_over_unseen_floor_and_reverses_only_over_seen_floor():
+def test_it_goes_slowly_over_unseen_floor_and_reverses_only_over_seen_floor():
     drive = Drive(World())
     assert drive.go(1, Velocity(-0.5)) == STILL
     while drive.pose.x < 0.3:
-        assert drive.go(0.1).linear <= CREEP
+        assert drive.go(0.1).linear <= 0.3
     assert drive.go(4).linear == 0.7
     assert drive.go(2, Velocity(-0.5)).linear == -0.1
 

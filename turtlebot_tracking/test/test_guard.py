@@ -134,7 +134,8 @@ def test_no_sequence_of_inputs_gives_a_command_outside_the_limits(render, sequen
 
 @pytest.mark.parametrize("yaw", np.linspace(0, 1.5, 7))
 def test_the_creep_after_a_start_is_as_long_whichever_way_the_robot_faces(render, yaw):
-    guard, depth, driven = Guard(GuardSettings()), render(wall=50), 0.0
+    settings = GuardSettings(base=RobotModel(scanned_speed=0.15))
+    guard, depth, driven = Guard(settings), render(wall=50), 0.0
     guard.arm(0)
     for now in np.arange(0, 6, 0.1):
         pose = Pose(driven * math.cos(yaw), driven * math.sin(yaw), yaw)

@@ -50,6 +50,13 @@ class RobotModel:
     cliff_sensors: bool = setting(
         True, "It has cliff sensors; this counts only with `require_hazards`"
     )
+    scanned_speed: float = setting(
+        0.3,
+        "Highest speed, with a bumper, on known floor where a sensor sees only that nothing "
+        "upright stands",
+        "m/s",
+        (CREEP, 0.3),
+    )
 
     def __post_init__(self) -> None:
         _ = self.outline  # a wrong footprint is refused at once

@@ -30,6 +30,12 @@ class Cuboid(NamedTuple):
         return np.hstack(sides).T
 
 
+def legs(x: float, y: float) -> list[Cuboid]:
+    """With feet that stick out."""
+    shins = [Cuboid(x, x + 0.12, y + side, y + side + 0.11, 1) for side in (-0.17, 0.06)]
+    return [*shins, *(shin._replace(x0=x - 0.15, top=0.09) for shin in shins)]
+
+
 @dataclass
 class World:
     cuboids: list[Cuboid] = field(default_factory=list)

@@ -36,6 +36,7 @@ COVERED = 0.8  # m of the nearest floor that a part of the robot may hide
 BORDER = 0.025  # of slope at the sides; a pose error could move a thing that far out of view
 SPECKLE = 0.001  # of the image; a smaller patch that touches nothing at its depth is noise
 SAME_SURFACE = 0.05  # relative difference in depth between neighbours
+PROBES = (0.4, 0.6, 0.8)  # of the camera's height; the floor returns a ray through these
 NONE = np.float32(1e3)  # m; stands for no reading, so that the nearest reading wins
 UNREAD, OWN_BODY, RAISED, LEVEL, SUNKEN, DROP = range(6)  # what a pixel shows
 
@@ -86,10 +87,14 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     side = min(1.1 * max(-view.field[0], view.field[1]) * (REACH + camera.origin[2] / 2), REACH)
     fan = view.origin[:2] + np.array([[0, -0.5], [0, 0.5], [REACH, side], [REACH, -side]])
     beyond = _floor_beyond(camera, depth, kinds, floor_ends)
-    floor = FloorObservation(partial(_floor_states, camera, kinds), fan, beyond, camera.blind_zone)
+    floor = FloorObservation(
+        partial(_floor_states, camera, kinds, floor_ends), fan, beyond, camera.blind_zone
+    )
     is_blind = _is_blind(camera, kinds, robot.half_width)
     obstruction = "there is no depth straight ahead: something may be close" * is_blind
-    return Observation(pose, hits, partial(_rays, camera, around, floor_ends), floor, obstruction)
+    heights = tuple(share * camera.origin[2] for share in PROBES)
+    rays = partial(_rays, camera, around, floor_ends)
+    return Observation(pose, hits, rays, floor, obstruction, heights)
 
 
 def _nearest(depth: Array, rows: int, columns: int, size: tuple[int, int]) -> Array:
@@ -192,7 +197,7 @@ def _rays(camera: _Camera, around: Array, floor_ends: Array, points: Array) -> A
 
 
 @compiled
-def _floor_states(camera: _Camera, kinds: Array, places: Array) -> Array:
+def _floor_states(camera: _Camera, kinds: Array, floor_ends: Array, places: Array) -> Array:
     states, holes = np.zeros(len(places), np.int8), _holes(camera, kinds)
     steep = max(camera.origin[2] / math.tan(GRAZING), camera.blind_zone + 0.4)
     for i in range(len(places)):
@@ -201,7 +206,8 @@ def _floor_states(camera: _Camera, kinds: Array, places: Array) -> Array:
         if row < 0 or distance >= REACH:
             continue
         if kinds[row, column] == LEVEL:
-            states[i] = FloorState.LEVEL
+            if own <= floor_ends[column]:  # the foot of a wall is level too, and hides the rest
+                states[i] = FloorState.LEVEL
         elif distance < steep and own < camera.far:
             if kinds[row, column] == DROP:
                 states[i] = FloorState.DROP

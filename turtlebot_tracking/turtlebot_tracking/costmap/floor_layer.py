@@ -9,8 +9,16 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.compiled import compiled
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.grid import BLOCKED, CLEAR, RESOLUTION, UNCHECKED, UNKNOWN, Grid
-from turtlebot_tracking.costmap.source import FloorObservation, FloorState
+from turtlebot_tracking.costmap.grid import (
+    BLOCKED,
+    CLEAR,
+    RESOLUTION,
+    SCANNED,
+    UNCHECKED,
+    UNKNOWN,
+    Grid,
+)
+from turtlebot_tracking.costmap.source import FloorObservation, FloorState, Observation, Ray
 from turtlebot_tracking.robot_model import Footprint, RobotModel, footprint_gap
 
 CELLS = 200
@@ -20,6 +28,8 @@ VOID_DELAY = 2.0  # ...once it has not been seen for this many seconds
 EDGE_MARGIN = 0.12  # m kept from a drop, on top of the guard's margin
 SLIVER = 0.24  # m; a narrower gap between seen floor is too small to fall into
 SUPPORT_INSET = 0.06  # m inside the outline, where the floor surely carries the robot
+SCAN_REACH = 0.6  # m beyond the footprint, in which sensors look for upright things
+KNEE = 0.5  # m; a ray that passes higher up says too little of what stands on the floor
 
 
 @cache
@@ -33,29 +43,33 @@ class FloorLayer:
         inset = np.minimum(SUPPORT_INSET / np.hypot(*robot.outline.T), 0.5)
         self._support = robot.outline * (1 - inset[:, None])
         self._first = np.floor(pose.place / RESOLUTION).astype(int) - CELLS // 2
-        self._seen_at = np.full((CELLS, CELLS), -np.inf)
+        self.seen_at = np.full((CELLS, CELLS), -np.inf)
+        self.scanned_at = self.seen_at.copy()  # when nothing upright was seen to stand there
         self._supported = np.zeros((CELLS, CELLS), np.uint8)  # seen, or between seen floor
         self._doubt = np.zeros((CELLS, CELLS), np.uint8)  # a drop from VOID_AFTER up
         # Whoever put the robot down left it room to turn.
         centre, radius = self._indices(pose.place).tolist(), robot.outer_radius / RESOLUTION
         cv2.circle(self._supported, centre, round(radius), 1, -1)
 
+    @property
+    def corner(self) -> Array:
+        return self._first * RESOLUTION
+
     def _indices(self, places: Array) -> Array:
         return np.floor(places / RESOLUTION).astype(int) - self._first
 
-    def grid(self, since: float) -> Grid:
-        """Floor that was last seen before `since` is unchecked."""
+    def grid(self, seen_since: float, scanned_since: float) -> Grid:
         floor = cv2.morphologyEx(self._supported, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_RECT, SLIVER))
         # Round, so that how far the robot creeps does not depend on which way it faces.
-        seen = (self._seen_at > since).view(np.uint8)
+        seen = (self.seen_at > seen_since).view(np.uint8)
         seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_ELLIPSE, SLIVER))
         if (drops := (self._doubt >= VOID_AFTER).view(np.uint8)).any():
             drops = cv2.dilate(drops, _kernel(cv2.MORPH_ELLIPSE, 2 * EDGE_MARGIN))
-        return Grid(_values(floor, seen, drops), self._first * RESOLUTION)
+        return Grid(_values(floor, self.scanned_at > scanned_since, seen, drops), self.corner)
 
     def update(self, time: float, pose: Pose, floor: FloorObservation) -> None:
         self._centre_on(pose)
-        layers = self._seen_at, self._supported, self._doubt
+        layers = self.seen_at, self._supported, self._doubt
         cells, places = _cells_round(floor.view, pose, self._first)
         _record_floor(*layers, cells, floor.states(places), time)
         cells, places = _cells_round(self._robot.outline, pose, self._first)
@@ -65,6 +79,15 @@ class FloorLayer:
             corners = self._indices(pose.to_world(np.concatenate([run, self._support])))
             cv2.fillConvexPoly(self._supported, cv2.convexHull(corners.astype(np.int32)), 1)
 
+    def scan(self, time: float, observation: Observation) -> None:
+        """Look for upright things in the blind zone, above floor that the reading does not show."""
+        if heights := [height for height in observation.heights if height <= KNEE]:
+            reach = self._robot.outer_radius + SCAN_REACH
+            cells, points = _columns(
+                self.seen_at, self._first, observation.pose, reach, time, np.array(heights, float)
+            )
+            _record_scan(self.scanned_at, cells, observation.rays(points), time)
+
     def _centre_on(self, pose: Pose) -> None:
         shift = self._indices(pose.place) - CELLS // 2
         if max(map(abs, shift)) < RECENTRE_AT:
@@ -72,7 +95,12 @@ class FloorLayer:
         moves = shift[::-1].clip(-CELLS, CELLS)
         source = tuple(slice(max(n, 0), CELLS + min(n, 0)) for n in moves)
         target = tuple(slice(max(-n, 0), CELLS - max(n, 0)) for n in moves)
-        for layer, blank in ((self._seen_at, -np.inf), (self._supported, 0), (self._doubt, 0)):
+        for layer, blank in (
+            (self.seen_at, -np.inf),
+            (self.scanned_at, -np.inf),
+            (self._supported, 0),
+            (self._doubt, 0),
+        ):
             kept = layer[source].copy()
             layer[:] = blank
             layer[target] = kept
@@ -135,11 +163,42 @@ def _record_footprint(
 
 
 @compiled
-def _values(floor: Array, seen: Array, drops: Array) -> Array:
+def _columns(
+    seen_at: Array, first: Array, pose: Pose, reach: float, time: float, heights: Array
+) -> tuple[Array, Array]:
+    """The cells within reach that were not seen at `time`, and points over them."""
+    around, places = _cells_round(
+        np.array([(reach, reach), (reach, -reach), (-reach, reach), (-reach, -reach)]), pose, first
+    )
+    cells, points = (
+        np.empty((len(around) * len(heights), 2), np.int16),
+        np.empty((len(around) * len(heights), 3)),
+    )
+    count = 0
+    for i in range(len(around)):
+        (row, column), (x, y) = (around[i, 0], around[i, 1]), (places[i, 0], places[i, 1])
+        if x * x + y * y < reach**2 and seen_at[row, column] != time:
+            for height in heights:
+                cells[count, 0], cells[count, 1] = row, column
+                points[count, 0], points[count, 1], points[count, 2] = x, y, height
+                count += 1
+    return cells[:count], points[:count]
+
+
+@compiled
+def _record_scan(scanned_at: Array, cells: Array, rays: Array, time: float) -> None:
+    for i in range(len(cells)):
+        if rays[i] == Ray.PASSES:
+            scanned_at[cells[i, 0], cells[i, 1]] = time
+
+
+@compiled
+def _values(floor: Array, scanned: Array, seen: Array, drops: Array) -> Array:
     cells = np.empty(floor.shape, np.int8)
     for row in range(CELLS):
         for column in range(CELLS):
-            value = UNCHECKED if floor[row, column] else UNKNOWN
+            value = SCANNED if scanned[row, column] else UNCHECKED
+            value = value if floor[row, column] else UNKNOWN
             value = CLEAR if seen[row, column] else value
             cells[row, column] = BLOCKED if drops[row, column] else value
     return cells

@@ -11,7 +11,9 @@ RESOLUTION = 0.04  # m
 # The values of a nav_msgs/OccupancyGrid.
 UNKNOWN = -1  # there may be no floor
 CLEAR = 0
+SCANNED = 10  # there is floor, and nothing upright stands on it, but something low may
 UNCHECKED = 20  # there is floor, but nobody has seen lately that it is empty
+VACATED = 50  # something upright came and has probably gone, but no sensor has looked since
 GLIMPSED = 80  # an obstacle that has been seen only briefly
 MOVING = 90  # something has just appeared where there was free space
 BLOCKED = 100  # an obstacle or a drop

@@ -8,40 +8,28 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.compiled import compiled
 from tracking_util.pose import Pose
+from turtlebot_tracking.costmap import transients
+from turtlebot_tracking.costmap.floor_layer import FloorLayer
 from turtlebot_tracking.costmap.grid import (
     BLOCKED,
     CLEAR,
     GLIMPSED,
     MOVING,
     RESOLUTION,
+    SCANNED,
     UNCHECKED,
+    VACATED,
     Grid,
 )
 from turtlebot_tracking.costmap.source import Observation, Ray
+from turtlebot_tracking.costmap.voxels import SETTLING, VOXEL, VOXEL_HEIGHT, cell_of
 
-VOXEL_HEIGHT = 2 * RESOLUTION  # m
 RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
-SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
 GLIMPSE = 0.45  # s; a walker's leg stays no longer in one place
 VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
 NEAR = 1.0  # m
 FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height that make a leg
-VOXEL = np.dtype(
-    [
-        ("key", "i8"),
-        ("x", "f8"),  # its latest return, in the odometry frame
-        ("y", "f8"),
-        ("z", "f8"),
-        ("first_hit", "f8"),
-        ("last_hit", "f8"),
-        ("support", "i1"),  # hits less misses, up to MOST_MISSES
-        ("is_hit", "?"),  # by the latest reading
-        ("appeared", "?"),  # a ray passed through it not long before its first hit
-        ("left_behind", "?"),  # what stood on it has gone, and it has not been hit since
-    ],
-    align=True,
-)
 
 
 class ObstacleLayer:
@@ -51,19 +39,29 @@ class ObstacleLayer:
         # What is now too near, or at the edge of the view, was in plain sight from a little back.
         self._viewpoints: deque[tuple[float, Observation]] = deque(maxlen=3)
 
-    def update(self, time: float, observation: Observation) -> None:
+    def update(self, time: float, observation: Observation, floor: FloorLayer) -> None:
         pose, known = observation.pose, len(self._voxels)
         points = _local(self._voxels, pose, (0.0,))
         rays = observation.rays(points)
         voxels = _mark(self._voxels, observation.hits, pose, time)
         self._note_appearances(time, pose, voxels[known:])
+        transients.note_arrivals(voxels, floor.corner, floor.seen_at, floor.scanned_at, time)
         self._voxels = _clear(voxels, points, rays)
+        transients.find_legs(self._voxels, floor.corner, floor.seen_at.shape)
         self._history.append((time, observation))
         while abs(time - self._history[0][0]) > SETTLING:
             self._history.popleft()
         viewpoints = self._viewpoints
         if not viewpoints or math.dist(pose[:2], viewpoints[-1][1].pose[:2]) > VIEWPOINT_SPACING:
             viewpoints.append((time, observation))
+
+    def look_through(self, observation: Observation, floor: FloorLayer) -> None:
+        """Release the transient things that any source shows to have gone."""
+        heights = np.array(observation.heights, float)
+        points, owners = transients.probes(self._voxels, observation.pose, heights)
+        rays = observation.rays(points) if len(points) else np.zeros(0, np.int8)
+        transients.release(self._voxels, owners, rays)
+        transients.find_feet(self._voxels, floor.corner, floor.seen_at.shape)
 
     def draw(self, grid: Grid, now: float, bumper: bool) -> None:
         _draw(self._voxels, grid.cells, grid.corner, now, bumper)
@@ -135,11 +133,12 @@ def _mark(known: Array, hits: Array, pose: Pose, time: float) -> Array:
         slot = _slot(table, voxels, key)
         if table[slot] < 0:
             table[slot], new, count = count, voxels[count], count + 1
-            new.key, new.first_hit, new.support, new.is_hit, new.appeared = key, time, 0, 0, 0
+            new.key, new.first_hit, new.support, new.layers = key, time, 0, 0
+            new.is_hit = new.appeared = new.arrived = new.transient = False
         voxel = voxels[table[slot]]
         if not voxel.is_hit:
             voxel.x, voxel.y, voxel.z, voxel.last_hit = x, y, z, time
-            voxel.is_hit, voxel.left_behind = True, False
+            voxel.is_hit, voxel.left_behind, voxel.released = True, False, False
             voxel.support = min(voxel.support + 1, MOST_MISSES)
     return voxels[:count]
 
@@ -173,18 +172,21 @@ def _clear(voxels: Array, points: Array, rays: Array) -> Array:
 @compiled
 def _draw(voxels: Array, cells: Array, corner: Array, now: float, bumper: bool) -> None:
     for voxel in voxels:
-        column = math.floor((voxel.x - corner[0]) / RESOLUTION)
-        row = math.floor((voxel.y - corner[1]) / RESOLUTION)
-        if not (0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]):
-            continue
-        seen_for = voxel.last_hit - voxel.first_hit
-        if not (voxel.left_behind or (voxel.appeared and seen_for < SETTLING)):
-            value = GLIMPSED if seen_for < GLIMPSE else BLOCKED
-        elif now - voxel.last_hit <= SETTLING:
-            value = MOVING
-        else:
-            # What was on the move, and cannot be seen again, has most likely gone on. A bumper
-            # makes it safe to find out at a creep.
-            value = UNCHECKED if bumper else GLIMPSED
-        if value != UNCHECKED or cells[row, column] == CLEAR:
-            cells[row, column] = max(cells[row, column], value)
+        row, column = cell_of(voxel, corner)
+        if 0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]:
+            value = _value(voxel, now, bumper)
+            if value >= VACATED or cells[row, column] >= CLEAR:  # no mark makes floor known
+                cells[row, column] = max(cells[row, column], value)
+
+
+@compiled
+def _value(voxel: np.record, now: float, bumper: bool) -> int:
+    """Where something has probably gone, but a low part may remain, it takes a bumper to go on."""
+    seen_for, is_stale = voxel.last_hit - voxel.first_hit, now - voxel.last_hit > SETTLING
+    if voxel.transient and is_stale:
+        return SCANNED if voxel.released and bumper else VACATED
+    if not (voxel.left_behind or (voxel.appeared and seen_for < SETTLING)):
+        return GLIMPSED if seen_for < GLIMPSE else BLOCKED
+    if not is_stale:
+        return MOVING
+    return UNCHECKED if bumper else GLIMPSED

@@ -71,7 +71,9 @@ class ScanSource:
         elif len(places) and not pose.is_near(self._last[1]):
             raise SensorError("the scan repeats itself while the robot moves")
         hits = np.column_stack([places, np.full(len(places), scan.mounting.height)])
-        return Observation(pose, hits, partial(_rays, scan, returned))
+        return Observation(
+            pose, hits, partial(_rays, scan, returned), heights=(scan.mounting.height,)
+        )
 
 
 def _rays(scan: Scan, returned: Array, points: Array) -> Array:

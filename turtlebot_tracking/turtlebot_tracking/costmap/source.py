@@ -51,6 +51,7 @@ class Observation:
     rays: Callable[[Array], Array]  # points (n, 3) to a Ray each
     floor: FloorObservation | None = None
     obstruction: str = ""  # why the robot must not go forward, if something is too near to measure
+    heights: tuple[float, ...] = ()  # m at which `rays` can look for upright things near the robot
 
 
 class SourceContext(NamedTuple):

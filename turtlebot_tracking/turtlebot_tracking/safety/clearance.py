@@ -9,13 +9,31 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.compiled import compiled
 from tracking_util.pose import Pose, Velocity
-from turtlebot_tracking.costmap.grid import CLEAR, GLIMPSED, UNCHECKED, UNKNOWN, Grid
+from turtlebot_tracking.costmap.grid import (
+    CLEAR,
+    GLIMPSED,
+    SCANNED,
+    UNCHECKED,
+    UNKNOWN,
+    VACATED,
+    Grid,
+)
 from turtlebot_tracking.robot_model import CREEP, Footprint, RobotModel, footprint_gap
 from turtlebot_tracking.safety.motion import Underway
+from turtlebot_tracking.safety.speed_limit import speed_limits
 
 OBSTACLE = "an obstacle, a drop or floor with no depth is in the way"
 UNSEEN = "the floor there has not been seen lately"
 NO_FLOOR = "no floor has been seen there, and the base has no cliff sensors"
+NOT_LOOKED = "something stood there, and no sensor has seen yet that it has gone"
+REASONS = {
+    GLIMPSED: OBSTACLE,
+    VACATED: NOT_LOOKED,
+    UNKNOWN: UNSEEN,
+    UNCHECKED: UNSEEN,
+    SCANNED: UNSEEN,
+}
+KINDS = np.array(list(REASONS))
 SPACING = 0.06  # m between the poses that are checked
 SLOWEST = 0.01  # m/s or rad/s; less is sent as zero
 HALVINGS = 4
@@ -53,8 +71,8 @@ class Clearance:
         if not (reason := self._objection(wanted)):
             return Allowance(wanted)
         linear, angular = wanted
-        creep = min(linear, CREEP)
-        for slowest in (creep, 0.0) if linear > CREEP else (0.0,) * bool(linear):
+        steps = [speed for speed in (self._robot.scanned_speed, CREEP) if speed < linear]
+        for slowest in [*steps, 0.0] if linear else []:
             if not (objection := self._objection(Velocity(slowest, angular))):
                 return self._between(Velocity(slowest, angular), wanted, reason)
             reason = objection
@@ -83,18 +101,17 @@ class Clearance:
         return max(abs(linear) * self._hold + linear**2 / (2 * braking), speed**2 / (2 * braking))
 
     def _objection(self, velocity: Velocity) -> str:
-        robot = self._robot
-        creeping = velocity.linear >= 0
-        creeping &= max(velocity.linear, abs(velocity.angular) * robot.swing) <= CREEP
-        forbidden = {GLIMPSED: OBSTACLE}
-        if not creeping:
-            forbidden |= {UNKNOWN: UNSEEN, UNCHECKED: UNSEEN}
-        elif not robot.cliff_sensors:
-            forbidden[UNKNOWN] = NO_FLOOR
-        poses = self._poses(velocity)
-        return next(
-            (why for k, why in forbidden.items() if _meets(self._rims, k, poses, robot.shape)), ""
-        )
+        robot, poses = self._robot, self._poses(velocity)
+        limits = speed_limits(robot, KINDS, reverse=velocity.linear < 0).tolist()
+        speed = max(abs(velocity.linear), abs(velocity.angular) * robot.swing)
+        for (kind, reason), limit in zip(REASONS.items(), limits, strict=True):
+            if (speed > limit or not limit) and _meets(self._rims, kind, poses, robot.shape):
+                return (
+                    NO_FLOOR
+                    if kind == UNKNOWN and speed <= CREEP and velocity.linear >= 0
+                    else reason
+                )
+        return ""
 
     def _poses(self, velocity: Velocity) -> Array:
         """Those on the way to a stop.
@@ -170,7 +187,7 @@ def _rims(
             if kind == CLEAR or east**2 + north**2 >= reach**2 or _is_inner(cells, row, column):
                 continue
             x, y = cos * east + sin * north, cos * north - sin * east
-            least = margin if kind == GLIMPSED else -size / (4 if kind == UNKNOWN else 1)
+            least = margin if kind >= VACATED else -size / (4 if kind == UNKNOWN else 1)
             # What is already that close holds the robot back only if it would get closer.
             least = min(least, footprint_gap(footprint, x, y)) - 1e-6
             rims[count, 0], rims[count, 1], rims[count, 2], rims[count, 3] = kind, x, y, least
