@@ -13,6 +13,7 @@ SITE_PACKAGES = PREFIX / "lib" / "python3.11" / "site-packages"
 GAZEBO = WORKSPACE / "gazebo"
 PEERS = WORKSPACE / "peers"
 WALKER = WORKSPACE / "walk.dae"
+SETUP_LOG = WORKSPACE / "setup.log"
 BUILD = WORKSPACE / "build"
 INSTALL = WORKSPACE / "install"
 ROS_FREE_PACKAGES = (
@@ -46,6 +47,7 @@ def environment() -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in FOREIGN}
     return {
         "TRACKING_MODELS_CACHE": str(WORKSPACE / "models"),
+        "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin, and our matrices are tiny
         **inherited,
         "PATH": f"{PREFIX / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         "PYTHONNOUSERSITE": "1",

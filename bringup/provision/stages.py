@@ -3,14 +3,17 @@
 import fcntl
 import hashlib
 import importlib.util
+import os
 import re
 import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from provision import layout
 
@@ -64,13 +67,37 @@ class Stage:
 
 
 def _call(*command: object, env: dict[str, str] | None = None) -> None:
-    words = list(map(str, command))
-    env = env or layout.environment()
-    # Standard output belongs to the user's command.
-    if subprocess.call(
-        words, env=env, cwd=layout.ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr
-    ):
-        raise SetupError("it failed, as shown above")
+    """Its output goes to the log. The user sees that it is alive, and the log's end if it fails."""
+    words, began = list(map(str, command)), time.monotonic()
+    env = {**(env or layout.environment()), "PYTHONUNBUFFERED": "1"}
+    is_terminal = sys.stderr.isatty()
+    with layout.SETUP_LOG.open("a") as log, layout.SETUP_LOG.open(errors="replace") as written:
+        written.seek(0, os.SEEK_END)
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        output = ""
+        with subprocess.Popen(words, env=env, cwd=layout.ROOT, **streams) as process:
+            while not _ends_within(process, 1 if is_terminal else 20):
+                output += written.read()
+                line = f"    {time.monotonic() - began:.0f} s: {_activity(output)}"
+                print(f"{line:60.60}", end="\r" if is_terminal else "\n", file=sys.stderr)
+        print(f"{'':60}\r" * is_terminal, end="", file=sys.stderr)
+        if process.returncode:
+            print(*(output + written.read()).splitlines()[-25:], sep="\n", file=sys.stderr)
+            raise SetupError(f"it failed, as shown above and in {layout.SETUP_LOG}")
+
+
+def _ends_within(process: "subprocess.Popen[bytes]", seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None
+
+
+def _activity(output: str) -> str:
+    """What pip or colcon last said that it does."""
+    steps = re.findall(r"^(Collecting|Installing|Starting >>>) ([\w.-]+)", output, re.MULTILINE)
+    verb, name = steps[-1] if steps else ("", "")
+    known = {"Collecting": f"fetching {name}", "Starting >>>": f"building {name}"}
+    return known.get(verb, "installing")
 
 
 def _conda(prefix: Path, *specs: str) -> None:

@@ -1,6 +1,7 @@
 """What `./run` installs for a command, and what of the user's environment it passes on."""
 
 import os
+import sys
 
 import pytest
 
@@ -35,3 +36,13 @@ def test_plugin_folders_are_passed_on_and_other_libraries_are_not(
     assert started.value.code == [*ours, str(tmp_path / "plugins"), "/my plug-ins"]
     assert venv in capsys.readouterr().err
     assert "plugins" not in layout.environment()["PYTHONPATH"].replace(str(layout.ROOT), "")
+
+
+def test_an_installers_output_is_shown_only_if_it_fails(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(layout, "SETUP_LOG", tmp_path / "setup.log")
+    stages._call(sys.executable, "-c", "print('Collecting av')")
+    assert capfd.readouterr() == ("", "")
+    assert stages._activity(layout.SETUP_LOG.read_text()) == "fetching av"
+    with pytest.raises(stages.SetupError, match=r"setup\.log"):
+        stages._call(sys.executable, "-c", "raise SystemExit('no network')")
+    assert capfd.readouterr() == ("", "no network\n")

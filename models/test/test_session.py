@@ -1,11 +1,14 @@
+import shutil
 from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 
-from tracking_models.catalogue import WEIGHTS
+from tracking_models import optimised
+from tracking_models.catalogue import CACHE_VARIABLE, WEIGHTS
 from tracking_models.session import CPU, CUDA, Compute, Session
 from tracking_util.errors import InputError
 
@@ -115,3 +118,17 @@ def test_a_gpu_sees_one_shape_however_many_people_there_are(gpu):
         np.testing.assert_allclose(on_gpu.run(crops)[0], on_cpu.run(crops)[0], atol=1e-4)
     assert len(shapes) == 5
     assert all(shape == shapes[0] for shape in shapes)
+
+
+def test_a_large_stock_model_gets_a_copy_that_is_never_needed(tmp_path, monkeypatch):
+    path = Path(shutil.copy(WEIGHTS / "matting_edges.onnx", tmp_path))
+    layers = {"layers": np.random.default_rng(0).integers(256, size=(1, 32, 32, 4), dtype="u1")}
+    (expected,) = Session(path).run(layers)
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path))
+    monkeypatch.setattr(optimised, "LARGE", 0)
+    (stale := tmp_path / "matting_edges-optimised-other").mkdir()
+    assert (Session(path).run(layers)[0] == expected).all()
+    assert not stale.exists()
+    (copy,) = tmp_path.glob("*/weights.bin")
+    copy.unlink()
+    assert (Session(path).run(layers)[0] == expected).all()

@@ -65,16 +65,17 @@ class WheelFile:
 
     def fetch(self, address: str, destination: str, _: object) -> None:
         """Through pip, which knows the user's package index."""
-        command = [sys.executable, "-m", "pip", "download", address, "--no-deps"]
+        command = [sys.executable, "-m", "pip", "download", address, "--no-deps", "--quiet"]
         command += [
             "--only-binary=:all:",
             "--platform=manylinux_2_28_x86_64",
             "--python-version=3.11",
         ]
         with tempfile.TemporaryDirectory() as scratch:
-            # Progress goes to descriptor 2, because standard output belongs to the user's command.
-            if subprocess.call([*command, "--dest", scratch], stdout=2):
-                raise OSError(f"pip could not fetch {self.requirement}")
+            done = subprocess.run([*command, "--dest", scratch], capture_output=True, text=True)
+            if done.returncode:
+                cause = "".join(done.stderr.strip().splitlines()[-1:])
+                raise OSError(f"pip could not fetch {self.requirement}: {cause}")
             with zipfile.ZipFile(next(Path(scratch).glob("*.whl"))) as wheel:
                 Path(destination).write_bytes(wheel.read(self.member))
 
@@ -127,6 +128,9 @@ def download(source: HubFile | WheelFile) -> Path:
 
     folder = cache_folder()
     folder.mkdir(parents=True, exist_ok=True)
+    pooch.get_logger().setLevel("WARNING")
+    if not (folder / source.name).exists():
+        print(f"Fetching the model {Path(source.name).stem}, only this once", file=sys.stderr)
     try:
         pooch.retrieve(source.address, source.sha256, source.name, folder, downloader=source.fetch)
     except OSError as error:

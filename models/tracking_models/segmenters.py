@@ -1,13 +1,14 @@
 """Networks that give a person's mask for a crop: the stock models, and users' own."""
 
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Protocol
 
 import cv2
 import numpy as np
 
 from tracking_models import catalogue
-from tracking_models.converters import mediapipe
 from tracking_models.crops import Patch, crop
 from tracking_models.session import ONE_THREAD, Compute, Session
 from tracking_util.arrays import Alpha, Array, Image
@@ -44,7 +45,7 @@ def portrait_region(box: Box, shape: tuple[int, ...]) -> Box:
 
 
 class MediaPipeSegmenter:
-    size = (mediapipe.SIDE, mediapipe.SIDE)
+    size = (256, 256)
 
     def __init__(self, path: Path, compute: Compute) -> None:
         self._session = Session(path, compute)
@@ -54,14 +55,21 @@ class MediaPipeSegmenter:
         return np.asarray(self._session.run({"rgb": rgb})[0][0, 0])
 
 
+def _converter() -> ModuleType:
+    """Slow to import, and not needed once the models are cached."""
+    return import_module("tracking_models.converters.mediapipe")
+
+
 def pose(compute: Compute = ONE_THREAD) -> Segmenter:
     """Good on a whole body that fills a square crop; poor on portraits."""
-    return MediaPipeSegmenter(catalogue.converted(catalogue.POSE, mediapipe.convert_pose), compute)
+    return MediaPipeSegmenter(
+        catalogue.converted(catalogue.POSE, lambda path: _converter().convert_pose(path)), compute
+    )
 
 
 def selfie(compute: Compute = ONE_THREAD) -> Segmenter:
     """Good on portraits; marks everyone in view."""
-    path = catalogue.converted(catalogue.SELFIE, mediapipe.convert_selfie)
+    path = catalogue.converted(catalogue.SELFIE, lambda path: _converter().convert_selfie(path))
     return MediaPipeSegmenter(path, compute)
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnxruntime
 
+from tracking_models.optimised import optimised_copy
 from tracking_util.arrays import Array
 from tracking_util.errors import InputError
 
@@ -118,20 +119,29 @@ class Session:
         return session
 
     def _on_cpu(self) -> onnxruntime.InferenceSession:
+        if copy := optimised_copy(self.path):
+            with suppress(Exception):  # the original serves as well
+                return self._create([CPU], copy)
         try:
             return self._create([CPU])
         except Exception as error:
             problem = f"{self.path} is not an ONNX model that can be run: {_reason(error)}"
             raise InputError(problem) from None
 
-    def _create(self, providers: list[Any]) -> onnxruntime.InferenceSession:
+    def _create(
+        self, providers: list[Any], optimised: Path | None = None
+    ) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._compute.threads
         options.enable_mem_pattern = False  # it keeps a buffer for each shape, and gains no time
         options.log_severity_level = 4  # failures are raised; logging would repeat them
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if optimised:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         # Its own fallback covers only some failures, and prints.
-        session = onnxruntime.InferenceSession(self.path, options, providers, enable_fallback=0)
+        session = onnxruntime.InferenceSession(
+            optimised or self.path, options, providers, enable_fallback=0
+        )
         session.disable_fallback()
         return session
 

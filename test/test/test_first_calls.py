@@ -24,9 +24,11 @@ def test_the_python_calls_run_as_printed(page, astronaut, tmp_path, monkeypatch,
         for _ in range(3):
             write(astronaut)
     for code in re.findall(CALL, (ROOT / page).read_text(), re.DOTALL):
-        exec(code, {})
+        exec(code, names := {})
         if "cut_out" in code:
             assert cv2.imread("photo-cutout.png").shape == (256, 256, 3)
+        elif "boxes" in names:
+            assert [box.area > 0 for box in names["boxes"]] == [True] * 3
         else:
             assert capsys.readouterr().out.count(" tracking ") == 3
 

@@ -111,7 +111,8 @@ class Replay:
         """A value that was given for the replay stays."""
         name = event.node.rpartition("/")[2]
         changes = [p for p in event.changed_parameters if (name, p.name) not in self._overridden]
-        if name in self._nodes and changes:
+        if name in self._nodes:
+            changes = [p for p in changes if self._nodes[name].has_parameter(p.name)]  # or retired
             changed = list(map(Parameter.from_parameter_msg, changes))
             if not (result := self._nodes[name].set_parameters_atomically(changed)).successful:
                 self._note(f"a recorded change of a parameter is left out: {result.reason}")

@@ -1,8 +1,7 @@
 """Pre-classification: splitting an image into regions of one colour."""
 
 import numpy as np
-from skimage.measure import label
-from skimage.segmentation import felzenszwalb, slic
+import skimage  # it imports each function when that is first used, which is slow
 
 from tracking_util.arrays import Array, Image
 
@@ -13,12 +12,12 @@ def preclassify(image: Image, method: str) -> Array:
     """Labels (h, w), from 0, for a BGR image. Regions average 100 pixels or so."""
     rgb = np.ascontiguousarray(image[..., ::-1])
     if method == "slic":
-        labels = slic(rgb, n_segments=max(rgb.size // 300, 1), compactness=10)
+        labels = skimage.segmentation.slic(rgb, n_segments=max(rgb.size // 300, 1), compactness=10)
     else:
-        labels = felzenszwalb(rgb, scale=32, sigma=0.5, min_size=30)
+        labels = skimage.segmentation.felzenszwalb(rgb, scale=32, sigma=0.5, min_size=30)
     return connected(labels)
 
 
 def connected(classes: Array) -> Array:
     """The paper's regions: pixels of one class that touch."""
-    return label(classes + 1, connectivity=1) - 1
+    return skimage.measure.label(classes + 1, connectivity=1) - 1

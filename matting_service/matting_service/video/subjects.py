@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+import lap
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from matting_service import people
 from matting_service.options import Options
@@ -141,8 +141,8 @@ def _pairs(first: list[Box], second: list[Box]) -> dict[int, int]:
     overlaps = np.array([[a.overlap(b) for b in second] for a in first]).reshape(
         len(first), len(second)
     )
-    matched = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
-    return {int(row): int(column) for row, column in matched if overlaps[row, column] > SAME_PLACE}
+    columns = lap.lapjv(-overlaps, extend_cost=True)[1].tolist() if overlaps.size else []
+    return {row: n for row, n in enumerate(columns) if n >= 0 and overlaps[row, n] > SAME_PLACE}
 
 
 class Everyone(_Subjects):
