@@ -32,3 +32,15 @@ def test_it_compiles_when_called_and_keeps_the_result_where_it_can(tmp_path, wri
         subprocess.check_output(command, env=environment, text=True) for _ in range(1 + writable)
     ]
     assert outputs == ["0.5 inf 0\n", "0.5 inf 1\n"][: 1 + writable]
+
+
+def test_a_change_in_another_file_is_not_hidden_by_what_was_kept(tmp_path):
+    head = "from tracking_util.compiled import compiled\n"
+    (program := tmp_path / "program.py").write_text(
+        head + "from other import inner\n@compiled\ndef outer(): return inner()\nprint(outer())"
+    )
+    for constant, term in ((1, 0), (20, 0), (20, 300)):
+        (tmp_path / "other.py").write_text(
+            head + f"K = {constant}\n@compiled\ndef inner(): return K + {term}"
+        )
+        assert int(subprocess.check_output([sys.executable, program])) == constant + term
