@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from numba.core.event import install_recorder
 
 from tracking_system_tests.rooms.drive import Drive, Fault
 from tracking_system_tests.rooms.trials import trial
@@ -19,6 +20,7 @@ from turtlebot_tracking.sensing.camera import CameraSettings, Tilt
 STILL = Velocity()
 WALL = Cuboid(2.5, 2.6, -9, 9, 2.5)
 NO_HAZARD_SENSORS = GuardSettings(require_hazards=False)
+LASER = GuardSettings(scan=ScanSettings(enabled=True))
 LONG = RobotModel(footprint="[[0.4, 0.2], [-0.4, 0.2], [-0.4, -0.2], [0.4, -0.2]]")
 
 
@@ -31,7 +33,10 @@ def is_unharmed(drive):
 
 
 def test_random_robots_touch_nothing_they_saw_never_fall_and_drive_open_paths():
-    outcomes = [trial(seed) for seed in range(48)]
+    GuardSettings().sources()
+    with install_recorder("numba:compile") as compilations:
+        outcomes = [trial(seed) for seed in range(48)]
+    assert compilations.buffer == []  # none that the warm-up has missed
     assert [o.seed for o in outcomes if o.fell or o.touched_seen] == []
     assert [o.seed for o in outcomes if o.open_path and not o.driven] == []
     assert sum(o.distance for o in outcomes if not o.open_path) > 25
@@ -138,6 +143,51 @@ def test_a_laser_guards_the_side_that_the_camera_never_saw():
     assert drive.pose.yaw > 2
 
 
+@pytest.mark.parametrize("value", [math.nan, -math.inf, 0.0, 0.15])
+@pytest.mark.parametrize(("covered", "reason"), [(120, "obstacle"), (300, "laser is blind")])
+def test_a_covered_laser_does_not_forget_a_pole(value, covered, reason):
+    settings = GuardSettings(base=LONG, scan=ScanSettings(enabled=True))
+    drive = Drive(World([Cuboid(0, 0.04, 0.35, 0.39, 1), WALL]), settings)
+    drive.go(0.6, STILL)
+    drive.retouch_scan = lambda ranges: ranges.put(range(-covered - 30, -30), value)
+    assert drive.go(5, Velocity(0, 1.5)) == STILL
+    assert is_unharmed(drive)
+    assert reason in drive.guard.reason
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_false_laser_returns_do_not_slow_it_and_a_chair_leg_stops_it(seed):
+    random = np.random.default_rng(seed)
+    drive = Drive(World([Cuboid(9, 9.1, -9, 9, 2)]), LASER, seed=seed)
+    drive.go(4)
+    drive.retouch_scan = lambda r: r.put(random.integers(150, 210), random.uniform(0.2, 1.5))
+    assert {drive.go(0.1).linear for _ in range(45)} == {0.7}
+    y = random.uniform(-0.15, 0.13)
+    drive.world.cuboids.append(Cuboid(7, 7.02, y, y + 0.02, 0.45))
+    # Only the laser sees it.
+    read, hall = drive.camera.read, World(drive.world.cuboids[:1])
+    vars(drive.camera)["read"] = lambda _, pose: read(hall, pose)
+    assert drive.go(6) == STILL
+    assert is_unharmed(drive)
+
+
+@pytest.mark.parametrize(("laser", "blind", "goes"), [(0, 1, 1), (0, 0, 0), (1, 0, 1)])
+def test_without_blind_reverse_it_backs_only_into_space_that_a_sensor_sees(laser, blind, goes):
+    base, scan = RobotModel(blind_reverse=bool(blind)), ScanSettings(enabled=bool(laser))
+    walls = [Cuboid(x, x + 0.1, -9, 9, 2) for x in (-1, 5)]
+    drive = Drive(World(walls), GuardSettings(base=base, scan=scan))
+    drive.go(4)
+    drive.go(1.5, STILL)
+    x = drive.pose.x
+    drive.go(2, Velocity(-0.1))
+    assert drive.pose.x < x - 0.15 if goes else drive.pose.x > x - 0.03
+    assert goes or "no sensor sees the space behind" in drive.guard.reason
+    if not blind:  # somebody steps up behind it
+        drive.world.cuboids += legs(drive.pose.x - 0.45, 0)
+        assert drive.go(3, Velocity(-0.1)) == STILL
+        assert is_unharmed(drive)
+
+
 def test_legs_too_near_to_measure_stop_it():
     drive = Drive(World())
     drive.go(5)
@@ -154,7 +204,7 @@ def test_a_large_patch_without_depth_is_not_entered():
 
 
 def test_it_goes_slowly_over_unseen_floor_and_reverses_only_over_seen_floor():
-    drive = Drive(World())
+    drive = Drive(World(), GuardSettings(base=RobotModel(blind_reverse=True)))
     assert drive.go(1, Velocity(-0.5)) == STILL
     while drive.pose.x < 0.3:
         assert drive.go(0.1).linear <= 0.3

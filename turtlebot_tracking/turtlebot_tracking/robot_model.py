@@ -57,6 +57,9 @@ class RobotModel:
         "m/s",
         (CREEP, 0.3),
     )
+    blind_reverse: bool = setting(
+        True, "It may reverse over floor that it saw lately; if false, only where a sensor sees now"
+    )
 
     def __post_init__(self) -> None:
         _ = self.outline  # a wrong footprint is refused at once

@@ -53,6 +53,7 @@ class Drive:
         self.camera = DepthCamera(self.settings.camera, self.tilt)
         self.told = self.settings.camera  # what the guard is told of the camera
         self.retouch: Callable[[Array], None] = lambda _: None
+        self.retouch_scan: Callable[[Array], None] = lambda _: None
         self.faults: set[Fault] = set()
         self.time, self.velocity = 0.0, Velocity()
         self.sent: Velocity | None = None
@@ -146,7 +147,10 @@ class Drive:
         ranges[ranges > 12] = np.inf
         valid = (ranges > 0.15) & (ranges < 3)
         self._seen.append(origin[:, None] + rays[:, valid] * ranges[valid])
-        return np.where(ranges > 0.15, ranges + self._random.normal(0, 0.005, len(ranges)), -np.inf)
+        noisy = ranges + self._random.normal(0, 0.005, len(ranges))
+        ranges = np.where(ranges > 0.15, noisy, -np.inf)
+        self.retouch_scan(ranges)
+        return ranges
 
     def _move(self, command: Velocity, seconds: float) -> None:
         before, rates = self.velocity, (self.robot.braking, self.robot.turn_acceleration)

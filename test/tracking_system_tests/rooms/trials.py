@@ -46,6 +46,7 @@ def _robot(random: Generator) -> tuple[GuardSettings, Tilt]:
         braking=random.uniform(0.5, 1.5),
         latency=random.uniform(0.05, 0.25),
         cliff_sensors=random.random() < 0.7,
+        blind_reverse=True,  # the harder case
     )
     wide = random.random() < 0.3  # like a D435
     camera = CameraSettings(

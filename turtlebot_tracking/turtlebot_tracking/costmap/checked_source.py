@@ -23,6 +23,9 @@ class CheckedSource:
         if not (isinstance(self.timeout, float | int) and 0 < self.timeout <= LONGEST_TIMEOUT):
             raise PluginError(f"the timeout of {chosen} must be from 0 to {LONGEST_TIMEOUT} s")
 
+    def __str__(self) -> str:
+        return str(self._chosen)
+
     def observe(self, reading: object, pose: Pose) -> Observation:
         """Raises a ValueError that says why the reading cannot be used."""
         with self._chosen.supervised(self._time_limit):

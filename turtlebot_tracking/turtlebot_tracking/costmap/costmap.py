@@ -1,26 +1,30 @@
 """The floor and every source's obstacles, remembered in the odometry frame."""
 
 from collections import defaultdict
+from dataclasses import replace
 
-from tracking_util.pose import Pose
+import numpy as np
+
 from turtlebot_tracking.costmap.floor_layer import FloorLayer
-from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.grid import CLEAR, UNCHECKED, Grid
 from turtlebot_tracking.costmap.obstacle_layer import ObstacleLayer
 from turtlebot_tracking.costmap.source import Observation
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 
 CLEAR_FOR = 10.0  # s for which floor that was seen is taken to be still empty
 SCANNED_FOR = 2.0  # s; long enough to reach, at a creep, what has just left the view
+IN_VIEW_FOR = 0.4  # s; two turns of a slow laser
 
 
 class Costmap:
-    def __init__(self, robot: RobotModel, pose: Pose) -> None:
-        self._robot, self._floor = robot, FloorLayer(robot, pose)
+    def __init__(self, robot: RobotModel) -> None:
+        self._robot, self._floor = robot, FloorLayer(robot)
         # One for each source, since a camera sees through what a laser hits, and the other way.
         self._obstacles: dict[str, ObstacleLayer] = defaultdict(ObstacleLayer)
         self._clear_for = CLEAR_FOR
 
     def update(self, source: str, time: float, observation: Observation) -> None:
+        self._floor.move_to(observation.pose)
         if floor := observation.floor:
             self._floor.update(time, observation.pose, floor)
             # A robot that creeps through its blind zone must arrive while the floor is trusted.
@@ -35,3 +39,8 @@ class Costmap:
         for layer in self._obstacles.values():
             layer.draw(grid, now, self._robot.bumper)
         return grid
+
+    def in_view(self, grid: Grid, now: float) -> Grid:
+        """That grid, clear only where a source sees the space now."""
+        is_old = np.maximum(self._floor.seen_at, self._floor.scanned_at) < now - IN_VIEW_FOR
+        return replace(grid, cells=np.where(is_old & (grid.cells == CLEAR), UNCHECKED, grid.cells))

@@ -38,18 +38,16 @@ def _kernel(shape: int, width: float) -> Array:
 
 
 class FloorLayer:
-    def __init__(self, robot: RobotModel, pose: Pose) -> None:
+    def __init__(self, robot: RobotModel) -> None:
         self._robot = robot
         inset = np.minimum(SUPPORT_INSET / np.hypot(*robot.outline.T), 0.5)
         self._support = robot.outline * (1 - inset[:, None])
-        self._first = np.floor(pose.place / RESOLUTION).astype(int) - CELLS // 2
+        self._first = np.zeros(2, int)  # the column and row, in the odometry frame, of cell (0, 0)
+        self._is_placed = False
         self.seen_at = np.full((CELLS, CELLS), -np.inf)
         self.scanned_at = self.seen_at.copy()  # when nothing upright was seen to stand there
         self._supported = np.zeros((CELLS, CELLS), np.uint8)  # seen, or between seen floor
         self._doubt = np.zeros((CELLS, CELLS), np.uint8)  # a drop from VOID_AFTER up
-        # Whoever put the robot down left it room to turn.
-        centre, radius = self._indices(pose.place).tolist(), robot.outer_radius / RESOLUTION
-        cv2.circle(self._supported, centre, round(radius), 1, -1)
 
     @property
     def corner(self) -> Array:
@@ -68,7 +66,6 @@ class FloorLayer:
         return Grid(_values(floor, self.scanned_at > scanned_since, seen, drops), self.corner)
 
     def update(self, time: float, pose: Pose, floor: FloorObservation) -> None:
-        self._centre_on(pose)
         layers = self.seen_at, self._supported, self._doubt
         cells, places = _cells_round(floor.view, pose, self._first)
         _record_floor(*layers, cells, floor.states(places), time)
@@ -88,10 +85,17 @@ class FloorLayer:
             )
             _record_scan(self.scanned_at, cells, observation.rays(points), time)
 
-    def _centre_on(self, pose: Pose) -> None:
+    def move_to(self, pose: Pose) -> None:
         shift = self._indices(pose.place) - CELLS // 2
-        if max(map(abs, shift)) < RECENTRE_AT:
-            return
+        if not self._is_placed:
+            self._first, self._is_placed = self._first + shift, True
+            # Whoever put the robot down left it room to turn.
+            radius = round(self._robot.outer_radius / RESOLUTION)
+            cv2.circle(self._supported, (CELLS // 2, CELLS // 2), radius, 1, -1)
+        elif max(map(abs, shift)) >= RECENTRE_AT:
+            self._shift(shift)
+
+    def _shift(self, shift: Array) -> None:
         moves = shift[::-1].clip(-CELLS, CELLS)
         source = tuple(slice(max(n, 0), CELLS + min(n, 0)) for n in moves)
         target = tuple(slice(max(-n, 0), CELLS - max(n, 0)) for n in moves)

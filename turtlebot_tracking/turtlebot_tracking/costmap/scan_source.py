@@ -1,6 +1,7 @@
 """A 2D laser as an obstacle source."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tracking_util.arrays import Array
+from tracking_util.compiled import compiled
 from tracking_util.plugins import NoSettings
-from tracking_util.pose import Pose
+from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import setting
 from turtlebot_tracking.costmap.source import (
     SELF_MARGIN,
@@ -21,6 +23,13 @@ from turtlebot_tracking.costmap.source import (
 from turtlebot_tracking.sensing.floor import REACH
 
 BEYOND = 0.06  # m past a point, from which a return is from something else
+LONGEST_SCAN = 0.5  # s
+SAME_SURFACE = 0.1  # m between the ranges of neighbouring beams
+# Sunlight gives false returns of up to 2 degrees, each in one scan. A chair's leg is as narrow,
+# but it stays.
+NARROW, FEWEST_BEAMS = math.radians(2.5), 3
+WITNESSES, REMEMBERED = 2, 4  # earlier scans that must show a narrow thing too, and of how many
+SAME_PLACE, SAME_BEARING = 0.04, 0.02  # m, and rad on top of that
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,12 @@ class ScanSettings:
     height: float = setting(0.2, "Its height above the floor", "m", (0.05, 2))
     yaw: float = setting(0.0, "The direction of its zero angle, to the left", "deg", (-360, 360))
     timeout: float = setting(0.24, "Its silence that stops the robot", "s", (0.05, 0.5))
+    most_blind: float = setting(
+        0.5,
+        "The share of its beams that may be invalid or end on the robot; more stops the robot",
+        "",
+        (0.1, 0.95),
+    )
 
 
 class Scan(NamedTuple):
@@ -42,52 +57,137 @@ class Scan(NamedTuple):
     range_min: float
     range_max: float
     mounting: ScanSettings
+    time_increment: float = 0.0
+    velocity: Velocity = Velocity()  # the base's during the scan, which the guard fills in
+
+    @property
+    def duration(self) -> float:
+        return self.time_increment * (len(self.ranges) - 1)
 
     @property
     def origin(self) -> Pose:
         return Pose(self.mounting.x, self.mounting.y, math.radians(self.mounting.yaw))
 
 
+class _Beams(NamedTuple):
+    """Beam i starts at (x + i dx, y + i dy) in the base's frame at the time of the first."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    angle: float
+    step: float
+
+
+def _beams(scan: Scan) -> _Beams:
+    (x, y, yaw), (linear, angular) = scan.origin, scan.velocity
+    interval = scan.time_increment if 0 < scan.duration < LONGEST_SCAN else 0.0
+    motion = (linear - angular * y) * interval, angular * x * interval
+    angles = yaw + scan.angle_min, scan.angle_increment + angular * interval
+    return _Beams(*map(float, (x, y, *motion, *angles)))
+
+
 class ScanSource:
+    """Reads ranges by REP 117: +Inf is nothing there, -Inf is too near, and NaN is an error."""
+
     def __init__(self, settings: NoSettings, context: SourceContext) -> None:
         self._robot, self.timeout = context
         self._last: tuple[Array, Pose] | None = None
+        self._earlier: deque[Array] = deque(maxlen=REMEMBERED)  # returns in the odometry frame
 
     def observe(self, scan: Scan, pose: Pose) -> Observation:
         if len(scan.ranges) < 3 or not (scan.angle_increment and np.isfinite(scan[1:4]).all()):
             raise SensorError("the scan has no beams, or no valid angles")
-        returned = (scan.ranges > max(scan.range_min, 0)) & (scan.ranges < scan.range_max)
-        angles = scan.angle_min + scan.angle_increment * np.flatnonzero(returned)
-        ranges = scan.ranges[returned]
-        places = scan.origin.to_world(
-            ranges[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
-        )
-        outside = self._robot.gaps(places @ np.array([1, 1j])) > SELF_MARGIN
-        if not outside.any():  # a broken lidar goes on sending scans of infinity
+        ranges, beams = np.array(scan.ranges, float), _beams(scan)
+        is_empty = (ranges >= scan.range_max) | (ranges == math.inf)
+        returned = np.flatnonzero((ranges > max(scan.range_min, 0)) & ~is_empty)
+        starts = complex(beams.x, beams.y) + complex(beams.dx, beams.dy) * returned
+        places = starts + ranges[returned] * np.exp(1j * (beams.angle + beams.step * returned))
+        # The robot has moved on with the laser, so its own body is where it was at the start.
+        still = _beams(scan._replace(time_increment=0.0))
+        own = ranges[returned] * np.exp(1j * (still.angle + still.step * returned))
+        outside = self._robot.gaps(complex(still.x, still.y) + own) > SELF_MARGIN
+        returned, places = returned[outside], places[outside]
+        self._check(scan, pose, returned, int(is_empty.sum()))
+        usable = np.where(is_empty, math.inf, math.nan)
+        usable[returned] = ranges[returned]
+        near = ranges[returned] < REACH
+        points = np.column_stack([places.real, places.imag])[near]
+        believed = self._believed(pose.to_world(points), returned[near], usable, beams.step)
+        hits = np.column_stack([points, np.full(len(points), scan.mounting.height)])[believed]
+        rays = partial(_rays, beams, usable, float(scan.range_min), float(scan.range_max))
+        return Observation(pose, hits, rays, heights=(scan.mounting.height,))
+
+    def _check(self, scan: Scan, pose: Pose, returned: Array, empty: int) -> None:
+        if 1 - (len(returned) + empty) / len(scan.ranges) > scan.mounting.most_blind:
+            raise SensorError(
+                f"the laser is blind in over {scan.mounting.most_blind:.0%} of its beams; uncover "
+                "it, or raise scan.most_blind if the robot itself hides that much"
+            )
+        if not len(returned):  # a broken lidar goes on sending scans of infinity
             raise SensorError("the scan has no return at all; check that the laser turns")
-        places = places[outside & (ranges < REACH)]
         if self._last is None or not np.array_equal(self._last[0], scan.ranges, equal_nan=True):
             self._last = scan.ranges, pose
-        elif len(places) and not pose.is_near(self._last[1]):
+        elif scan.ranges[returned].min() < REACH and not pose.is_near(self._last[1]):
             raise SensorError("the scan repeats itself while the robot moves")
-        hits = np.column_stack([places, np.full(len(places), scan.mounting.height)])
-        return Observation(
-            pose, hits, partial(_rays, scan, returned), heights=(scan.mounting.height,)
-        )
+
+    def _believed(self, places: Array, returned: Array, ranges: Array, step: float) -> Array:
+        """Which returns are of something wide, or of something that earlier scans showed too."""
+        is_wide = _widths(ranges)[returned] >= max(FEWEST_BEAMS, NARROW / abs(step))
+        slack = SAME_PLACE + SAME_BEARING * ranges[returned]
+        witnesses = np.where(is_wide, WITNESSES, REMEMBERED - len(self._earlier))
+        for earlier in self._earlier:
+            _count_witness(witnesses, places, slack, earlier)
+        self._earlier.append(places)
+        return witnesses >= WITNESSES
 
 
-def _rays(scan: Scan, returned: Array, points: Array) -> Array:
-    ahead, left = scan.origin.to_local(points[:, :2]).T
-    reach, step = np.hypot(ahead, left), scan.angle_increment
-    turn = (np.sign(step) * (np.arctan2(left, ahead) - scan.angle_min)) % math.tau
-    # The beams on both sides must agree, so that none slips past a thin leg.
-    beams = np.rint(turn / abs(step)).astype(int)[:, None] + (-1, 0, 1)
-    if len(scan.ranges) * abs(step) > math.tau - 1.5 * abs(step):
-        beams %= len(scan.ranges)
-    covered = ((beams >= 0) & (beams < len(scan.ranges))).all(1)
-    beams = beams.clip(0, len(scan.ranges) - 1)
-    passes = returned[beams] & (scan.ranges[beams] > reach[:, None] + BEYOND)
-    in_range = (reach > scan.range_min + BEYOND) & (reach < scan.range_max - BEYOND)
-    empty = ~returned[beams] & ~np.isneginf(scan.ranges[beams]) & in_range[:, None]
-    kinds = [covered & passes.all(1), covered & (passes | empty).all(1)]
-    return np.select(kinds, [Ray.PASSES, Ray.NO_RETURN], Ray.NOTHING)
+@compiled
+def _widths(ranges: Array) -> Array:
+    """For each beam, how many in a row end on the same surface."""
+    widths, start = np.empty(len(ranges), np.int64), 0
+    for end in range(1, len(ranges) + 1):
+        if end == len(ranges) or not abs(ranges[end] - ranges[end - 1]) < SAME_SURFACE:
+            widths[start:end], start = end - start, end
+    return widths
+
+
+@compiled
+def _count_witness(witnesses: Array, places: Array, slack: Array, earlier: Array) -> None:
+    for i in range(len(places)):
+        for j in range(len(earlier) if witnesses[i] < WITNESSES else 0):
+            x, y = places[i, 0] - earlier[j, 0], places[i, 1] - earlier[j, 1]
+            if x * x + y * y < slack[i] ** 2:
+                witnesses[i] += 1
+                break
+
+
+@compiled
+def _beam_to(beams: _Beams, x: float, y: float, beam: float) -> tuple[float, float]:
+    """The beam that points at a place and its range, from where the laser was at `beam`."""
+    x, y = x - beams.x - beam * beams.dx, y - beams.y - beam * beams.dy
+    turn = (np.sign(beams.step) * (math.atan2(y, x) - beams.angle)) % math.tau
+    return turn / abs(beams.step), math.sqrt(x * x + y * y)
+
+
+@compiled
+def _rays(beams: _Beams, ranges: Array, least: float, most: float, points: Array) -> Array:
+    """`ranges` are infinite for nothing there, and NaN where a beam says nothing."""
+    rays, count = np.zeros(len(points), np.int8), len(ranges)
+    is_closed = abs(count * abs(beams.step) - math.tau) < 1.5 * abs(beams.step)
+    for i in range(len(points)):
+        middle, reach = _beam_to(beams, points[i, 0], points[i, 1], 0.0)
+        if beams.dx or beams.dy:
+            for _ in range(3):
+                middle, reach = _beam_to(beams, points[i, 0], points[i, 1], min(middle, count))
+        # The beams on both sides must agree, so that none slips past a thin leg.
+        ray = Ray.PASSES.value
+        for beam in range(round(middle) - 1, round(middle) + 2):
+            read = ranges[beam % count] if is_closed or 0 <= beam < count else math.nan
+            if read == math.inf and least + BEYOND < reach < most - BEYOND:
+                ray = min(ray, Ray.NO_RETURN.value)
+            elif not reach + BEYOND < read < math.inf:
+                ray = Ray.NOTHING.value
+        rays[i] = ray
+    return rays

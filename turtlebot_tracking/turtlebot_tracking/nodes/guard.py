@@ -14,6 +14,7 @@ from tracking_util.clock import stamp_at
 from tracking_util.diagnostics import Report, Throughput
 from tracking_util.introspection import recordable
 from tracking_util.lifecycle import HEARTBEAT_PERIOD, ManagedNode
+from tracking_util.plugins import HUNG, longest_call
 from tracking_util.pose import Velocity
 from tracking_util.spinning import run
 from turtlebot_tracking.costmap.grid import Grid
@@ -23,6 +24,7 @@ from turtlebot_tracking.safety.guard import Guard, GuardSettings
 from turtlebot_tracking.safety.warm_up import warm_up
 
 TICK = 0.05  # s; with the default time-out, silence stops the robot within 0.3 s
+PATIENCE = 0.02  # s for which a callback waits for an obstacle source
 TWIN = "another guard is running in this namespace; stop one, or give each robot its own"
 
 
@@ -45,7 +47,9 @@ class GuardNode(ManagedNode[GuardSettings]):
         self.destroy_publisher(self._velocity)
 
     def connect(self) -> None:
-        self._guard, self._throughput = Guard(self.settings), Throughput()
+        # A simulator waits for the guard, and its runs repeat only if the guard waits too.
+        patience = None if self.get_parameter("use_sim_time").value else PATIENCE
+        self._guard, self._throughput = Guard(self.settings, patience), Throughput()
         self._announced = GuardState()
         self._announced_at = self._commanded_at = self._twin_at = -math.inf
         self._published: Grid | None = None
@@ -71,6 +75,9 @@ class GuardNode(ManagedNode[GuardSettings]):
         values = {"armed": str(guard.armed), **self._throughput.values(now)}
         healthy = not problem and not (guard.armed and guard.reason)
         return Report(problem or guard.reason or "passing velocity on", healthy, values)
+
+    def is_hung(self) -> bool:
+        return longest_call() > max(self.settings.source_time_limit, HUNG)
 
     def _twin(self) -> str:
         return TWIN if abs(self.now() - self._twin_at) < 2.5 * HEARTBEAT_PERIOD else ""

@@ -26,6 +26,7 @@ OBSTACLE = "an obstacle, a drop or floor with no depth is in the way"
 UNSEEN = "the floor there has not been seen lately"
 NO_FLOOR = "no floor has been seen there, and the base has no cliff sensors"
 NOT_LOOKED = "something stood there, and no sensor has seen yet that it has gone"
+BLIND_BEHIND = "no sensor sees the space behind it, or that floor has not been seen lately"
 REASONS = {
     GLIMPSED: OBSTACLE,
     VACATED: NOT_LOOKED,
@@ -67,6 +68,8 @@ class Clearance:
         """It slows down first, and turns less only if that is not enough."""
         if wanted == Velocity():
             return Allowance(wanted)
+        if wanted.linear < 0 and not self._robot.blind_reverse:
+            return Allowance(self.allowance(Velocity(0.0, wanted.angular)).velocity, BLIND_BEHIND)
         self._gather(wanted)
         if not (reason := self._objection(wanted)):
             return Allowance(wanted)

@@ -2,20 +2,21 @@
 
 import math
 from collections import deque
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from tracking_util.plugins import Plugin, PluginError
+from tracking_util.plugins import Plugin
 from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import plugin, setting
 from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.checked_source import CheckedSource
-from turtlebot_tracking.costmap.costmap import Costmap
 from turtlebot_tracking.costmap.grid import Grid
-from turtlebot_tracking.costmap.scan_source import ScanSettings
+from turtlebot_tracking.costmap.mapper import Mapped, Mapper, Refusal
+from turtlebot_tracking.costmap.scan_source import Scan, ScanSettings
 from turtlebot_tracking.costmap.source import OBSTACLE_SOURCE, SourceContext
 from turtlebot_tracking.robot_model import RobotModel
-from turtlebot_tracking.safety.clearance import Allowance, Clearance
+from turtlebot_tracking.safety.clearance import BLIND_BEHIND, UNSEEN, Allowance, Clearance
 from turtlebot_tracking.safety.motion import CommandedMotion
 from turtlebot_tracking.safety.warm_up import warm_up
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
@@ -57,6 +58,7 @@ class GuardSettings:
         return replace(self.base, bumper=bumper, cliff_sensors=cliff_sensors)
 
     def sources(self) -> dict[str, CheckedSource]:
+        warm_up()  # or the first reading would pass the time limit
         chosen = {DEPTH: (self.depth_source, self.timeout)}
         chosen |= {SCAN: (self.scan_source, self.scan.timeout)} if self.scan.enabled else {}
         return {
@@ -83,11 +85,21 @@ class _Input:
         return not abs(now - self.arrived) <= self.timeout
 
 
+class _Job(NamedTuple):
+    """A reading that is with its source."""
+
+    source: str
+    began: float
+    measured: float
+    result: Future[Mapped | Refusal]
+    is_wanted: bool = True
+
+
 class Guard:
     """Times are seconds on any clock that the caller keeps to."""
 
-    def __init__(self, settings: GuardSettings) -> None:
-        warm_up()
+    def __init__(self, settings: GuardSettings, patience: float | None = None) -> None:
+        """With a `patience` in seconds, sources run on a thread, and no call waits longer."""
         self._settings, self._robot, self._sources = settings, settings.robot, settings.sources()
         self._odometry, self._motion = Odometry(), CommandedMotion(self._robot)
         names = [REQUEST, ODOMETRY, *[HAZARDS] * settings.require_hazards]
@@ -96,11 +108,16 @@ class Guard:
         self._hazards: list[str] = []
         self._request = self._sent = STILL
         self._needed_at = self._lease_ends = -math.inf
-        self._costmap: Costmap | None = None
-        self.grid: Grid | None = None
+        self._mapper = Mapper(self._robot, patience)
+        self._job: _Job | None = None
+        self._mapped: Mapped | None = None
         self.mapped_at = -math.inf  # when the latest reading in `grid` was measured
         self.armed = False
         self.reason = "there is no goal"
+
+    @property
+    def grid(self) -> Grid | None:
+        return self._mapped.grid if self._mapped else None
 
     def retune(self, settings: GuardSettings) -> None:
         """Take over a new margin and new limits of speed."""
@@ -123,7 +140,8 @@ class Guard:
 
     def clear_costmap(self) -> None:
         """Forget everything. The robot waits for each source to look again."""
-        self._costmap = self.grid = None
+        self._mapper.clear()
+        self._mapped, self._job = None, self._job and self._job._replace(is_wanted=False)
         for name in self._sources:
             self._inputs[name].arrived = -math.inf
             self._inputs[name].waiting.clear()
@@ -167,24 +185,41 @@ class Guard:
 
     def _map(self, now: float) -> None:
         """Each reading waits until odometry says where it was taken."""
-        for name, source in self._sources.items():
-            state, due = self._inputs[name], None
-            while state.waiting and state.waiting[0][0] <= self._odometry.time + 1e-3:
-                due = state.waiting.popleft()
+        self._collect(now)
+        for name in sorted(self._sources, key=lambda name: self._inputs[name].measured):
+            if self._job:
+                return
+            waiting, due = self._inputs[name].waiting, None
+            while waiting and waiting[0][0] <= self._odometry.time + 1e-3:
+                due = waiting.popleft()
             if due is None or (pose := self._odometry.at(due[0])) is None:
                 continue
-            try:
-                observation = source.observe(due[1], pose)
-                self._costmap = self._costmap or Costmap(self._robot, pose)
-                self._costmap.update(name, float(due[0]), observation)
-            except ValueError as error:
-                state.problem = state.obstruction = str(error)
-                if isinstance(error, PluginError):
-                    state.arrived = -math.inf
-                continue
-            self.grid, self.mapped_at = self._costmap.grid(float(due[0])), due[0]
-            state.accept(now, due[0])
-            state.obstruction = observation.obstruction
+            measured, reading = float(due[0]), due[1]
+            if isinstance(reading, Scan) and reading.time_increment:
+                velocity = self._odometry.velocity(measured, reading.duration)
+                reading = reading._replace(velocity=velocity)
+            result = self._mapper.submit(name, self._sources[name], measured, reading, pose)
+            self._job = _Job(name, now, measured, result)
+            self._collect(now)
+
+    def _collect(self, now: float) -> None:
+        if not (job := self._job):
+            return
+        state = self._inputs[job.source]
+        if is_late := now - job.began > state.timeout:
+            state.problem = f"{self._sources[job.source]} takes over {state.timeout:g} s to answer"
+        if not job.result.done():
+            return
+        self._job, result = None, job.result.result()
+        if isinstance(result, Refusal):
+            state.problem = state.obstruction = result.problem
+            if result.source_failed:
+                state.arrived = -math.inf
+        elif job.is_wanted:
+            self._mapped, self.mapped_at = result, job.measured
+            state.obstruction = result.obstruction
+            if not is_late:
+                state.accept(now, job.measured)
 
     def problems(self, now: float) -> list[str]:
         """Why inputs that do arrive cannot be used."""
@@ -206,11 +241,12 @@ class Guard:
     def command(self, now: float) -> Velocity | None:
         """What to send to the base now, or None to stay quiet."""
         self._check_lease(now)
+        self._collect(now)
         allowed, requested = STILL, not self._inputs[REQUEST].is_silent(now)
         if self.armed:
             self.reason = self.sensor_problem(now) or ("" if requested else f"no fresh {REQUEST}")
-            if not self.reason and self.grid:
-                allowed, self.reason = self._limited(now, self.grid)
+            if not self.reason and self._mapped:
+                allowed, self.reason = self._limited(now, self._mapped)
         if (self.armed and requested) or self._sent != STILL:
             self._needed_at = now
         self._sent = allowed
@@ -221,7 +257,7 @@ class Guard:
         if not 0 <= self._lease_ends - now <= FIRST_LEASE + 1:
             self.disarm("whoever armed it stopped sending velocity requests")
 
-    def _limited(self, now: float, grid: Grid) -> Allowance:
+    def _limited(self, now: float, mapped: Mapped) -> Allowance:
         robot, sensors = self._robot, [self._inputs[name] for name in self._sources]
         underway = self._motion.underway(self._odometry.time, now)
         linear, angular = robot.bounded(self._request)
@@ -233,8 +269,13 @@ class Guard:
         obstruction = self.obstruction() if linear > 0 else ""
         # What has moved since the oldest reading shows only that much later.
         hold = HOLD + max(0.0, *(now - sensor.measured for sensor in sensors))
+        grid = mapped.grid
+        if linear < 0:  # that grid is clear only where reversing is allowed
+            robot, grid = replace(robot, blind_reverse=True), mapped.reverse_grid
         clearance = Clearance(
             robot, grid, self._odometry.pose, underway, self._settings.margin, hold
         )
         velocity, reason = clearance.allowance(Velocity(0.0 if obstruction else linear, angular))
+        if reason == UNSEEN and grid is not mapped.grid:
+            reason = BLIND_BEHIND
         return Allowance(velocity, obstruction or reason)

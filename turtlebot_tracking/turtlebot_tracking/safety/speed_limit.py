@@ -14,6 +14,7 @@ def speed_limits(robot: RobotModel, cells: Array, *, reverse: bool = False) -> A
 
     It is 0 for a cell that may not be entered. The guard also keeps its margin from cells of
     `VACATED` and more, and brakes so that it could stop before any cell with a lower limit.
+    A grid does not say what a sensor sees now, so without `blind_reverse` no reversing is promised.
     """
     return _table(robot, reverse)[cells]
 
@@ -22,7 +23,7 @@ def speed_limits(robot: RobotModel, cells: Array, *, reverse: bool = False) -> A
 def _table(robot: RobotModel, reverse: bool) -> Array:
     limits = np.zeros(128)
     if reverse:  # there is no bumper and no cliff sensor at the back
-        limits[CLEAR] = robot.max_reverse
+        limits[CLEAR] = robot.max_reverse * robot.blind_reverse
         return limits
     limits[CLEAR] = robot.max_speed
     limits[SCANNED] = robot.scanned_speed if robot.bumper else CREEP

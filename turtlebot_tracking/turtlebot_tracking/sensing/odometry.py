@@ -36,6 +36,16 @@ class Odometry:
         self.time, self.pose = time, pose
         return jumped
 
+    def velocity(self, start: float, duration: float) -> Velocity:
+        """The mean in that time, or in the latest as long that is known; zero if none is."""
+        end = min(start + duration, self.time)
+        duration = min(duration, end - self._poses[0][0]) if self._poses else 0.0
+        before, after = self.at(end - duration), self.at(end)
+        if before is None or after is None or duration <= 0:
+            return Velocity()
+        ahead = float(before.to_local(after.place)[0])
+        return Velocity(ahead / duration, wrapped(after.yaw - before.yaw) / duration)
+
     def at(self, time: float, slack: float = 1e-3) -> Pose | None:
         """None in a gap, or more than `slack` seconds outside the poses that are known."""
         if not self._poses or not self._poses[0][0] - slack <= time <= self.time + slack:
