@@ -1,8 +1,12 @@
 import cv2
 import numpy as np
+import skimage.data
 
+from matting_service import pipeline
 from matting_service.options import Options
 from matting_service.video.convert import alphas
+from matting_service.video.cuts import Cuts
+from matting_service.video.everyone import Everyone
 from matting_service.video.subjects import Chosen
 from tracking_models.detection.fast import FastDetector
 from tracking_util.boxes import Box
@@ -52,3 +56,42 @@ def test_a_boxed_person_whom_the_quick_detector_misses_is_not_taken_for_a_thing(
     chosen = Chosen(matter, Options("quick"), Box.of_mask(first.masks[0] > 0.5))
     assert chosen.update(first.image, 0)
     assert not chosen.update(other.image, 0.1)
+
+
+def test_a_cut_is_told_from_a_pan_a_flash_and_a_fade(astronaut, stage):
+    cuts, frames = Cuts(), [astronaut[:320, x : x + 400] for x in (0, 25, 50)]
+    frames += [cv2.convertScaleAbs(frames[-1], alpha=gain) for gain in (1.7, 1, 0.6, 0.3)]
+    assert not any(map(cuts.is_before, frames))
+    assert [cuts.is_before(frame) for frame in (stage(), stage(100), frames[0])] == [1, 0, 1]
+
+
+def test_each_shot_is_cut_out_as_if_it_stood_alone(matter, scene):
+    first, empty, last = scene().add(100, 280), scene(), scene()
+    empty.image = cv2.resize(skimage.data.coffee()[..., ::-1], (480, 320))
+    found = followed(matter, [first, first, empty, last.add(260, 270, stranger=True)])
+    assert found[1].any()
+    assert not found[2].any()
+    assert np.square(found[3] - last.masks[0]).mean() < 0.012
+
+
+def test_a_mask_does_not_stay_on_the_post_that_hides_its_person(matter, scene):
+    made = [scene().add(100, 280), *(scene().add_pole(110, 190) for _ in range(2))]
+    assert [alpha.any() for alpha in followed(matter, made)] == [True, False, False]
+
+
+def test_sams_work_does_not_grow_with_a_group(matter, scene, monkeypatch):
+    group = scene(1000, 240)
+    for place in range(6):
+        group.add(165 * place, 190, stranger=place % 2)
+    everyone, regions = Everyone(matter, Options("quick", "everyone")), []
+    monkeypatch.setattr(pipeline, "TILES_IN_ALL", 1)
+    everyone.update(group.image, 0)
+    encode = matter.networks.sam.encode
+    monkeypatch.setattr(matter.networks.sam, "encode", lambda *a: regions.append(a) or encode(*a))
+    for moment in (0.04, 0.08):
+        tracks = everyone.update(group.image, moment)
+    assert len(regions) <= 8
+    assert len(tracks) == 6
+    assert all(track.doubt < 0.2 for track in tracks)  # each has had its turn
+    for track, mask in zip(sorted(tracks, key=lambda t: t.box.x), group.masks, strict=True):
+        assert track.box.overlap(Box.of_mask(mask > 0.5)) > 0.8

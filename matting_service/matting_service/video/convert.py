@@ -15,7 +15,8 @@ from matting_service.photos import check_size
 from matting_service.pipeline import Matter
 from matting_service.video.clip import Clip
 from matting_service.video.encoding import encoding
-from matting_service.video.subjects import Chosen, Everyone
+from matting_service.video.everyone import Everyone
+from matting_service.video.subjects import Chosen
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError

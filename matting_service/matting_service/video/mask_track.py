@@ -10,6 +10,7 @@ from matting_service.options import Options
 from matting_service.stages.logits import alpha_of, logits_of
 from matting_service.video.flow import Flow
 from tracking_models.crops import Patch
+from tracking_models.sam import Features
 from tracking_util.arrays import Depth, Image
 from tracking_util.boxes import Box
 
@@ -20,6 +21,8 @@ LEEWAY = 0.4  # of a detection's size, by which limbs and carried things may sti
 USUAL_FILL = 0.45  # the share of their box that a person covers
 LEAST_CONFIDENCE = 0.5
 LEAST_SIDE = 4  # pixels
+CARRIED_SIDE = 224  # pixels along a mask that the flow alone carries
+DRIFT = 0.1  # the doubt that a frame adds even where the flow fits
 
 
 def box_of(mask: Patch) -> Box:
@@ -39,11 +42,12 @@ def _near(box: Box, detected: Box) -> Box:
 
 
 class MaskTrack:
-    """For each frame, call `advance`, then `observe`, then `alpha`."""
+    """For each frame, call `advance`, then `observe` or `coast`, then `alpha`."""
 
     def __init__(self, networks: Networks, options: Options, image: Image, mask: Patch) -> None:
         self._networks, self._options, self._image = networks, options, image
         self.mask, self.box = mask, box_of(mask)
+        self.doubt = 0.0  # how far the flow may have led the mask astray since SAM last looked
         self._fine: Patch | None = None
         self._steadiness = Patch(np.zeros((1, 1), np.float32), mask.region)
 
@@ -66,22 +70,48 @@ class MaskTrack:
         self._image, self._steadiness = image, flow.steadiness
         self.mask, self._fine = flow.carried(self.mask), self._fine and flow.carried(self._fine)
         self.box = box_of(self.mask)
+        outline = self.mask.alpha * (1 - self.mask.alpha) + 1e-6
+        steadiness = cv2.resize(flow.steadiness.alpha, outline.shape[::-1])
+        self.doubt += DRIFT + 1 - float(np.average(steadiness, weights=outline))
 
-    def observe(self, detected: Box | None, depth: Depth | None = None) -> bool:
-        """Correct the prediction with SAM. Returns whether the subject is still there."""
+    def coast(self) -> bool:
+        """Let the prediction stand. Returns whether anything is left of it."""
+        if not self.is_empty:
+            self._move_to(semantic.region_round(self.box, self._image.shape))
+        return not self.is_empty
+
+    def _move_to(self, region: Box) -> None:
+        scale = min(1, CARRIED_SIDE / max(region.w, region.h))
+        size = max(1, round(scale * region.w)), max(1, round(scale * region.h))
+        self.mask = Patch(over(self.mask, region, size), region)
+
+    def prompt(self, detected: Box | None) -> Box:
+        """The box that SAM is asked about."""
+        agrees = detected and not self.is_empty and self.box.overlap(detected)
+        return _near(self.box, detected) if detected and agrees else detected or self.box
+
+    def observe(
+        self, detected: Box | None, depth: Depth | None = None, features: Features | None = None
+    ) -> bool:
+        """Correct the prediction with SAM. Returns whether the subject is still there.
+
+        `features` are those of a region that holds the subject, if that has been encoded already.
+        """
         if self.is_empty and not detected:
             return False
-        agrees = detected and not self.is_empty and self.box.overlap(detected)
-        box = _near(self.box, detected) if detected and agrees else detected or self.box
-        sam, region = self._networks.sam, semantic.region_round(box, self._image.shape)
-        features = sam.encode(self._image, region, TILES[self._options.method])
+        sam, box = self._networks.sam, self.prompt(detected)
+        own = semantic.region_round(box, self._image.shape)
+        features = features or sam.encode(self._image, own, TILES[self._options.method])
+        region = features.region
         past = logits_of(over(self.mask, region, features.size))
         steadiness = over(self._steadiness, region, features.size)
         suggestion = past * (UNSTEADY + (1 - UNSTEADY) * steadiness)
         logits, confidence = semantic.select(sam, features, box, suggestion, depth)
         share = COARSE_MEMORY * steadiness
         self.mask = semantic.cleared(Patch(alpha_of(logits + share * (past - logits)), region), box)
-        self.box = box_of(self.mask)
+        if region != own:
+            self._move_to(own)
+        self.box, self.doubt = box_of(self.mask), 0.0
         return not self.is_empty and (detected is not None or confidence >= LEAST_CONFIDENCE)
 
     def alpha(self, others: list[Patch]) -> Patch:

@@ -1,15 +1,15 @@
-"""Who is cut out of each frame of a video: one chosen subject, or everyone."""
+"""Who is cut out of each frame of a video, if it is one chosen subject."""
 
 import math
 from dataclasses import replace
 
-import lap
 import numpy as np
 
 from matting_service import people
 from matting_service.options import Options
 from matting_service.pipeline import Matter
 from matting_service.progress import Progress
+from matting_service.video.cuts import Cuts
 from matting_service.video.identity import Identity, appearances
 from matting_service.video.mask_track import MaskTrack
 from tracking_models.detection.base import Detection
@@ -29,10 +29,12 @@ MOST_COMPARED = 12
 RECOUNT, UNCONFIRMED = 0.3, 2.0  # s between runs of the slow detector, and for which its word holds
 
 
-class _Subjects:
+class Subjects:
     def __init__(self, matter: Matter, options: Options) -> None:
         self._matter, self._options = matter, options
         self._detector = FastDetector(compute=matter.networks.compute)
+        self._embedder = PartEmbedder(compute=matter.networks.compute)
+        self._cuts = Cuts()
 
     def _start(self, image: Image, wanted: list[Detection]) -> list[MaskTrack]:
         """A first mask gets the best method, since all later ones build on it."""
@@ -42,12 +44,11 @@ class _Subjects:
         return [track for track in tracks if not track.is_empty]
 
 
-class Chosen(_Subjects):
+class Chosen(Subjects):
     """One person or thing. While they are hidden nobody is cut out, rather than someone else."""
 
     def __init__(self, matter: Matter, options: Options, box: Box | None) -> None:
         super().__init__(matter, options)
-        self._embedder = PartEmbedder(compute=matter.networks.compute)
         self._box, self._has_begun, self._looked_at = box, False, -math.inf
         self._track: MaskTrack | None = None
         self._identity: Identity | None = None  # a thing has none
@@ -55,6 +56,8 @@ class Chosen(_Subjects):
 
     def update(self, image: Image, time: float) -> list[MaskTrack]:
         found = self._detector.detect(image)
+        if self._cuts.is_before(image):
+            self._track, self._strangers, self._looked_at = None, [], -math.inf
         if not self._has_begun:
             self._begin(image, time, found)
         elif self._track:
@@ -134,64 +137,3 @@ class Chosen(_Subjects):
                 returning = Detection(boxes.pop(int(merits.argmax())), 1.0)
                 self._track = next(iter(self._start(image, [returning])), None)
                 self._strangers = boxes
-
-
-def _pairs(first: list[Box], second: list[Box]) -> dict[int, int]:
-    """The best one-to-one match by overlap, as indices."""
-    overlaps = np.array([[a.overlap(b) for b in second] for a in first]).reshape(
-        len(first), len(second)
-    )
-    columns = lap.lapjv(-overlaps, extend_cost=True)[1].tolist() if overlaps.size else []
-    return {row: n for row, n in enumerate(columns) if n >= 0 and overlaps[row, n] > SAME_PLACE}
-
-
-class Everyone(_Subjects):
-    """The quick detector watches each frame, and the slow one settles who comes and who goes."""
-
-    def __init__(self, matter: Matter, options: Options) -> None:
-        super().__init__(matter, options)
-        self._seen_at: dict[MaskTrack, float] = {}
-        self._counted_at = -math.inf
-        self._ignored: list[Box] = []  # detections that the last count did not bear out
-
-    def update(self, image: Image, time: float) -> list[MaskTrack]:
-        found, tracks = self._detector.detect(image), list(self._seen_at)
-        for track in tracks:
-            track.advance(image)
-        matches = _pairs([track.box for track in tracks], [person.box for person in found])
-        for index, track in enumerate(tracks):
-            if not track.observe(found[matches[index]].box if index in matches else None):
-                del self._seen_at[track]
-            elif index in matches:
-                self._seen_at[track] = time
-        unknown = [
-            p.box for i, p in enumerate(found) if i not in matches.values() and p.score >= SURE
-        ]
-        if self._is_count_due(time, unknown, len(self._seen_at) < len(tracks)):
-            self._count(image, time)
-            self._ignored = unknown
-        return list(self._seen_at)
-
-    def _is_count_due(self, time: float, unknown: list[Box], lost_one: bool) -> bool:
-        known = [*self._ignored, *(track.box for track in self._seen_at)]
-        is_new = [all(box.overlap(other) < SAME_PLACE for other in known) for box in unknown]
-        self._ignored = [
-            box for box, new in zip(unknown, is_new, strict=True) if not new
-        ] or self._ignored
-        if time - self._counted_at > UNCONFIRMED:
-            oldest = min(self._seen_at.values(), default=-math.inf)
-            return bool(unknown) or lost_one or time - oldest > UNCONFIRMED
-        return time - self._counted_at > RECOUNT and (any(is_new) or lost_one)
-
-    def _count(self, image: Image, time: float) -> None:
-        found = people.find_people(self._matter.networks.detector, image)
-        tracks = list(self._seen_at)
-        matches = _pairs([track.box for track in tracks], list(map(people.laden, found)))
-        self._counted_at = time
-        self._seen_at = {t: seen for t, seen in self._seen_at.items() if time - seen < RECOUNT}
-        self._seen_at |= {tracks[index]: time for index in matches}
-        new = [person for index, person in enumerate(found) if index not in matches.values()]
-        main = max(self._seen_at, key=lambda track: track.box.area, default=None)
-        if main and self._options.subject == "all":
-            new = people.in_focus(image, main.mask, new)
-        self._seen_at |= dict.fromkeys(self._start(image, new), time)

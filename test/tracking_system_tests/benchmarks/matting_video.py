@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import cv2
@@ -19,7 +19,8 @@ from tracking_util.boxes import Box
 from tracking_util.video import writing_video
 
 VIDEOS = ("lucia", "parkour", "hike", "tennis", "hockey", "kite-walk", "rollerblade")
-RATE = 24
+WALKERS = ("lucia", "hike", "parkour")
+RATE, GROUP_FRAMES = 24, 18
 
 
 def _read(davis: Path, name: str) -> tuple[list[Image], list[Array]]:
@@ -79,6 +80,36 @@ def speed(davis: Path, suffix: str, threads: int = 2) -> list[float]:
     return [len(images) / clock, 1000 * processor / len(images)]
 
 
+def _walkers(davis: Path, count: int) -> tuple[list[Image], list[Array]]:
+    """People from DAVIS, side by side in a still 720p street, with the true masks."""
+    street = cv2.resize(_read(davis, "parkour")[0][0][:, :400], (1280, 720))
+    images = [street.copy() for _ in range(GROUP_FRAMES)]
+    truths = [np.zeros((720, 1280), np.uint8) for _ in images]
+    for place, (start, name) in enumerate(list(product((0, 18, 36), WALKERS))[:count]):
+        frames, masks = (layer[start : start + GROUP_FRAMES] for layer in _read(davis, name))
+        scale = 260 / Box.of_mask(masks[0] > 127).h
+        for image, truth, frame, mask in zip(images, truths, frames, masks, strict=True):
+            across, down = np.argwhere(mask > 127).mean(0)[::-1] * scale
+            x, y = 110 + 150 * place - across, 330 + 130 * (place % 2) - down
+            moved = np.array([[scale, 0, x], [0, scale, y]])
+            colours, alpha = (cv2.warpAffine(layer, moved, (1280, 720)) for layer in (frame, mask))
+            share = alpha / np.float32(255)
+            image[:] = cv2.blendLinear(colours, image, share, 1 - share)
+            np.maximum(truth, alpha, out=truth)
+    return images, truths
+
+
+def group(davis: Path, count: int) -> list[float]:
+    """Error, flicker, and CPU s for each frame after the first, with nobody chosen."""
+    images, truths = _walkers(davis, count)
+    frames = ((index / RATE, image) for index, image in enumerate(images))
+    results = alphas(frames, Matter(), Options("quick", "everyone"), None)
+    found, began = [next(results)[2]], time.process_time()
+    found += [alpha for *_, alpha in results]
+    cost = (time.process_time() - began) / (len(found) - 1)
+    return [*measures(images, found, truths), cost]
+
+
 def report(bench: Bench) -> None:
     davis = bench.folder("DAVIS")
     rows = [
@@ -94,6 +125,11 @@ def report(bench: Bench) -> None:
     ]
     columns = ["", "video: MSE", "flicker", "frame by frame: MSE", "flicker"]
     table("Videos, x 1000", columns, rows)
+    rows = [
+        [str(count), *(f"{1000 * value:.2f}" for value in bench.once(group, davis, count))]
+        for count in (1, 2, 8)
+    ]
+    table("Everyone in 720p, x 1000", ["people", "MSE", "flicker", "CPU [s a frame]"], rows)
     rows = [
         [kind, *(f"{value:.1f}" for value in bench.once(speed, davis, kind))]
         for kind in ("webm", "mov", "mp4")
