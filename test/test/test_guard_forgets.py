@@ -26,7 +26,7 @@ def marks(drive, least=GLIMPSED, most=BLOCKED):
 
 
 def face(drive, yaw):
-    while abs(yaw - drive.pose.yaw) > 0.02:
+    while abs(yaw - drive.pose.yaw) > 0.02 and not drive.touched:
         drive.go(0.1, Velocity(0, 2 * (yaw - drive.pose.yaw)))
     drive.go(0.3, STILL)
 
@@ -90,6 +90,21 @@ def test_what_is_put_down_holds_whatever_its_shape_when_its_bearer_has_gone(seed
     drive.go(1.5, STILL)
     face(drive, 0)
     assert drive.go(5) == STILL
+    assert not drive.touched
+
+
+@pytest.mark.parametrize("seed", range(10, 16))
+def test_a_ray_that_grazes_a_pole_too_near_to_measure_does_not_free_its_place(seed):
+    random = np.random.default_rng(seed)
+    width, y, x = random.uniform((0.02, -0.17, 1), (0.07, 0.14, 1.4))
+    drive = Drive(World([WALL]), seed=seed)
+    drive.go(0.5, STILL)
+    drive.world.cuboids = [WALL, Cuboid(x, x + width, y, y + width, 1)]
+    drive.go(1.5, STILL)
+    drive.go(5)
+    drive.go(1, Velocity(0, random.choice([-1, 1])))
+    face(drive, 0)
+    drive.go(3)
     assert not drive.touched
 
 

@@ -34,6 +34,8 @@ WIDEST_OCCLUDER = math.radians(20)  # that floor on both sides can vouch for
 LEVEL_STRETCH = 0.15  # m of floor in a column; the foot of a wall gives less
 COVERED = 0.8  # m of the nearest floor that a part of the robot may hide
 BORDER = 0.025  # of slope at the sides; a pose error could move a thing that far out of view
+NEAR_SLACK = 0.1  # m beyond the camera's least range, in which a thing may still give no depth
+DRIFT = 0.025  # m by which a thing may be beside the place where it was marked
 SPECKLE = 0.001  # of the image; a smaller patch that touches nothing at its depth is noise
 SAME_SURFACE = 0.05  # relative difference in depth between neighbours
 PROBES = (0.4, 0.6, 0.8)  # of the camera's height; the floor returns a ray through these
@@ -93,7 +95,7 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     is_blind = _is_blind(camera, kinds, robot.half_width)
     obstruction = "there is no depth straight ahead: something may be close" * is_blind
     heights = tuple(share * camera.origin[2] for share in PROBES)
-    rays = partial(_rays, camera, around, floor_ends)
+    rays = partial(_rays, camera, kinds, around, floor_ends)
     return Observation(pose, hits, rays, floor, obstruction, heights)
 
 
@@ -179,7 +181,7 @@ def _classify(
 
 
 @compiled
-def _rays(camera: _Camera, around: Array, floor_ends: Array, points: Array) -> Array:
+def _rays(camera: _Camera, kinds: Array, around: Array, floor_ends: Array, points: Array) -> Array:
     rays, height = np.zeros(len(points), np.int8), camera.origin[2]
     for i in range(len(points)):
         row, column, own = _project(camera, points[i, 0], points[i, 1], points[i, 2], BORDER)
@@ -190,10 +192,23 @@ def _rays(camera: _Camera, around: Array, floor_ends: Array, points: Array) -> A
         # one, and nothing too near to measure covers this column.
         misses_floor = own * height > 0.9 * camera.far * (height - points[i, 2])
         if around[row, column] < NONE:
-            rays[i] = Ray.PASSES
-        elif misses_floor and camera.near + 0.1 < own < min(0.9 * camera.far, floor_ends[column]):
+            if own > camera.near + NEAR_SLACK or _is_read_around(camera, kinds, row, column, own):
+                rays[i] = Ray.PASSES
+        elif misses_floor and camera.near + NEAR_SLACK < own < min(
+            0.9 * camera.far, floor_ends[column]
+        ):
             rays[i] = Ray.NO_RETURN
     return rays
+
+
+@compiled
+def _is_read_around(camera: _Camera, kinds: Array, row: int, column: int, depth: float) -> bool:
+    """A pole that is too near to measure shows only as pixels with no depth."""
+    fx, _, cx, _ = camera.pinhole
+    reach = math.ceil(DRIFT * fx / depth)
+    first = max(column - reach, math.ceil((camera.field[0] + BORDER) * fx + cx))
+    last = min(column + reach, int((camera.field[1] - BORDER) * fx + cx) - 1)
+    return bool(kinds[row, first : last + 1].all())  # UNREAD is 0
 
 
 @compiled
