@@ -60,6 +60,9 @@ class RobotModel:
     blind_reverse: bool = setting(
         True, "It may reverse over floor that it saw lately; if false, only where a sensor sees now"
     )
+    step_height: float = setting(
+        0.04, "The highest thing that the base rolls over; more is an obstacle", "m", (0.02, 0.1)
+    )
 
     def __post_init__(self) -> None:
         _ = self.outline  # a wrong footprint is refused at once

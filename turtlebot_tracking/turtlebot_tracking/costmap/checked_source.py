@@ -45,9 +45,13 @@ class CheckedSource:
             raise PluginError(f"{self._chosen} did not return an Observation at the given pose")
         if seen.hits.shape[1:] != (3,) or not np.isfinite(seen.hits).all():
             raise PluginError(f"{self._chosen} returned hits that are not finite points (n, 3)")
-        floor = seen.floor and replace(seen.floor, states=partial(self._each, seen.floor.states))
-        hits = np.ascontiguousarray(seen.hits, float)
-        return replace(seen, hits=hits, rays=partial(self._each, seen.rays), floor=floor)
+        if floor := seen.floor:
+            # Compiled code checks neither shapes nor indices.
+            view = np.array(floor.view, float).reshape(-1, 2)
+            floor = replace(floor, states=partial(self._each, floor.states), view=view)
+        hits, heights = np.ascontiguousarray(seen.hits, float), tuple(map(float, seen.heights))
+        rays = partial(self._each, seen.rays)
+        return Observation(pose, hits, rays, floor, seen.obstruction, heights)
 
     def _each(self, question: Callable[[Array], Array], points: Array) -> Array:
         with self._chosen.supervised(self._time_limit):

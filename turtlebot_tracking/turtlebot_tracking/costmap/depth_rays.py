@@ -22,7 +22,6 @@ from turtlebot_tracking.sensing.camera import DepthView
 from turtlebot_tracking.sensing.floor import REACH
 
 COLUMNS, ROWS = 160, 160  # at least; a larger image is thinned
-LOWEST = 0.04  # m; the base rolls over less
 HEADROOM = 0.06  # m
 DEEPEST = 0.07  # m below the floor; more is a drop
 FLATNESS = 0.012  # m by which level floor may be off its plane
@@ -85,7 +84,7 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     depth = _despeckled(_nearest(filled, 1, across, size))
     around = _nearest(filled, 2 * down + 1, 2 * across + 1, size)
     top = max(robot.height, view.camera.height) + HEADROOM
-    kinds, hits, floor_ends = _classify(camera, depth, robot.shape, top)
+    kinds, hits, floor_ends = _classify(camera, depth, robot.shape, float(robot.step_height), top)
     side = min(1.1 * max(-view.field[0], view.field[1]) * (REACH + camera.origin[2] / 2), REACH)
     fan = view.origin[:2] + np.array([[0, -0.5], [0, 0.5], [REACH, side], [REACH, -side]])
     beyond = _floor_beyond(camera, depth, kinds, floor_ends)
@@ -155,7 +154,7 @@ def _range(camera: _Camera, x: float, y: float) -> float:
 
 @compiled
 def _classify(
-    camera: _Camera, depth: Array, footprint: Footprint, top: float
+    camera: _Camera, depth: Array, footprint: Footprint, lowest: float, top: float
 ) -> tuple[Array, Array, Array]:
     """What each pixel shows, the hits, and the depth of the farthest floor in each column."""
     kinds, floor_ends = np.zeros(depth.shape, np.uint8), np.zeros(depth.shape[1])
@@ -174,7 +173,7 @@ def _classify(
                 kinds[row, column] = DROP if z < -DEEPEST - TILT_ERROR * read else SUNKEN
             else:
                 kinds[row, column], distance = RAISED, _range(camera, x, y)
-                if LOWEST + TILT_ERROR * distance < z < top and distance < REACH:
+                if lowest + TILT_ERROR * distance < z < top and distance < REACH:
                     hits[count, 0], hits[count, 1], hits[count, 2] = x, y, z
                     count += 1
     return kinds, hits[:count].copy(), floor_ends

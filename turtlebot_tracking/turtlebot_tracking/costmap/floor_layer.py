@@ -23,9 +23,8 @@ from turtlebot_tracking.robot_model import Footprint, RobotModel, footprint_gap
 
 CELLS = 200
 RECENTRE_AT = 10  # cells off centre
-VOID_AFTER = 3  # looks with no return that close the floor...
+VOID_AFTER = 3  # readings with no return that close the floor...
 VOID_DELAY = 2.0  # ...once it has not been seen for this many seconds
-EDGE_MARGIN = 0.12  # m kept from a drop, on top of the guard's margin
 SLIVER = 0.24  # m; a narrower gap between seen floor is too small to fall into
 SUPPORT_INSET = 0.06  # m inside the outline, where the floor surely carries the robot
 SCAN_REACH = 0.6  # m beyond the footprint, in which sensors look for upright things
@@ -38,8 +37,8 @@ def _kernel(shape: int, width: float) -> Array:
 
 
 class FloorLayer:
-    def __init__(self, robot: RobotModel) -> None:
-        self._robot = robot
+    def __init__(self, robot: RobotModel, drop_margin: float) -> None:
+        self._robot, self._drop_margin = robot, drop_margin
         inset = np.minimum(SUPPORT_INSET / np.hypot(*robot.outline.T), 0.5)
         self._support = robot.outline * (1 - inset[:, None])
         self._first = np.zeros(2, int)  # the column and row, in the odometry frame, of cell (0, 0)
@@ -47,7 +46,7 @@ class FloorLayer:
         self.seen_at = np.full((CELLS, CELLS), -np.inf)
         self.scanned_at = self.seen_at.copy()  # when nothing upright was seen to stand there
         self._supported = np.zeros((CELLS, CELLS), np.uint8)  # seen, or between seen floor
-        self._doubt = np.zeros((CELLS, CELLS), np.uint8)  # a drop from VOID_AFTER up
+        self._drop_count = np.zeros((CELLS, CELLS), np.uint8)  # a drop from VOID_AFTER up
 
     @property
     def corner(self) -> Array:
@@ -61,12 +60,12 @@ class FloorLayer:
         # Round, so that how far the robot creeps does not depend on which way it faces.
         seen = (self.seen_at > seen_since).view(np.uint8)
         seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_ELLIPSE, SLIVER))
-        if (drops := (self._doubt >= VOID_AFTER).view(np.uint8)).any():
-            drops = cv2.dilate(drops, _kernel(cv2.MORPH_ELLIPSE, 2 * EDGE_MARGIN))
+        if (drops := (self._drop_count >= VOID_AFTER).view(np.uint8)).any():
+            drops = cv2.dilate(drops, _kernel(cv2.MORPH_ELLIPSE, 2 * self._drop_margin))
         return Grid(_values(floor, self.scanned_at > scanned_since, seen, drops), self.corner)
 
     def update(self, time: float, pose: Pose, floor: FloorObservation) -> None:
-        layers = self.seen_at, self._supported, self._doubt
+        layers = self.seen_at, self._supported, self._drop_count
         cells, places = _cells_round(floor.view, pose, self._first)
         _record_floor(*layers, cells, floor.states(places), time)
         cells, places = _cells_round(self._robot.outline, pose, self._first)
@@ -103,7 +102,7 @@ class FloorLayer:
             (self.seen_at, -np.inf),
             (self.scanned_at, -np.inf),
             (self._supported, 0),
-            (self._doubt, 0),
+            (self._drop_count, 0),
         ):
             kept = layer[source].copy()
             layer[:] = blank
@@ -136,23 +135,23 @@ def _cells_round(corners: Array, pose: Pose, first: Array) -> tuple[Array, Array
 
 @compiled
 def _record_floor(
-    seen_at: Array, supported: Array, doubt: Array, cells: Array, states: Array, time: float
+    seen_at: Array, supported: Array, drop_count: Array, cells: Array, states: Array, time: float
 ) -> None:
     for i in range(len(cells)):
         cell = cells[i, 0], cells[i, 1]
         if states[i] == FloorState.LEVEL:
-            seen_at[cell], supported[cell], doubt[cell] = time, 1, 0
+            seen_at[cell], supported[cell], drop_count[cell] = time, 1, 0
         elif states[i] == FloorState.DROP:
-            doubt[cell] = VOID_AFTER
+            drop_count[cell] = VOID_AFTER
         elif states[i] == FloorState.NO_RETURN and time - seen_at[cell] > VOID_DELAY:
-            doubt[cell] = min(doubt[cell] + 1, VOID_AFTER)
+            drop_count[cell] = min(drop_count[cell] + 1, VOID_AFTER)
 
 
 @compiled
 def _record_footprint(
     seen_at: Array,
     supported: Array,
-    doubt: Array,
+    drop_count: Array,
     cells: Array,
     places: Array,
     footprint: Footprint,
@@ -162,8 +161,8 @@ def _record_footprint(
     for i in range(len(cells)):
         cell, gap = (cells[i, 0], cells[i, 1]), footprint_gap(footprint, places[i, 0], places[i, 1])
         is_flank = gap < 0 and abs(places[i, 0]) < SUPPORT_INSET
-        if gap < -SUPPORT_INSET or (is_flank and supported[cell] and not doubt[cell]):
-            seen_at[cell], supported[cell], doubt[cell] = time, 1, 0
+        if gap < -SUPPORT_INSET or (is_flank and supported[cell] and not drop_count[cell]):
+            seen_at[cell], supported[cell], drop_count[cell] = time, 1, 0
 
 
 @compiled
@@ -171,14 +170,10 @@ def _columns(
     seen_at: Array, first: Array, pose: Pose, reach: float, time: float, heights: Array
 ) -> tuple[Array, Array]:
     """The cells within reach that were not seen at `time`, and points over them."""
-    around, places = _cells_round(
-        np.array([(reach, reach), (reach, -reach), (-reach, reach), (-reach, -reach)]), pose, first
-    )
-    cells, points = (
-        np.empty((len(around) * len(heights), 2), np.int16),
-        np.empty((len(around) * len(heights), 3)),
-    )
-    count = 0
+    square = np.array([(reach, reach), (reach, -reach), (-reach, reach), (-reach, -reach)])
+    around, places = _cells_round(square, pose, first)
+    most, count = len(around) * len(heights), 0
+    cells, points = np.empty((most, 2), np.int16), np.empty((most, 3))
     for i in range(len(around)):
         (row, column), (x, y) = (around[i, 0], around[i, 1]), (places[i, 0], places[i, 1])
         if x * x + y * y < reach**2 and seen_at[row, column] != time:

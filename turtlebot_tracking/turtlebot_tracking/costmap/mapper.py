@@ -12,6 +12,7 @@ from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.checked_source import CheckedSource
 from turtlebot_tracking.costmap.costmap import Costmap
 from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.settings import CostmapSettings
 from turtlebot_tracking.robot_model import RobotModel
 
 
@@ -29,9 +30,11 @@ class Refusal(NamedTuple):
 
 
 class Mapper:
-    def __init__(self, robot: RobotModel, patience: float | None) -> None:
+    def __init__(
+        self, robot: RobotModel, settings: CostmapSettings, patience: float | None
+    ) -> None:
         """`submit` waits `patience` seconds for the thread. With None, it does the work itself."""
-        self._robot, self._patience = robot, patience
+        self._robot, self._settings, self._patience = robot, settings, patience
         self._costmap: Costmap | None = None
         self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         if patience is not None:
@@ -46,7 +49,7 @@ class Mapper:
         self, name: str, source: CheckedSource, time: float, reading: object, pose: Pose
     ) -> Future[Mapped | Refusal]:
         """One reading at a time."""
-        costmap = self._costmap = self._costmap or Costmap(self._robot)
+        costmap = self._costmap = self._costmap or Costmap(self._robot, self._settings)
         blind_reverse, result = self._robot.blind_reverse, Future[Mapped | Refusal]()
 
         def job() -> None:

@@ -21,6 +21,7 @@ from turtlebot_tracking.costmap.grid import (
     VACATED,
     Grid,
 )
+from turtlebot_tracking.costmap.settings import CostmapSettings
 from turtlebot_tracking.costmap.source import Observation, Ray
 from turtlebot_tracking.costmap.voxels import SETTLING, VOXEL, VOXEL_HEIGHT, cell_of
 
@@ -33,8 +34,8 @@ FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height tha
 
 
 class ObstacleLayer:
-    def __init__(self) -> None:
-        self._voxels = np.zeros(0, VOXEL)
+    def __init__(self, settings: CostmapSettings) -> None:
+        self._settings, self._voxels = settings, np.zeros(0, VOXEL)
         self._history: deque[tuple[float, Observation]] = deque()
         # What is now too near, or at the edge of the view, was in plain sight from a little back.
         self._viewpoints: deque[tuple[float, Observation]] = deque(maxlen=3)
@@ -45,7 +46,8 @@ class ObstacleLayer:
         rays = observation.rays(points)
         voxels = _mark(self._voxels, observation.hits, pose, time)
         self._note_appearances(time, pose, voxels[known:])
-        transients.note_arrivals(voxels, floor.corner, floor.seen_at, floor.scanned_at, time)
+        since = time - self._settings.floor_memory
+        transients.note_arrivals(voxels, floor.corner, floor.seen_at, floor.scanned_at, time, since)
         self._voxels = _clear(voxels, points, rays)
         transients.find_legs(self._voxels, floor.corner, floor.seen_at.shape)
         self._history.append((time, observation))
@@ -64,7 +66,14 @@ class ObstacleLayer:
         transients.find_feet(self._voxels, floor.corner, floor.seen_at.shape)
 
     def draw(self, grid: Grid, now: float, bumper: bool) -> None:
-        _draw(self._voxels, grid.cells, grid.corner, now, bumper)
+        _draw(
+            self._voxels,
+            grid.cells,
+            grid.corner,
+            now,
+            float(self._settings.transient_timeout),
+            bumper,
+        )
 
     def _note_appearances(self, time: float, pose: Pose, new: Array) -> None:
         """With the cells on both sides, so that a pole which odometry has shifted is not new."""
@@ -170,19 +179,21 @@ def _clear(voxels: Array, points: Array, rays: Array) -> Array:
 
 
 @compiled
-def _draw(voxels: Array, cells: Array, corner: Array, now: float, bumper: bool) -> None:
+def _draw(
+    voxels: Array, cells: Array, corner: Array, now: float, timeout: float, bumper: bool
+) -> None:
     for voxel in voxels:
         row, column = cell_of(voxel, corner)
         if 0 <= row < cells.shape[0] and 0 <= column < cells.shape[1]:
-            value = _value(voxel, now, bumper)
+            value = _value(voxel, now - voxel.last_hit > timeout, bumper)
             if value >= VACATED or cells[row, column] >= CLEAR:  # no mark makes floor known
                 cells[row, column] = max(cells[row, column], value)
 
 
 @compiled
-def _value(voxel: np.record, now: float, bumper: bool) -> int:
+def _value(voxel: np.record, is_stale: bool, bumper: bool) -> int:
     """Where something has probably gone, but a low part may remain, it takes a bumper to go on."""
-    seen_for, is_stale = voxel.last_hit - voxel.first_hit, now - voxel.last_hit > SETTLING
+    seen_for = voxel.last_hit - voxel.first_hit
     if voxel.transient and is_stale:
         return SCANNED if voxel.released and bumper else VACATED
     if not (voxel.left_behind or (voxel.appeared and seen_for < SETTLING)):

@@ -28,7 +28,7 @@ SAME_SURFACE = 0.1  # m between the ranges of neighbouring beams
 # Sunlight gives false returns of up to 2 degrees, each in one scan. A chair's leg is as narrow,
 # but it stays.
 NARROW, FEWEST_BEAMS = math.radians(2.5), 3
-WITNESSES, REMEMBERED = 2, 4  # earlier scans that must show a narrow thing too, and of how many
+REMEMBERED = 4  # scans
 SAME_PLACE, SAME_BEARING = 0.04, 0.02  # m, and rad on top of that
 
 
@@ -45,6 +45,12 @@ class ScanSettings:
         "The share of its beams that may be invalid or end on the robot; more stops the robot",
         "",
         (0.1, 0.95),
+    )
+    confirmations: int = setting(
+        2,
+        f"How many of the last {REMEMBERED} scans must also show something narrow before it counts",
+        "",
+        (0, REMEMBERED),
     )
 
 
@@ -114,7 +120,7 @@ class ScanSource:
         usable[returned] = ranges[returned]
         near = ranges[returned] < REACH
         points = np.column_stack([places.real, places.imag])[near]
-        believed = self._believed(pose.to_world(points), returned[near], usable, beams.step)
+        believed = self._believed(scan, pose.to_world(points), returned[near], usable)
         hits = np.column_stack([points, np.full(len(points), scan.mounting.height)])[believed]
         rays = partial(_rays, beams, usable, float(scan.range_min), float(scan.range_max))
         return Observation(pose, hits, rays, heights=(scan.mounting.height,))
@@ -132,15 +138,17 @@ class ScanSource:
         elif scan.ranges[returned].min() < REACH and not pose.is_near(self._last[1]):
             raise SensorError("the scan repeats itself while the robot moves")
 
-    def _believed(self, places: Array, returned: Array, ranges: Array, step: float) -> Array:
+    def _believed(self, scan: Scan, places: Array, returned: Array, ranges: Array) -> Array:
         """Which returns are of something wide, or of something that earlier scans showed too."""
-        is_wide = _widths(ranges)[returned] >= max(FEWEST_BEAMS, NARROW / abs(step))
+        is_wide = _widths(ranges)[returned] >= max(FEWEST_BEAMS, NARROW / abs(scan.angle_increment))
         slack = SAME_PLACE + SAME_BEARING * ranges[returned]
-        witnesses = np.where(is_wide, WITNESSES, REMEMBERED - len(self._earlier))
+        # A scan from before the start might have shown it.
+        needed = scan.mounting.confirmations - (REMEMBERED - len(self._earlier))
+        missing = np.where(is_wide, 0, needed)
         for earlier in self._earlier:
-            _count_witness(witnesses, places, slack, earlier)
+            _confirm(missing, places, slack, earlier)
         self._earlier.append(places)
-        return witnesses >= WITNESSES
+        return missing <= 0
 
 
 @compiled
@@ -154,12 +162,12 @@ def _widths(ranges: Array) -> Array:
 
 
 @compiled
-def _count_witness(witnesses: Array, places: Array, slack: Array, earlier: Array) -> None:
+def _confirm(missing: Array, places: Array, slack: Array, earlier: Array) -> None:
     for i in range(len(places)):
-        for j in range(len(earlier) if witnesses[i] < WITNESSES else 0):
+        for j in range(len(earlier) if missing[i] > 0 else 0):
             x, y = places[i, 0] - earlier[j, 0], places[i, 1] - earlier[j, 1]
             if x * x + y * y < slack[i] ** 2:
-                witnesses[i] += 1
+                missing[i] -= 1
                 break
 
 

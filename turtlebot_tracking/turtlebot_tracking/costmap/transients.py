@@ -15,7 +15,6 @@ from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.source import Ray
 from turtlebot_tracking.costmap.voxels import SETTLING, VOXEL_HEIGHT, cell_of
 
-FLOOR_MEMORY = 40.0  # s; later, odometry may have shifted a wall on to that floor
 OPEN = 2  # cells of empty floor on every side, for the noise of depth and odometry
 UPRIGHT = 4  # voxels on top of each other
 FOOT_HEIGHT = 0.12  # m
@@ -39,7 +38,7 @@ def _any_near(cells: Array, row: int, column: int, radius: int) -> bool:
 
 @compiled
 def note_arrivals(
-    voxels: Array, corner: Array, seen_at: Array, scanned_at: Array, time: float
+    voxels: Array, corner: Array, seen_at: Array, scanned_at: Array, time: float, since: float
 ) -> None:
     """Which new voxels stand where it was empty, and are no part of something that has stayed."""
     fixed = np.zeros(seen_at.shape, np.bool_)
@@ -54,7 +53,7 @@ def note_arrivals(
         row, column = cell_of(voxel, corner)
         if not _is_inside(row, column, fixed.shape) or _any_near(fixed, row, column, OPEN):
             continue
-        was_empty, since = True, time - FLOOR_MEMORY
+        was_empty = True
         for y in range(row - OPEN, row + OPEN + 1):
             for x in range(column - OPEN, column + OPEN + 1):
                 was_scanned = voxel.z >= FOOT_HEIGHT and scanned_at[y, x] > since

@@ -7,10 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tracking_util.arrays import Array
-from tracking_util.compiled import compiled
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.grid import (
-    CLEAR,
     GLIMPSED,
     SCANNED,
     UNCHECKED,
@@ -18,7 +16,8 @@ from turtlebot_tracking.costmap.grid import (
     VACATED,
     Grid,
 )
-from turtlebot_tracking.robot_model import CREEP, Footprint, RobotModel, footprint_gap
+from turtlebot_tracking.robot_model import CREEP, RobotModel
+from turtlebot_tracking.safety import sweep
 from turtlebot_tracking.safety.motion import Underway
 from turtlebot_tracking.safety.speed_limit import speed_limits
 
@@ -35,7 +34,6 @@ REASONS = {
     SCANNED: UNSEEN,
 }
 KINDS = np.array(list(REASONS))
-SPACING = 0.06  # m between the poses that are checked
 SLOWEST = 0.01  # m/s or rad/s; less is sent as zero
 HALVINGS = 4
 
@@ -95,7 +93,7 @@ class Clearance:
         reach += self._robot.outer_radius + self._margin
         grid, pose = self._grid, Pose(*map(float, self._pose))
         near = grid.window(pose.place - reach, pose.place + reach)
-        self._rims = _rims(
+        self._rims = sweep.rims(
             near.cells, near.corner, near.resolution, pose, self._robot.shape, self._margin, reach
         )
 
@@ -108,12 +106,9 @@ class Clearance:
         limits = speed_limits(robot, KINDS, reverse=velocity.linear < 0).tolist()
         speed = max(abs(velocity.linear), abs(velocity.angular) * robot.swing)
         for (kind, reason), limit in zip(REASONS.items(), limits, strict=True):
-            if (speed > limit or not limit) and _meets(self._rims, kind, poses, robot.shape):
-                return (
-                    NO_FLOOR
-                    if kind == UNKNOWN and speed <= CREEP and velocity.linear >= 0
-                    else reason
-                )
+            if (speed > limit or not limit) and sweep.meets(self._rims, kind, poses, robot.shape):
+                is_creep = speed <= CREEP and velocity.linear >= 0
+                return NO_FLOOR if kind == UNKNOWN and is_creep else reason
         return ""
 
     def _poses(self, velocity: Velocity) -> Array:
@@ -132,7 +127,7 @@ class Clearance:
 
         new, old = turned(angular, self._hold), turned(rate, 0)
         fan = np.array([(turn, new), (turn / 2, new / 2), (0, 0), (turn, old)])
-        return _sweep((float(distance), further), fan, robot.swing)
+        return sweep.arcs((float(distance), further), fan, robot.swing)
 
 
 @cache
@@ -142,89 +137,3 @@ def warm_up() -> None:
     robot.gaps(np.zeros(1))
     grid = Grid(np.zeros((1, 1), np.int8), np.zeros(2))
     Clearance(robot, grid, Pose(), Underway(), 0.1, 0.1).allowance(Velocity(1.0))
-
-
-@compiled
-def _sweep(lengths: tuple[float, float], fan: Array, swing: float) -> Array:
-    """Poses (n, 4) as x, y, cos and sin, along two arcs for each pair of turns in `fan`."""
-    steps = [
-        math.ceil((abs(lengths[arc]) + swing * np.abs(fan[:, arc]).max()) / SPACING) + 1
-        for arc in range(2)
-    ]
-    poses, i = np.empty((len(fan) * (steps[0] + steps[1]), 4)), 0
-    for turns in fan:
-        x = y = yaw = 0.0
-        for arc in range(2):
-            length, turn = lengths[arc] / steps[arc], turns[arc] / steps[arc]
-            for _ in range(steps[arc]):
-                x, y = x + length * math.cos(yaw + turn / 2), y + length * math.sin(yaw + turn / 2)
-                yaw += turn
-                poses[i, 0], poses[i, 1], poses[i, 2], poses[i, 3] = (
-                    x,
-                    y,
-                    math.cos(yaw),
-                    math.sin(yaw),
-                )
-                i += 1
-    return poses
-
-
-@compiled
-def _rims(
-    cells: Array,
-    corner: Array,
-    size: float,
-    pose: Pose,
-    footprint: Footprint,
-    margin: float,
-    reach: float,
-) -> Array:
-    """Cells within reach, as their kind, x and y from the base, and how near it may come."""
-    rims, count = np.empty((cells.size, 4)), 0
-    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
-    for row in range(cells.shape[0]):
-        for column in range(cells.shape[1]):
-            kind = min(cells[row, column], GLIMPSED)
-            east = corner[0] + (column + 0.5) * size - pose.x
-            north = corner[1] + (row + 0.5) * size - pose.y
-            if kind == CLEAR or east**2 + north**2 >= reach**2 or _is_inner(cells, row, column):
-                continue
-            x, y = cos * east + sin * north, cos * north - sin * east
-            least = margin if kind >= VACATED else -size / (4 if kind == UNKNOWN else 1)
-            # What is already that close holds the robot back only if it would get closer.
-            least = min(least, footprint_gap(footprint, x, y)) - 1e-6
-            rims[count, 0], rims[count, 1], rims[count, 2], rims[count, 3] = kind, x, y, least
-            count += 1
-    return rims[:count]
-
-
-@compiled
-def _is_inner(cells: Array, row: int, column: int) -> bool:
-    """To enter an area is to cross its rim, which is two cells wide."""
-    kind = min(cells[row, column], GLIMPSED)
-    for other_row in range(max(row - 2, 0), min(row + 3, cells.shape[0])):
-        for other_column in range(max(column - 2, 0), min(column + 3, cells.shape[1])):
-            if min(cells[other_row, other_column], GLIMPSED) != kind:
-                return False
-    return True
-
-
-@compiled
-def _meets(rims: Array, kind: int, poses: Array, footprint: Footprint) -> bool:
-    for i in range(len(rims)):
-        if rims[i, 0] != kind:
-            continue
-        least = rims[i, 3]
-        for j in range(len(poses)):
-            x, y, cos, sin = (
-                rims[i, 1] - poses[j, 0],
-                rims[i, 2] - poses[j, 1],
-                poses[j, 2],
-                poses[j, 3],
-            )
-            if (
-                x * x + y * y < (footprint.radius + least) ** 2
-                and footprint_gap(footprint, cos * x + sin * y, cos * y - sin * x) < least
-            ):
-                return True
-    return False

@@ -14,6 +14,7 @@ from turtlebot_tracking.costmap.checked_source import CheckedSource
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.costmap.mapper import Mapped, Mapper, Refusal
 from turtlebot_tracking.costmap.scan_source import Scan, ScanSettings
+from turtlebot_tracking.costmap.settings import CostmapSettings
 from turtlebot_tracking.costmap.source import OBSTACLE_SOURCE, SourceContext
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.clearance import BLIND_BEHIND, UNSEEN, Allowance, Clearance
@@ -49,6 +50,7 @@ class GuardSettings:
     camera: CameraSettings = field(default_factory=CameraSettings)
     scan: ScanSettings = field(default_factory=ScanSettings)
     clock: ClockSettings = field(default_factory=ClockSettings)
+    costmap: CostmapSettings = field(default_factory=CostmapSettings)
 
     @property
     def robot(self) -> RobotModel:
@@ -108,7 +110,7 @@ class Guard:
         self._hazards: list[str] = []
         self._request = self._sent = STILL
         self._needed_at = self._lease_ends = -math.inf
-        self._mapper = Mapper(self._robot, patience)
+        self._mapper = Mapper(self._robot, settings.costmap, patience)
         self._job: _Job | None = None
         self._mapped: Mapped | None = None
         self.mapped_at = -math.inf  # when the latest reading in `grid` was measured
