@@ -14,6 +14,7 @@ from rclpy.node import Node
 from rclpy.parameter import parameter_value_to_python
 
 from tracking_bringup.arguments import add_options
+from tracking_bringup.create3_checks import check_button, check_reflexes
 from tracking_bringup.description import Arguments, namespace_of, parameter_values
 from tracking_bringup.doctor_node import Doctor
 from tracking_bringup.drive_check import DriveCheck, user_agrees
@@ -30,12 +31,12 @@ LISTENING = 4.0  # s
 DISCOVERY = 3.0  # s
 
 
-def _live_parameters(namespace: str) -> dict[str, Any]:
-    """The running guard's, which may differ from the files'; empty if it does not answer."""
+def _live_parameters(namespace: str, owner: str) -> dict[str, Any]:
+    """A running node's, which may differ from the files'; empty if it does not answer."""
     node = Node("doctor_parameters", namespace=namespace)
 
     def ask(kind: Any, name: str, **fields: object) -> Any:
-        client = node.create_client(kind, f"guard/{name}")
+        client = node.create_client(kind, f"{owner}/{name}")
         if not client.wait_for_service(DISCOVERY):
             return None
         answer = client.call_async(kind.Request(**fields))
@@ -52,13 +53,20 @@ def _live_parameters(namespace: str) -> dict[str, Any]:
         node.destroy_node()
 
 
+def _create3(namespace: str) -> Iterator[Finding]:
+    """A TurtleBot 4 on Jazzy keeps its base's own nodes in a namespace below its own."""
+    base = _live_parameters(namespace, "_do_not_use/motion_control")
+    yield from check_reflexes(base or _live_parameters(namespace, "motion_control"))
+    yield from check_button(_live_parameters(namespace, "turtlebot4_node"))
+
+
 def _examine(args: Arguments, interrupted: threading.Event, *, drive: bool) -> Iterator[Finding]:
     profile = load_profile(args.profile)
     values = parameter_values(args)
     yield from check_models(values)
     if "ros1_bridge" in profile.drivers:
         yield from check_ros1(settings_from(BridgeSettings, values["ros1_bridge"]))
-    if live := _live_parameters(namespace_of(args)):
+    if live := _live_parameters(namespace_of(args), "guard"):
         yield Finding("using the running guard's parameters")
     doctor = Doctor(namespace_of(args), profile, live or values["guard"])
     executor = SingleThreadedExecutor()
@@ -69,8 +77,9 @@ def _examine(args: Arguments, interrupted: threading.Event, *, drive: bool) -> I
     end = time.monotonic() + LISTENING
     while time.monotonic() < end and not interrupted.is_set():
         executor.spin_once(timeout_sec=0.1)
-    bridge = [name for name in profile.drivers if name == "ros1_bridge"]
-    found = list(doctor.findings([*bridge, "guard", "tracker", "follower"]))
+    drivers = [name for name in profile.drivers if name in ("ros1_bridge", "create3_hazards")]
+    found = list(doctor.findings([*drivers, "guard", "tracker", "follower"]))
+    found += _create3(namespace_of(args)) if "create3_hazards" in drivers else []
     yield from found
     if drive and any(finding.mend for finding in found):
         print("The robot was not driven: mend the above first.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.duration import Infinite
 from rclpy.parameter import Parameter
@@ -19,7 +20,7 @@ from tracking_bringup.alignment import Alignment, compare
 from tracking_bringup.findings import Finding
 from tracking_bringup.movement import Snapshot
 from tracking_bringup.profiles import Profile
-from tracking_interfaces.msg import Hazards
+from tracking_interfaces.msg import GuardState, Hazards
 from tracking_util.arrays import Array
 from tracking_util.diagnostics import Report
 from tracking_util.images import image_topic
@@ -35,6 +36,7 @@ from turtlebot_tracking.sensing.camera import Intrinsics
 from turtlebot_tracking.sensing.floor import Floor
 
 SPARE = 1.6  # messages that must come within a time-out
+SCAN_SPARE = 1.15  # a laser turns evenly, and the slowest that is accepted gives 5 Hz
 MOST_DELAY = 0.6  # of clock.max_age
 SLOW_LINK = "use a gigabit cable or compressed images, and close other programs"
 OUR_READERS = ("recorder", "doctor")  # of cmd_vel
@@ -54,6 +56,7 @@ class Doctor(ManagedNode[GuardSettings]):
         self._arrivals: dict[str, list[float]] = defaultdict(list)
         self._delays: dict[str, list[float]] = defaultdict(list)
         self._statuses: dict[str, DiagnosticStatus] = {}
+        self._was_armed = False
 
     def connect(self) -> None:
         settings = self.settings
@@ -73,6 +76,9 @@ class Doctor(ManagedNode[GuardSettings]):
         self._inputs += [(Hazards, "hazards")] * settings.require_hazards
         self._inputs += [(LaserScan, "scan")] * settings.scan.enabled
         self.listen(DiagnosticArray, "/diagnostics", self._on_diagnostics, EVERY)
+        self._velocity_kind = TwistStamped if settings.stamped else Twist
+        self.listen(self._velocity_kind, "cmd_vel", partial(self._hear, "cmd_vel"), EVERY)
+        self.listen(GuardState, "guard/state", self._on_guard, EVERY)
         for kind, topic in self._inputs[2:]:
             self.listen(kind, topic, partial(self._hear, topic), EVERY)
         for kind, topic in self._inputs[:2]:
@@ -83,6 +89,9 @@ class Doctor(ManagedNode[GuardSettings]):
 
     def _hear(self, topic: str, _: Any) -> None:
         self._arrivals[topic].append(time.monotonic())
+
+    def _on_guard(self, state: GuardState) -> None:
+        self._was_armed |= state.armed
 
     def _on_image(self, kind: str, taken: float, pixels: Array, header: Header) -> None:
         self._images[kind] = pixels, header
@@ -106,7 +115,8 @@ class Doctor(ManagedNode[GuardSettings]):
             yield from self._stream(kind, topic)
         yield from self._sensors()
         yield from self._alignment()
-        yield from self._velocity()
+        yield from self._writers()
+        yield from self._readers()
         for node in nodes:
             status = self._statuses.get(f"{self.get_namespace().rstrip('/')}/{node}")
             if status is None:
@@ -135,7 +145,7 @@ class Doctor(ManagedNode[GuardSettings]):
             return
         rate = (len(heard) - 1) / max(heard[-1] - heard[0], 1.0)
         timeout = self.settings.scan.timeout if topic == "scan" else self.settings.timeout
-        if rate * timeout < SPARE:
+        if rate * timeout < (SCAN_SPARE if topic == "scan" else SPARE):
             yield Finding(f"{name} comes at {rate:.0f} Hz: too low a rate", SLOW_LINK)
         elif (pauses := int(np.sum(np.diff(heard) > timeout))) > 1:
             yield Finding(f"{name} paused {pauses} times, and each would stop the robot", SLOW_LINK)
@@ -177,13 +187,22 @@ class Doctor(ManagedNode[GuardSettings]):
         else:
             yield Finding("alignment was not checked: for that, stand still 2 m from the camera")
 
-    def _velocity(self) -> Iterator[Finding]:
+    def _writers(self) -> Iterator[Finding]:
+        """A joystick's node sends nothing until somebody uses it, so it can stay."""
+        name, kind = self._name("cmd_vel"), self._velocity_kind.__name__
+        is_quiet = not (self._arrivals["cmd_vel"] or self._was_armed)
+        writers = {w.node_name: w.topic_type for w in self.get_publishers_info_by_topic(name)}
+        for writer in sorted(writers.keys() - {"guard"}):
+            if is_quiet and writers[writer].endswith(kind):
+                yield Finding(f"{writer} can publish {name}, past the guard, but is quiet now")
+            else:
+                yield Finding(
+                    f"{writer} also publishes {name}, past the guard",
+                    "close it, or remap its output to cmd_vel_requested",
+                )
+
+    def _readers(self) -> Iterator[Finding]:
         name = self._name("cmd_vel")
-        for writer in {w.node_name for w in self.get_publishers_info_by_topic(name)} - {"guard"}:
-            yield Finding(
-                f"{writer} also publishes {name}, past the guard",
-                "close it, or remap its output to cmd_vel_requested",
-            )
         readers = self.get_subscriptions_info_by_topic(name)
         readers = [reader for reader in readers if reader.node_name not in OUR_READERS]
         if not readers:

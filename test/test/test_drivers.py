@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
@@ -147,15 +147,38 @@ def test_the_doctor_uses_the_running_guards_parameters(rig, profile, tmp_path):
         assert system.room.commands == []
 
 
-def test_the_doctor_finds_nobody_listening(profile):
-    assert "WRONG nobody is subscribed to /empty/cmd_vel" in diagnosis(
-        "--profile", profile, "--namespace", "empty"
+def test_the_doctor_passes_a_slow_laser_and_finds_a_teleop_and_nobody_listening(profile, tmp_path):
+    (tmp_path / "own.yaml").write_text("guard: {ros__parameters: {scan.enabled: true}}")
+    robot = StandIn(Habits(laser=True, rate=5.5, topics={"cmd_vel": "wheels"}), "slow")
+    teleop = Node("teleop", namespace="slow")
+    velocity = teleop.create_publisher(Twist, "cmd_vel", 1)
+    teleop.create_timer(0.1, lambda: velocity.publish(Twist()))
+    with running(robot, teleop):
+        wrong = diagnosis(
+            "--profile", profile, "--namespace", "slow", "--params", tmp_path / "own.yaml"
+        )
+    assert "WRONG nobody is subscribed to /slow/cmd_vel" in wrong
+    assert "WRONG teleop also publishes /slow/cmd_vel, past the guard" in wrong
+    assert not [line for line in wrong if line.startswith("WRONG /slow/scan comes at")]
+
+
+def test_the_doctor_names_what_a_stock_turtlebot_4_does_by_itself():
+    base, panel = (
+        Node("motion_control", namespace="tb4/_do_not_use"),
+        Node("turtlebot4_node", namespace="tb4"),
     )
+    base.declare_parameters("reflexes", [("REFLEX_PANIC", True), ("REFLEX_STUCK", False)])
+    panel.declare_parameter("buttons.create3_2", ["Undock", "Wall Follow Right", "2000"])
+    with running(base, panel):
+        wrong = "\n".join(diagnosis("--profile", "turtlebot4", "--namespace", "tb4"))
+    assert "makes violent moves by itself" in wrong
+    assert "button 2 also starts Wall Follow Right" in wrong
 
 
 def test_the_doctor_passes_a_sound_robot_and_drives_it(rig, profile):
     options = "--profile", profile, "--namespace", "sound", "--drive"
     with rig("--composed", namespace="sound", habits=Habits(rate=20)) as system:
+        system.robot.create_publisher(Twist, "cmd_vel", 1)  # as a joystick that nobody touches
         assert diagnosis(*options, typed="yes\n") == []
         assert (system.room.x, system.room.yaw) == pytest.approx((0.08, 0.24), rel=0.4)
         assert max(linear for _, linear, _ in system.room.commands) <= 0.05

@@ -1,6 +1,6 @@
 description: >
-  A standard TurtleBot 4 on Jazzy, with its lidar, OAK-D and bumper. Its camera and its hazard topic
-  must be switched on first, as docs/robot.md describes.
+  A standard TurtleBot 4 on Jazzy, with its lidar, OAK-D and bumper. The nodes run on a laptop that
+  rides on it. The camera, its projector and the hazard topic must be set up first, as docs/robot.md says.
 drivers: [create3_hazards]
 topics:
   camera/color/image_raw: oakd/rgb/image_raw

@@ -137,4 +137,5 @@ class ScanStream(Stream):
         mounting = self._mountings.laser(self._node.settings.scan, message.header.frame_id)
         angles = message.angle_min, message.angle_increment
         limits = message.range_min, message.range_max
-        self._callback(time, Scan(np.array(message.ranges, float), *angles, *limits, mounting))
+        ranges = np.array(message.ranges, float)
+        self._callback(time, Scan(ranges, *angles, *limits, mounting, message.time_increment))
