@@ -31,8 +31,8 @@ LASER_NOISE = 0.01  # m
 class Episode:
     def __init__(self, scenario: Scenario, world: World, stack: Stack) -> None:
         self._scenario, self._world, self._stack = scenario, world, stack
-        self._crowd = crowd_of(scenario)
-        self._walkers = self._crowd.walkers
+        self.crowd = crowd_of(scenario)
+        self._walkers = self.crowd.walkers
         self.frame = world.warm_up(self.placements())
         self._kobuki, self._kinect = Kobuki(scenario), Kinect(scenario, self.frame.depth.shape)
         self._way_ahead = WayAhead(scenario.hardware.base)
@@ -76,7 +76,7 @@ class Episode:
     def _advance(self, start: float, *, walking: bool) -> None:
         kobuki = self._kobuki
         if walking:
-            self._crowd.step(RobotState(self.frame.robot, kobuki.velocity))
+            self.crowd.step(RobotState(self.frame.robot, kobuki.velocity))
         self.frame = self._world.advance(kobuki.speeds(start), self.placements())
         kobuki.sense(self.frame.robot, self.frame.wheel_travel)
         self._truth.robot, self._truth.odometry = self.frame.robot, kobuki.odometry
