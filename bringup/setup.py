@@ -22,6 +22,7 @@ setup(
         "console_scripts": [
             "container = tracking_bringup.container:main",
             "doctor = tracking_bringup.doctor:main",
+            "service = tracking_bringup.service:main",
             "kobuki_hazards = tracking_bringup.drivers:kobuki_hazards",
             "create3_hazards = tracking_bringup.drivers:create3_hazards",
             "odometry_tf = tracking_bringup.drivers:odometry_tf",

@@ -40,6 +40,8 @@ def test_which_processes_start():
     assert executables() == {"guard", "tracker", "follower"} | rest
     assert executables(composed=True) == {"container"} | rest
     assert executables(part="vision", manager=False) == {"tracker", "matting"}
+    assert executables(console="off") == executables()  # the button and the alerts need its node
+    assert executables(console="off", button=False) == executables() - {"console"}
     assert executables(record=True) == executables() | {"recorder"}
     with pytest.raises(InputError, match="cannot record"):
         executables(record=True, part="vision")

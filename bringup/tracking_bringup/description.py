@@ -62,6 +62,7 @@ class Arguments:
     console: str = setting(
         "local", "Who can open the operator's page", choices=("off", "local", "lan")
     )
+    button: bool = setting(True, "Let the base's button and `toggle` start following")
     matting: bool = setting(True, "Start the matting service")
     use_sim_time: bool = setting(False, "Follow /clock")
     device: str = setting("auto", "Where the networks run", choices=DEVICES)
@@ -98,11 +99,12 @@ def parameter_values(args: Arguments) -> Values:
     """The profile's, under the file's, under those arguments that differ from their defaults."""
     chosen = {
         name: getattr(args, name)
-        for name in ("autostart", "use_sim_time", "device")
+        for name in ("autostart", "use_sim_time", "device", "button")
         if getattr(args, name) != getattr(Arguments(), name)
     }
     chosen |= {"master": args.ros1_master} if args.ros1_master else {}
     chosen |= {"open_to_lan": True} if args.console == "lan" else {}
+    chosen |= {"page": False} if args.console == "off" else {}
     over = [Layer("the launch arguments", chosen)]
     return node_parameters(args.profile, args.params_file, namespace_of(args), over=over)
 
@@ -120,7 +122,7 @@ def _node_names(args: Arguments, profile: Profile, notices: list[str]) -> list[s
         if not importlib.util.find_spec("tf2_msgs"):
             wanted.remove("odometry_tf")
             notices.append("tf2_msgs is not installed, so there is no TF; following needs none")
-    wanted -= {"console"} if args.console == "off" else set()
+    wanted -= {"console"} if args.console == "off" and not args.button else set()
     wanted -= set() if args.matting else {"matting"}
     if args.record and "recorder" not in wanted:
         raise InputError(f"part {args.part} cannot record; record where the guard runs")

@@ -9,6 +9,7 @@ from tracking_interfaces.msg import Hazards
 
 FULL, NEARLY_EMPTY = 16.5, 13.2  # V, which Kobuki's own driver calls 100% and 5%
 CHARGING, CHARGED = 4, 2  # bits of `charger`
+B0 = 1  # its bit of `buttons`
 BATTERY_PERIOD = 1.0  # s
 
 

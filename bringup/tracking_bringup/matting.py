@@ -16,7 +16,7 @@ ONLY_MATTING: dict[str, Any] = {
     "matting": True,
     "ros1_master": "",
     "console": "off",
-    **dict.fromkeys(("composed", "record", "rviz"), False),
+    **dict.fromkeys(("button", "composed", "record", "rviz"), False),
 }
 
 

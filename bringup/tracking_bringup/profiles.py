@@ -8,6 +8,7 @@ from tracking_bringup.documents import read_yaml
 from tracking_bringup.parameter_values import Layer, Values, file_layers, flat, resolve
 from tracking_bringup.signals import COMMANDS
 from tracking_util.errors import InputError
+from tracking_util.share import share_folder
 from tracking_util.transports import TRANSPORTS, image_topic_name
 
 STREAMS = [
@@ -37,6 +38,11 @@ PROFILE = {
                     "sensors/core",
                     "hazard_detection",
                     "battery_state",
+                    "button",
+                    "interface_buttons",
+                    "dock_status",
+                    "cmd_audio",
+                    "cmd_lightring",
                     *(f"commands/{name}" for name in COMMANDS),
                 ],
                 NAME,
@@ -71,11 +77,7 @@ class Profile:
 
 
 def shipped() -> dict[str, Path]:
-    folder = Path(__file__).resolve().parents[1] / "config" / "profiles"
-    if not folder.is_dir():
-        from ament_index_python import get_package_share_path
-
-        folder = get_package_share_path("tracking_bringup") / "config" / "profiles"
+    folder = share_folder("tracking_bringup") / "config" / "profiles"
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 
 from ament_index_python import get_package_prefix
 
@@ -29,7 +30,16 @@ def _start(process: Process, environment: dict[str, str]) -> subprocess.Popen[by
     )
 
 
-def supervise(description: Description) -> None:
+def _end(children: list[subprocess.Popen[bytes]]) -> None:
+    for child in children:
+        child.terminate()
+    for child in children:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            child.wait(GRACE)
+        child.kill()
+
+
+def supervise(description: Description, must_restart: Callable[[], bool] = lambda: False) -> None:
     description.claim()
     for notice in description.notices:
         print(notice, file=sys.stderr)
@@ -38,6 +48,8 @@ def supervise(description: Description) -> None:
         children += (_start(process, description.environment) for process in description.processes)
         while True:
             time.sleep(RESPAWN_DELAY)
+            if must_restart():
+                _end(children)
             for index, process in enumerate(description.processes):
                 status = children[index].poll()
                 if status is not None and process.package != "rviz2":
@@ -46,12 +58,7 @@ def supervise(description: Description) -> None:
     except KeyboardInterrupt:
         pass
     finally:
-        for child in children:
-            child.terminate()
-        for child in children:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(GRACE)
-            child.kill()
+        _end(children)
 
 
 def main() -> None:

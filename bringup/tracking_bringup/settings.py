@@ -32,7 +32,9 @@ class BridgeSettings:
     odometry_topic: str = setting(
         "/odom", "Odometry, whose stamps show the offset of the robot's clock"
     )
-    sensors_topic: str = setting("/mobile_base/sensors/core", "Kobuki's hazard sensors and battery")
+    sensors_topic: str = setting(
+        "/mobile_base/sensors/core", "Kobuki's hazards, battery and buttons"
+    )
     velocity_topic: str = setting("/cmd_vel_mux/input/navi", "Where velocity goes")
     commands_namespace: str = setting(
         "/mobile_base/commands", "Where Kobuki's `led1`, `led2` and `sound` topics are"

@@ -1,4 +1,5 @@
 import re
+import shutil
 import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
@@ -9,6 +10,7 @@ from tracking_system_tests.harness import ROBOT, Program, User, private_ros, run
 from tracking_system_tests.standin import Habits, StandIn
 
 UNDISCOVERED = "the guard (is not running|fell silent|did not answer)"
+ONLY_FOLLOWING = ("--no-matting", "--console", "off", "--no-button")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,6 +25,15 @@ def profile(tmp_path_factory):
     path = tmp_path_factory.mktemp("profile") / "standin.yaml"
     path.write_text("description: the stand-in\n")
     return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("Chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 class Rig(SimpleNamespace):
@@ -64,7 +75,7 @@ def rig(profile):
     @contextmanager
     def start(*options, habits=Habits(), namespace="", command=None):  # noqa: B008
         robot, user = StandIn(habits, namespace), User(namespace)
-        usual = ("--profile", profile, "--namespace", namespace, "--no-matting", "--console", "off")
+        usual = ("--profile", profile, "--namespace", namespace, *ONLY_FOLLOWING)
         with ExitStack() as stack:
             stack.enter_context(running(robot, user))
             program = stack.enter_context(Program(*command or (*ROBOT, *usual, *options)))

@@ -20,7 +20,7 @@ ANNOUNCEMENTS = 15  # heartbeats of three or four nodes, in which the neighbour 
 with OtherMachine() as other:
     other.plug_in()
     for choice in ("auto", "subnet"):
-        options = ("--composed", "--no-matting", "--console", "off", "--discovery", choice)
+        options = ("--composed", "--no-matting", "--discovery", choice)
         with (
             Program(*other.shell, "env", f"ROS_STATIC_PEERS={LAPTOP}", *LISTEN) as neighbour,
             Program(*ROBOT, *options) as robot,

@@ -1,11 +1,12 @@
 """The stand-in as a ROS 1 TurtleBot, under the system's Python and Debian's rospy.
 
 Its clock is 100 s behind. It prints what it is sent, and with velocity the gap to the target.
+Each line of its input is a method of `Hands`, with its numbers.
 """
 
 import math
-import signal
 import sys
+import threading
 import time
 
 import cv2
@@ -32,20 +33,21 @@ CONSTANTS = {
 }
 DEPTH = "/camera/depth_registered/image_raw/compressedDepth"
 
-room, publishers, bumper = Room(cv2.imread(sys.argv[1]), (320, 240)), {}, []
+room, publishers = Room(cv2.imread(sys.argv[1]), (320, 240)), {}
 room.target[0] = 3.0
 
 
 def send(topic, message, frame="camera_rgb_optical_frame"):
     if topic not in publishers:
-        publishers[topic] = rospy.Publisher(topic, type(message), queue_size=1)
+        queue = 100 if isinstance(message, SensorState) else 1  # as Kobuki's driver has it
+        publishers[topic] = rospy.Publisher(topic, type(message), queue_size=queue)
     message.header.stamp, message.header.frame_id = rospy.Time.from_sec(time.time() - 100), frame
     publishers[topic].publish(message)
 
 
 def on_velocity(message):
     room.command(message.linear.x, message.angular.z)
-    say(f"velocity {message.linear.x} {message.angular.z} {room.target[0] - room.x}")
+    say(f"velocity {message.linear.x} {message.angular.z} {room.gap}")
 
 
 def print_commands(topic, kind):
@@ -62,6 +64,44 @@ def say(text):
 def reconfigure(request):
     say(" ".join(f"{setting.name} {setting.value}" for setting in request.config.ints))
     return request.config
+
+
+class Hands:
+    """What people do to the robot, and where they stand."""
+
+    def __init__(self):
+        self.sensors, self.contacts = {"battery": 151}, []
+
+    def set(self, name, value):
+        self.sensors[name] = int(value)
+
+    def press(self, *ticks):
+        """B0 is down, up, down and so on, each for that many reports."""
+        self.contacts = [1 - index % 2 for index, n in enumerate(ticks) for _ in range(int(n))]
+
+    def person(self, ahead, left=0, walking=0):
+        room.meet()
+        room.target, room.walking = room.ahead(float(ahead), float(left)), float(walking)
+        say("person {} {}".format(*room.target))
+
+    def stranger(self, *place):
+        room.stranger = room.ahead(*map(float, place)) if place else None
+
+    def teleop(self):
+        mux.publish("Teleoperation")
+
+    def report(self):
+        buttons = self.contacts.pop(0) if self.contacts else 0
+        return SensorState(**{"buttons": buttons, "bottom": [1, 2, 3], **self.sensors})
+
+
+hands = Hands()
+
+
+def obey():
+    for line in sys.stdin:
+        name, *words = line.split()
+        getattr(hands, name)(*words)
 
 
 def send_images():
@@ -81,7 +121,6 @@ def send_images():
 
 
 rospy.init_node("turtlebot", disable_rosout=True)
-signal.signal(signal.SIGUSR1, lambda *_: bumper.append(2))
 rospy.Subscriber("/cmd_vel_mux/input/navi", Twist, on_velocity, tcp_nodelay=True)
 for topic, kind in (("led1", "Led"), ("led2", "Led"), ("sound", "Sound")):
     print_commands(topic, kind)
@@ -89,7 +128,7 @@ rospy.set_param(f"{DEPTH}/png_level", 9)
 rospy.Service(f"{DEPTH}/set_parameters", Reconfigure, reconfigure)
 mux = rospy.Publisher("/cmd_vel_mux/active", String, latch=True, queue_size=1)
 mux.publish("idle")
-signal.signal(signal.SIGUSR2, lambda *_: mux.publish("Teleoperation"))
+threading.Thread(target=obey, daemon=True).start()
 tick = 0
 while not rospy.is_shutdown():
     room.move()
@@ -98,11 +137,7 @@ while not rospy.is_shutdown():
     pose.position.x, pose.position.y = room.x, room.y
     pose.orientation.z, pose.orientation.w = math.sin(room.yaw / 2), math.cos(room.yaw / 2)
     send("/odom", odometry, "odom")
-    send(
-        "/mobile_base/sensors/core",
-        SensorState(bumper=max(bumper, default=0), bottom=[1, 2, 3], battery=151),
-        "",
-    )
+    send("/mobile_base/sensors/core", hands.report(), "")
     if (tick := tick + 1) % 2:
         send_images()
     time.sleep(0.03)

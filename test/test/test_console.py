@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,11 +15,15 @@ import PIL.Image
 import psutil
 import pytest
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import until
 from tracking_system_tests.proxy import StallingProxy
+from tracking_system_tests.room import PARCEL
 from turtlebot_tracking.console.connection import MOST_PAGES
+from turtlebot_tracking.console.hands_free.toggle import REST
+from turtlebot_tracking.console.phases import Phase
 
 SIZES = [(390, 740), (320, 460), (568, 260), (1280, 720)]
 CLEAR = SelectTarget.Request.CLEAR
@@ -39,6 +42,10 @@ WebSocket.prototype.send = function (text) {
   if (kind) requests[number] = kind;
   send.call(this, text);
 };
+window.sockets = 0;
+window.WebSocket = new Proxy(WebSocket, {
+  construct: (kind, words) => ((sockets += 1), new kind(...words)),
+});
 OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => (notes += 1);
 """
 
@@ -51,19 +58,11 @@ def system(rig, tmp_path_factory):
     # The longest time-out, since Chromium shares the machine.
     own = f"/**: {{ros__parameters: {{port: {port}, folder: {folder}, timeout: 0.5}}}}"
     (folder / "own.yaml").write_text(own)
-    options = ("--console", "local", "--matting", "--params", folder / "own.yaml")
+    options = ("--console", "local", "--button", "--matting", "--params", folder / "own.yaml")
     with rig(*options, namespace="paged") as started:
         started.link = re.findall(r"http://\S+", started.program.output)[-1]
         yield started
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        assert "Traceback" not in started.program.output
 
 
 @pytest.fixture
@@ -75,6 +74,7 @@ def network(system):
 @pytest.fixture
 def page(system, browser, network):
     system.room.meet()
+    system.room.stranger = system.room.parcel = None
     system.room.commands.clear()
     with browser.new_context(viewport={"width": 390, "height": 740}, has_touch=True) as context:
         page, own = context.new_page(), (network.link.partition("?")[0], "blob:")
@@ -132,10 +132,11 @@ def drag(page, start, *by, button="left"):
     page.mouse.up(button=button)
 
 
-def pinch(page, x, y):
+def pinch(page, first, second):
     touch = page.context.new_cdp_session(page).send
-    for kind, gap in (("touchStart", 15), ("touchMove", 60)):
-        fingers = [{"x": x + side * gap, "y": y + side * gap} for side in (-1, 1)]
+    for kind, gap in (("touchStart", 0), ("touchMove", 45)):
+        ends = (first, -gap), (second, gap)
+        fingers = [{"x": x + shift, "y": y + shift} for (x, y), shift in ends]
         touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
     touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
@@ -174,11 +175,83 @@ def test_from_tap_to_moving_robot_to_stop(system, page):
     page.wait_for_selector("#notice:has-text('Press Stop before')")
     assert system.user.guard.armed
     assert system.user.target.selection == selection
-    page.tap("#stop")
+    assert page.evaluate("felt") == []
+    page.press("#stop", "Enter")
     until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
     assert system.halts_and_stays()
     page.wait_for_selector("#reason:has-text('Stop was pressed')")
+    page.wait_for_selector("#step:text-is('Press Follow')")
     page.wait_for_selector("#notice", state="hidden")
+
+
+def test_a_pause_keeps_the_person_and_resuming_waits_for_them(system, page):
+    tap_and_follow(system, page)
+    room, selection = system.room, system.user.target.selection
+    page.tap("#pause")
+    page.wait_for_selector("#headline:text-is('Paused')")
+    assert system.halts_and_stays()
+    room.target = room.ahead(0, 50)
+    page.wait_for_selector("#cutout:disabled")
+    room.stranger = room.ahead(1.8, -0.3)
+    room.commands.clear()
+    photograph(page, "paused")
+    page.tap("#follow:text-is('Resume')")
+    page.wait_for_selector("#headline:text-is('Waiting to see you')")
+    photograph(page, "expecting")
+    assert not any(any(command[1:]) for command in room.commands)
+    room.stranger, room.target = room.ahead(1.8, -0.7), room.ahead(2.4, 0.4)
+    until(system.is_moving, "the robot to move")
+    assert system.user.target.selection == selection
+    assert until(system.user.target_place, "a place") == pytest.approx(room.target, abs=0.3)
+
+
+def test_toggle_needs_no_page_and_any_page_stops_its_countdown(system, page):
+    def start_countdown(seconds):
+        system.user.set("console", "countdown", seconds)
+        time.sleep(REST + 0.3)
+        assert system.user.call(Trigger, "toggle").message == f"starting in {seconds} s"
+
+    system.user.call(SelectTarget, "select_target", SelectTarget.Request(mode=CLEAR))
+    start_countdown(15)
+    page.wait_for_selector("#headline:text-is('Get ready')")
+    photograph(page, "countdown")
+    page.tap("#stop")
+    page.wait_for_selector("#headline:text-is('Choose a target')")
+    start_countdown(2)
+    page.close()
+    until(system.is_moving, "the robot to move")
+    time.sleep(1.5)
+    assert system.user.guard.armed
+    answers = [system.user.call(Trigger, "toggle") for _ in range(3)]
+    assert answers[0].message == "paused"
+    assert not any("starting" in answer.message for answer in answers)
+    assert system.halts_and_stays()
+
+
+def test_a_hidden_page_stops_the_robot_and_says_so_aloud(system, page):
+    tap_and_follow(system, page)
+    page.wait_for_selector("#headline:text-is('Following')")
+    assert page.evaluate("""() => {
+      const before = notes;
+      Object.defineProperty(document, "hidden", { value: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+      return notes > before;
+    }""")
+    until(lambda: not system.user.guard.armed, "the guard to disarm", patience=4)
+
+
+def test_stop_needs_no_websocket_and_a_dropout_uses_up_few(system, page, network):
+    """Chromium delays each new WebSocket, by up to 5 s, once about 14 have failed."""
+    result = system.set_off()
+    with network.cut():
+        page.wait_for_selector("#headline:text-is('Not connected')")
+        page.tap("#stop")
+        page.wait_for_selector("#alarm")
+        time.sleep(2)
+        assert page.evaluate("sockets") <= 3
+        page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
+    assert "Stop was pressed" in until(result, "the result").message
+    page.wait_for_selector("#alarm", state="hidden")
 
 
 def test_nothing_is_cut_off_on_any_screen(system, page, network):
@@ -190,6 +263,7 @@ def test_nothing_is_cut_off_on_any_screen(system, page, network):
     )
     battery = {"percent": 12, "charging": False, "low": True}
     words = {"headline": "The target is out of sight", "reason": LONGEST, "battery": battery}
+    words |= {"step": max((phase.step for phase in Phase), key=len), "computerLow": True}
     say = json.dumps({"state": words | {"range": 2.5, "distance": 1.2}})
     page.reload()
     page.wait_for_selector("#reason:has-text('no safe way')")
@@ -204,14 +278,31 @@ def test_slips_of_the_finger_choose_nothing(system, page):
     tap_the_person(system, page)
     selection, floor = system.user.target.selection, place(page, 60, 200)
     page.evaluate("requests = {}")
-    pinch(page, *place(page, 100, 160))
+    pinch(page, place(page, 90, 150), place(page, 110, 170))
+    pinch(page, place(page, 90, 220), place(page, 110, 280))
     drag(page, floor, 60, -60, button="right")
     drag(page, floor, 80, 4)
     drag(page, place(page, 160, 110), 14, 14)
-    drag(page, floor, 20, 20)
+    drag(page, floor, 6, 6)
     page.wait_for_selector("#notice:has-text('There is nobody where you tapped')")
     assert page.evaluate("Object.values(requests)") == ["point", "point"]
+    drag(page, place(page, 150, 100), 35, 35)
+    drag(page, floor, 35, 35)
+    page.wait_for_selector("#notice:has-text('Nothing that can be followed')")
     assert system.user.target.selection == selection
+
+
+def test_a_tight_box_round_a_small_thing_takes_it(system, page):
+    system.room.parcel = system.room.ahead(2.2, 0.8)
+    x, y, w, h, _ = system.room.box(system.room.parcel, PARCEL)
+    time.sleep(0.3)
+    selection, (left, top) = system.user.target.selection, place(page, x - 2, y - 2)
+    right, bottom = place(page, x + w + 2, y + h + 2)
+    assert max(right - left, bottom - top) < 32
+    drag(page, (left, top), right - left, bottom - top)
+    until(lambda: system.user.target.selection > selection, "the selection", patience=10)
+    assert system.user.target.box.x == pytest.approx(x, abs=4)
+    system.room.parcel = None
 
 
 def test_a_tap_on_a_track_that_has_ended_takes_whoever_is_there(system, page):
@@ -358,10 +449,10 @@ def test_only_loopback_the_token_and_the_page_itself_get_in(system):
     assert {c.laddr.ip for c in listening if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
     base, token = system.link.split("/?token=")
 
-    async def status(path, **headers):
+    async def status(path, method="GET", **headers):
         async with (
             aiohttp.ClientSession() as client,
-            client.get(base + path, headers=headers) as reply,
+            client.request(method, base + path, headers=headers) as reply,
         ):
             return reply.status
 
@@ -372,6 +463,8 @@ def test_only_loopback_the_token_and_the_page_itself_get_in(system):
     for path in ("/", "/socket", "/?token=wrong", "/?token=é", "/page.js", "/cutout"):
         assert ask(path) == 403
     assert ask(f"/socket?token={token}", Origin="http://other.example") == 403
+    assert ask("/stop", method="POST") == 403
+    assert ask(f"/stop?token={token}", method="POST", Origin="http://other.example") == 403
     assert ask(f"/?token={token}") == 200
 
 

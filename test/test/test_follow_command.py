@@ -1,11 +1,13 @@
 import sys
 
+import pytest
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.task import Future
 
 from tracking_interfaces.action import Follow
+from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import Program, running
 
@@ -28,9 +30,11 @@ def finish(goal):
     return Follow.Result(message="the time is up")
 
 
-def run_command(node):
+def run_command(node, *options, status=Target.NO_TARGET):
     words = ("-m", "turtlebot_tracking.commands.follow", "--namespace", node.get_namespace())
-    with running(node), Program(sys.executable, *words) as command:
+    targets = node.create_publisher(Target, "target", 1)
+    node.create_timer(0.1, lambda: targets.publish(Target(status=status)))
+    with running(node), Program(sys.executable, *words, *options) as command:
         return command.process.wait(60), command.output
 
 
@@ -66,3 +70,13 @@ def test_the_command_cancels_and_fails_when_no_feedback_comes():
     assert status != 0
     assert "the follower sent no feedback" in output
     assert cancelled.done()
+
+
+@pytest.mark.parametrize(("options", "selections"), [([], 0), (["--nearest"], 1)])
+def test_the_command_keeps_the_chosen_person_unless_told_otherwise(options, selections):
+    node, asked = Node("servers", namespace=f"keeping{selections}"), []
+    answer = SelectTarget.Response(success=True)
+    node.create_service(SelectTarget, "select_target", lambda r, _: asked.append(r) or answer)
+    ActionServer(node, Follow, "follow", finish)
+    assert run_command(node, *options, status=Target.LOST)[0] == 0
+    assert len(asked) == selections

@@ -1,15 +1,17 @@
 """Parts that need packages of a full ROS 2 install, or of a robot's own."""
 
 import math
+import time
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Quaternion, TransformStamped
 from rclpy.node import Node
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import BatteryState
+from sensor_msgs.msg import BatteryState, Joy
 from std_msgs.msg import String
 
-from tracking_bringup.drivers import KobukiDriver
+from tracking_bringup.drivers import DOCKED, Create3Driver, KobukiDriver
 from tracking_bringup.profiles import load_profile
 from tracking_interfaces.msg import Hazards
 from tracking_interfaces.srv import SelectTarget
@@ -56,13 +58,27 @@ def test_the_turtlebot4_profile_follows_and_stops_at_its_bumper(rig, tmp_path):
     topics = {**load_profile("turtlebot4").topics, "hazards": "unheard"}
     base, found = Node("create3", namespace="four"), messages.HazardDetectionVector()
     hazards = base.create_publisher(messages.HazardDetectionVector, "hazard_detection", 1)
-    base.create_timer(0.05, lambda: hazards.publish(found))
+    buttons = base.create_publisher(messages.InterfaceButtons, "interface_buttons", 10)
+
+    def send(publisher, message):
+        message.header.stamp = base.get_clock().now().to_msg()
+        publisher.publish(message)
+
+    base.create_timer(0.05, lambda: send(hazards, found))
     habits = Habits(size=(384, 216), laser=True, stamped_velocity=True, topics=topics)
-    options = "--composed", "--profile", "turtlebot4", "--params", tmp_path / "own.yaml"
+    options = "--composed", "--button", "--profile", "turtlebot4", "--params", tmp_path / "own.yaml"
     with running(base), rig(*options, habits=habits, namespace="four") as system:
         result = system.set_off()
+        for is_stopping in (True, False):
+            time.sleep(1.5)
+            system.room.meet()
+            for is_pressed in (True, False):
+                button = messages.Button(is_pressed=is_pressed)
+                send(buttons, messages.InterfaceButtons(button_2=button))
+                time.sleep(0.15)
+            until(result if is_stopping else system.is_moving, "the button to be obeyed")
         found.detections = [messages.HazardDetection(type=messages.HazardDetection.BUMP)]
-        assert "bumper" in until(result, "the result").message
+        until(lambda: "bumper" in system.user.guard.reason, "the bumper to stop it", patience=4)
         assert system.halts_and_stays()
 
 
@@ -71,15 +87,42 @@ def test_kobukis_ros_2_driver_gives_hazards_and_the_battery_and_takes_alerts():
     from kobuki_ros_interfaces.msg import Led, SensorState, Sound
 
     base, heard = Node("kobuki"), {}
-    kinds = {"hazards": Hazards, "battery_state": BatteryState, "commands/sound": Sound}
+    kinds = {
+        "hazards": Hazards,
+        "battery_state": BatteryState,
+        "button": Joy,
+        "commands/sound": Sound,
+    }
     for topic, kind in (kinds | {"commands/led1": Led, "commands/led2": Led}).items():
         base.create_subscription(kind, topic, lambda m, t=topic: heard.update({t: m}), 10)
     sensors = base.create_publisher(SensorState, "sensors/core", 10)
     alerts = base.create_publisher(String, "alert", 10)
-    base.create_timer(0.1, lambda: sensors.publish(SensorState(cliff=2, battery=165)))
+    state = SensorState(cliff=2, battery=165, buttons=SensorState.BUTTON0)
+    base.create_timer(0.1, lambda: sensors.publish(state))
     base.create_timer(0.1, lambda: alerts.publish(String(data="searching")))
     with running(base, KobukiDriver()):
-        until(lambda: len(heard) == 5, "every topic")
+        until(lambda: len(heard) == 6, "every topic")
     assert heard["hazards"].cliff
+    assert list(heard["button"].buttons) == [1]
     assert heard["battery_state"].percentage == pytest.approx(1)
     assert (heard["commands/led1"].value, heard["commands/sound"].value) == (Led.RED, Sound.ERROR)
+
+
+@pytest.mark.needs("irobot_create_msgs")
+def test_a_create_3_sounds_alerts_gets_its_lights_back_and_says_that_it_is_docked():
+    from irobot_create_msgs.msg import AudioNoteVector, DockStatus, LightringLeds
+
+    base, heard, word = Node("create3"), {}, ["countdown"]
+    kinds = {"cmd_audio": AudioNoteVector, "cmd_lightring": LightringLeds}
+    for topic, kind in (kinds | {"/diagnostics": DiagnosticArray}).items():
+        base.create_subscription(kind, topic, lambda m, t=topic: heard.update({t: m}), 10)
+    dock = base.create_publisher(DockStatus, "dock_status", 1)
+    alerts = base.create_publisher(String, "alert", 10)
+    base.create_timer(0.1, lambda: dock.publish(DockStatus(is_docked=True)))
+    base.create_timer(0.1, lambda: alerts.publish(String(data=word[0])))
+    with running(base, Create3Driver()):
+        until(lambda: len(heard) == 3 and heard["/diagnostics"].status[0].message == DOCKED, "all")
+        assert [note.frequency for note in heard["cmd_audio"].notes] == [660]
+        assert sorted(led.red for led in heard["cmd_lightring"].leds) == [0] * 3 + [255] * 3
+        word[0] = "idle"
+        until(lambda: not heard["cmd_lightring"].override_system, "the lights to be handed back")

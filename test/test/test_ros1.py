@@ -1,35 +1,25 @@
 """The bridge and image conversion, against Debian's real rosmaster, rospy and cv_bridge."""
 
-import os
 import pickle
-import signal
-import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
-from pathlib import Path
 from types import SimpleNamespace
 
-import cv2
 import numpy as np
 import psutil
 import pytest
 from nav_msgs.msg import Odometry
+from netbook import CLEAN, NEEDS_ROS1, PYTHON, Netbook
 from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 
 from tracking_bringup.ros1.checks import check_ros1
 from tracking_bringup.settings import BridgeSettings
-from tracking_system_tests import room
 from tracking_system_tests.harness import ROBOT, Program, User, running, until
-from tracking_system_tests.standin import portrait
 from tracking_util.clock import seconds
 from tracking_util.pixels import COLOUR, to_bgr, to_metres
 
-PYTHON = "/usr/bin/python3"
-CLEAN = {"PATH": os.defpath, "ROS_IP": "127.0.0.1", "PYTHONDONTWRITEBYTECODE": "1"}
-MASTER = "import sys, rosmaster; rosmaster.rosmaster_main(['', '--core', '-p', sys.argv[1]])"
 CONVERT = """
 import pickle, sys, cv_bridge, sensor_msgs.msg
 cases = [(sensor_msgs.msg.Image(**fields), to) for fields, to in pickle.load(sys.stdin.buffer)]
@@ -38,39 +28,7 @@ pickle.dump(images, sys.stdout.buffer)
 """
 
 
-@pytest.fixture(scope="module", autouse=True)
-def debian_ros():
-    probe = [PYTHON, "-c", "import rospy, rosmaster, cv_bridge, nav_msgs, dynamic_reconfigure"]
-    if (
-        not Path(PYTHON).exists()
-        or subprocess.run(probe, env=CLEAN, capture_output=True).returncode
-    ):
-        pytest.skip("Debian's ROS 1 packages are not installed; .ci/run lists them")
-
-
-class Netbook(ExitStack):
-    def __init__(self, folder):
-        super().__init__()
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.port = spare.getsockname()[1]
-        self.uri, self.picture = f"http://127.0.0.1:{self.port}", folder / "person.png"
-        own = {"ROS_MASTER_URI": self.uri, "ROS_HOME": str(folder)}
-        self.env = CLEAN | own | {"PYTHONPATH": str(Path(room.__file__).parent)}
-        cv2.imwrite(str(self.picture), portrait())
-
-    def start_master(self):
-        self.master = self.enter_context(Program(PYTHON, "-c", MASTER, self.port, env=self.env))
-
-    def start_drivers(self):
-        script = Path(__file__).with_name("ros1_robot.py")
-        self.drivers = self.enter_context(Program(PYTHON, script, self.picture, env=self.env))
-
-    def velocities(self):
-        lines = [line.split() for line in self.drivers.output.split("\n")[:-1]]
-        return [tuple(map(float, line[1:])) for line in lines if line[:1] == ["velocity"]]
-
-    def is_moving(self):
-        return any(linear > 0.05 for linear, *_ in self.velocities()[-1:])
+pytestmark = NEEDS_ROS1
 
 
 @pytest.fixture
@@ -114,7 +72,7 @@ def test_a_closed_loop_on_our_clock(bridged):
     assert heard[-1][1].header.frame_id == f"{bridged.name}/odom"
     listening = bridged.program.child("ros1_bridge").net_connections("tcp")
     assert {c.laddr.ip for c in listening if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-    netbook.drivers.process.send_signal(signal.SIGUSR1)
+    netbook.do("set bumper 2")
     assert "bumper" in until(result, "the result").message
     until(lambda: "sound 1" in netbook.drivers.output, "the beep for a stop")
     assert {"led1 1", "led2 1"} <= set(netbook.drivers.output.splitlines())
@@ -168,7 +126,7 @@ def test_the_doctor_finds_a_teleop_and_slow_compression(tmp_path):
         netbook.start_drivers()
         until(lambda: "nothing overrides us" in (text := said()) and "WRONG" not in text, "health")
         until(lambda: "PNG level 9" in said("compressed"), "the slow compression")
-        netbook.drivers.process.send_signal(signal.SIGUSR2)
+        netbook.do("teleop")
         until(lambda: "mux obeys 'Teleoperation' and not us" in said(), "the teleop")
 
 

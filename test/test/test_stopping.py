@@ -8,8 +8,6 @@ import time
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from rcl_interfaces.srv import SetParameters
-from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
@@ -85,7 +83,9 @@ def test_a_bad_goal_names_its_field(system, goal):
 def test_the_robot_stops_with_the_follow_command(system, ending):
     system.room.meet(2.5)
     system.room.commands.clear()
-    with Program(sys.executable, "-m", "turtlebot_tracking.commands.follow") as command:
+    with Program(
+        sys.executable, "-m", "turtlebot_tracking.commands.follow", "--nearest"
+    ) as command:
         until(system.is_moving, "the robot to move")
         command.process.send_signal(ending)
         until(lambda: not system.user.guard.armed, "the guard to disarm", patience=10)
@@ -168,11 +168,7 @@ def test_ctrl_c_sends_a_last_zero(rig):
 
 def test_a_lowered_speed_limit_outlasts_a_restart(rig):
     with rig("--composed", namespace="limited") as system:
-        limit = Parameter("base.max_speed", value=0.1).to_parameter_msg()
-        request = SetParameters.Request(parameters=[limit])
-        assert (
-            system.user.call(SetParameters, "guard/set_parameters", request).results[0].successful
-        )
+        system.user.set("guard", "base.max_speed", 0.1)
         system.program.child("container").kill()
         until(lambda: system.program.output.count(" is active") == 6, "their revival")
         system.set_off()

@@ -15,8 +15,10 @@ from typing import Any, TypeVar
 import psutil
 import rclpy
 from ament_index_python import get_package_share_path
+from rcl_interfaces.srv import SetParameters
 from rclpy.action import ActionClient
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
@@ -112,6 +114,10 @@ class User(Node):
     def _on_target(self, target: Target) -> None:
         self.target, self.targets = target, self.targets + 1
 
+    def target_place(self) -> tuple[float, float] | None:
+        target = self.target
+        return (target.position.x, target.position.y) if target.has_position else None
+
     def send(self, kind: Any, name: str, request: Any = None) -> Any:
         if name not in self._known:
             self._known[name] = self.create_client(kind, name)
@@ -131,6 +137,13 @@ class User(Node):
             return time.sleep(0.2)
 
         return until(attempt, f"{name} to succeed")
+
+    def set(self, node: str, name: str, value: object) -> None:
+        request = SetParameters.Request(
+            parameters=[Parameter(name, value=value).to_parameter_msg()]
+        )
+        result = self.call(SetParameters, f"{node}/set_parameters", request).results[0]
+        assert result.successful, result.reason
 
     def wait_until_active(self) -> None:
         self.insist(Trigger, "lifecycle_manager/is_active")

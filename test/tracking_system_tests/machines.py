@@ -22,7 +22,7 @@ def run_apart(script: Path, *words: object) -> str:
     """Its output. With no way out of the namespace, it gets ROS's own defaults for discovery."""
     ours = ("ROS_AUTOMATIC_DISCOVERY_RANGE", "FASTRTPS_DEFAULT_PROFILES_FILE")
     environment = {name: value for name, value in os.environ.items() if name not in ours}
-    command = ["unshare", "--map-root-user", *APART, sys.executable, script, *map(str, words)]
+    command = ["unshare", "--map-root-user", *APART, sys.executable, *map(str, (script, *words))]
     return subprocess.check_output(command, text=True, timeout=300, env=environment)
 
 

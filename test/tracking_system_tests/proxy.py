@@ -1,4 +1,4 @@
-"""A TCP proxy on loopback that can stall as Wi-Fi does: nothing is lost, and nothing moves."""
+"""A TCP proxy on loopback that can stall or drop out, as Wi-Fi does."""
 
 import socket
 import threading
@@ -14,10 +14,21 @@ class StallingProxy:
         self.link = link.replace(f":{self._port}/", f":{self._listener.getsockname()[1]}/")
         self._flowing = threading.Event()
         self._flowing.set()
+        self._is_cut = False
         threading.Thread(target=self._accept, daemon=True).start()
 
     @contextmanager
+    def cut(self) -> Iterator[None]:
+        """Every connection fails at once."""
+        self._is_cut = True
+        try:
+            yield
+        finally:
+            self._is_cut = False
+
+    @contextmanager
     def stalled(self) -> Iterator[None]:
+        """Nothing is lost, and nothing moves."""
         self._flowing.clear()
         try:
             yield
@@ -41,7 +52,7 @@ class StallingProxy:
 
     def _copy(self, source: socket.socket, sink: socket.socket) -> None:
         with suppress(OSError):
-            while data := source.recv(1 << 16):
+            while (data := source.recv(1 << 16)) and not self._is_cut:
                 self._flowing.wait()
                 sink.sendall(data)
         self._flowing.wait()

@@ -39,15 +39,18 @@ STANDARD = (
 )
 # These open sockets when they connect, so they are described, not started.
 NOTES = {
-    "ros1_bridge": "It publishes the camera's topics, `odom`, `hazards` and `battery_state`. It "
-    "subscribes to `cmd_vel`, and to `alert`, which it turns into Kobuki's beeps and lights.",
+    "ros1_bridge": "It publishes the camera's topics, `odom`, `hazards`, `battery_state` and "
+    "`button`. It subscribes to `cmd_vel`, and turns `alert` into Kobuki's beeps and lights.",
     "console": "It uses `target`, `target/image`, `people`, `odom`, `free_space`, `battery_state`, "
     "`guard/state`, `keep_alive`, `select_target`, `follow`, `disarm` and `matte`. It publishes "
-    "`alert`.",
+    "`alert`. The first button of `button`, a `sensor_msgs/msg/Joy`, and the service `toggle`, a "
+    "`std_srvs/srv/Trigger`, start and pause following.",
     "recorder": "It writes a bag, as [recording](recording.md) describes.",
-    "kobuki_hazards": "It turns kobuki_ros's `sensors/core` into `hazards` and `battery_state`, "
-    "and `alert` into Kobuki's beeps and lights.",
-    "create3_hazards": "It turns the Create 3's `hazard_detection` into `hazards`.",
+    "kobuki_hazards": "It turns kobuki_ros's `sensors/core` into `hazards`, `battery_state` and "
+    "`button`, and `alert` into Kobuki's beeps and lights.",
+    "create3_hazards": "It turns the Create 3's `hazard_detection` into `hazards`, its "
+    "`interface_buttons` into `button`, and `alert` into `cmd_audio` and `cmd_lightring`. It "
+    "reports `dock_status` on `/diagnostics`.",
     "odometry_tf": "It publishes `odom` as the transform to `base_footprint`.",
 }
 

@@ -12,6 +12,7 @@ import numpy as np
 
 CAMERA_BEHIND, CAMERA_HEIGHT = 0.087, 0.297  # m
 WIDE, TALL, WALL = 0.6, 0.8, 3.8  # m
+PARCEL = 0.16, 0.16  # m wide and tall
 COMMAND_TIMEOUT = 0.6  # s
 
 
@@ -22,7 +23,8 @@ class Room:
         self.x = self.y = self.yaw = 0.0
         self.target, self.walking = [2.2, 0.0], 0.0  # m, and m/s along their course
         self.stranger: list[float] | None = None  # where somebody in other colours stands
-        self._other_picture = np.ascontiguousarray(picture[:, ::-1, ::-1])
+        self.parcel: list[float] | None = None
+        self._other_picture = np.ascontiguousarray(picture[:, ::-1][..., [0, 2, 1]])
         self._course, self._random = 0.0, np.random.default_rng(1)
         self.commands: list[tuple[float, float, float]] = []  # when, linear and angular
         self._moved_at = time.monotonic()
@@ -64,21 +66,24 @@ class Room:
             self.y += linear * elapsed * math.sin(self.yaw)
             self.yaw += angular * elapsed
 
-    def box(self, place: list[float] | None = None) -> tuple[int, int, int, int, float]:
+    def box(
+        self, place: list[float] | None = None, size: tuple[float, float] = (WIDE, TALL)
+    ) -> tuple[int, int, int, int, float]:
         """The picture's place in the image, not clipped, and its depth."""
-        x, y = place or self.target
+        (x, y), (wide, tall) = place or self.target, size
         dx, dy, cos, sin = x - self.x, y - self.y, math.cos(self.yaw), math.sin(self.yaw)
         depth = max(dx * cos + dy * sin + CAMERA_BEHIND, 0.3)
         scale = self.focal / depth
-        left = self.size[0] / 2 - (dy * cos - dx * sin + WIDE / 2) * scale
-        top = self.size[1] / 2 - (TALL - CAMERA_HEIGHT) * scale
-        return round(left), round(top), round(WIDE * scale), round(TALL * scale), depth
+        left = self.size[0] / 2 - (dy * cos - dx * sin + wide / 2) * scale
+        top = self.size[1] / 2 - (tall - CAMERA_HEIGHT) * scale
+        return round(left), round(top), round(wide * scale), round(tall * scale), depth
 
     def images(self) -> tuple[Any, Any]:
         """BGR, and depth in millimetres."""
         colour, depth = self._colour.copy(), self._depth.copy()
         people = [(self.box(), self._picture)]
         people += [(self.box(self.stranger), self._other_picture)] if self.stranger else []
+        people += [(self.box(self.parcel, PARCEL), self._picture[:60, :60])] if self.parcel else []
         for (x, y, w, h, metres), picture in sorted(people, key=lambda one: -one[0][4]):
             place = slice(max(y, 0), max(y + h, 0)), slice(max(x, 0), max(x + w, 0))
             shown = cv2.resize(picture, (w, h))[max(-y, 0) :, max(-x, 0) :]

@@ -62,3 +62,32 @@ def test_a_goal_that_was_refused_between_two_ticks_is_still_explained():
     refused = Reports(Status.TRACKING, outcome="the bumper is pressed", last_end="b")
     words = shown([Reports(Status.TRACKING, last_end="a")] * 20 + [refused])
     assert words[-1] == (Phase.READY, "Stopped: the bumper is pressed", Alert.STOPPED)
+
+
+def test_every_phase_has_a_next_step_which_no_reason_replaces():
+    assert all(phase.step for phase in Phase)
+    lost = Reports(Status.LOST, outcome="lost the target")
+    phase, reason, _ = shown([going()] * 20 + [lost] * 20)[-1]
+    assert phase.step == "Stand in front of the robot and tap yourself"
+    assert reason == "Stopped: lost the target"
+
+
+def test_a_goal_that_is_slow_to_start_sounds_no_alarm_unless_that_lasts():
+    assert {w.alert for w in shown([going("waiting")] * 15 + [going()] * 20)} == {Alert.FOLLOWING}
+    assert {w.alert for w in shown([going(range=2.6, too_far=2.2)] * 19)} == {Alert.FOLLOWING}
+    assert shown([going("waiting")] * 32)[-1].alert is Alert.BLOCKED
+
+
+def test_standing_still_for_its_person_is_a_call_and_not_the_alarm_of_a_search():
+    assert shown([going("searching")] * 20)[-1].phase is Phase.EXPECTING
+    parked = going("searching", is_parked=True)
+    assert shown([going()] * 20 + [parked] * 20)[-1][::2] == (Phase.PARKED, Alert.CALLING)
+
+
+def test_a_low_battery_is_signalled_each_minute_but_hides_no_warning():
+    def alerts(report):
+        return [name for name, _ in itertools.groupby(w.alert for w in shown([report] * 900))]
+
+    assert alerts(going(is_battery_low=True)) == [Alert.BATTERY, Alert.FOLLOWING] * 3
+    assert alerts(going("blocked", is_battery_low=True))[-1] is Alert.BLOCKED
+    assert alerts(going("blocked", is_battery_low=True)).count(Alert.BATTERY) == 1

@@ -7,7 +7,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from sensor_msgs.msg import BatteryState
 
-from tracking_bringup.kobuki import battery_of, hazards_of
+from tracking_bringup.kobuki import B0, battery_of, hazards_of
 from tracking_bringup.signals import Led, Sound
 from tracking_interfaces.msg import Hazards
 
@@ -27,6 +27,7 @@ for _kind in (Led, Sound):  # their constants count in the checksum that subscri
 class SensorState(NamedTuple):
     hazards: Hazards
     battery: BatteryState
+    is_button_down: bool
 
 
 def ros1_type(kind: type) -> str:
@@ -45,7 +46,7 @@ def received(data: memoryview, kind: type) -> Any:
         raise OSError(f"a message is not a {ros1_type(kind)} ({error!r:.80})") from None
     hazards, stamp = hazards_of(sensors), sensors.header.stamp
     hazards.header.stamp.sec, hazards.header.stamp.nanosec = stamp.sec, stamp.nanosec
-    return SensorState(hazards, battery_of(sensors))
+    return SensorState(hazards, battery_of(sensors), bool(sensors.buttons & B0))
 
 
 def twist_bytes(message: Twist) -> bytes:

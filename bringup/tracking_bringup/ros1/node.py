@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, Image
 from std_msgs.msg import String
 
+from tracking_bringup.button_relay import ButtonRelay
 from tracking_bringup.kobuki import BATTERY_PERIOD
 from tracking_bringup.ros1.graph import master_uri
 from tracking_bringup.ros1.messages import SensorState, twist_bytes
@@ -59,6 +61,7 @@ class BridgeNode(ManagedNode[BridgeSettings]):
         self._prefix = f"{self.get_namespace()}/".lstrip("/")
         self._outputs: dict[str, Any] = {}
         self._battery = self.create_publisher(BatteryState, "battery_state", 1)
+        self._button = ButtonRelay(self)
 
     def load(self) -> None:
         self._master = master_uri(self.settings.master)
@@ -114,10 +117,17 @@ class BridgeNode(ManagedNode[BridgeSettings]):
 
     def _on_sensors(self, sensors: SensorState) -> None:
         self._forward("hazards", sensors.hazards)
+        if self.active:  # even a late press may stop the robot, so it goes on with its true age
+            is_known = self._robot_clock.is_settled(time.monotonic())
+            age = min(abs(self._delays["hazards"]), 2 * OLDEST) if is_known else 2 * OLDEST
+            self._button.hear(self._stamp(age), is_down=sensors.is_button_down)
         if self.active and time.monotonic() - self._battery_at >= BATTERY_PERIOD:
             self._battery_at = time.monotonic()
             sensors.battery.header.stamp = self.get_clock().now().to_msg()
             self._battery.publish(sensors.battery)
+
+    def _stamp(self, age: float) -> Time:
+        return stamp_at(self.get_clock().now().nanoseconds * 1e-9 - age)
 
     def _forward(self, topic: str, message: Any) -> None:
         now, stamp, clock = time.monotonic(), seconds(message.header.stamp), self._robot_clock
@@ -133,7 +143,7 @@ class BridgeNode(ManagedNode[BridgeSettings]):
         if not (self.active and (timely or alarming)):
             return
         age = max(age, 0.0) if timely else 0.0
-        message.header.stamp = stamp_at(self.get_clock().now().nanoseconds * 1e-9 - age)
+        message.header.stamp = self._stamp(age)
         message.header.frame_id = self._prefix + message.header.frame_id.lstrip("/")
         if topic == "odom":
             message.child_frame_id = self._prefix + message.child_frame_id.lstrip("/")

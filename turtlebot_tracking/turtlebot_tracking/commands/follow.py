@@ -1,4 +1,4 @@
-"""Select a target and follow it, showing progress. Ctrl-C cancels."""
+"""Follow the chosen target, or the nearest person if there is none. Ctrl-C cancels."""
 
 import argparse
 import math
@@ -16,11 +16,13 @@ from rclpy.utilities import remove_ros_args
 from std_msgs.msg import Empty
 
 from tracking_interfaces.action import Follow
+from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import SelectTarget
 from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least, exit_status
 from tracking_util.errors import InputError
+from tracking_util.qos import LATEST
 from tracking_util.spinning import ros_until_signal
 
 DISCOVERY = 10.0  # s
@@ -73,6 +75,18 @@ def _result(
     return result
 
 
+def _has_target(node: Node, interrupted: threading.Event) -> bool:
+    heard: list[Target] = []
+    subscription = node.create_subscription(Target, "target", heard.append, LATEST)
+    deadline = time.monotonic() + DISCOVERY
+    while not heard:
+        if interrupted.is_set() or time.monotonic() > deadline:
+            raise InputError("the tracker sends nothing: no colour images are arriving")
+        rclpy.spin_once(node, timeout_sec=0.1)
+    node.destroy_subscription(subscription)
+    return bool(heard[-1].status != Target.NO_TARGET)
+
+
 def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
     request = SelectTarget.Request(id=args.person)
     if args.box is not None:
@@ -89,10 +103,12 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
             raise InputError(
                 "the tracker and follower are not running in this namespace and domain"
             )
-    selected = _answer(node, lambda: select.call_async(request))
-    if not selected.success:
+    if not (args.nearest or args.person or args.box) and _has_target(node, interrupted):
+        print("keeping the chosen target; --nearest takes the nearest person instead")
+    elif (selected := _answer(node, lambda: select.call_async(request))).success:
+        print(selected.message)
+    else:
         raise InputError(selected.message)
-    print(selected.message)
     goal = Follow.Goal(distance=args.distance, time_limit=args.time_limit, keep_alive=2.0)
     goal.side = getattr(Follow.Goal, args.side.upper())
     node.create_timer(0.2, lambda: alive.publish(Empty()))
@@ -104,7 +120,8 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser("./run follow", description=__doc__)
     whom = parser.add_mutually_exclusive_group()
-    whom.add_argument("--box", metavar="x,y,w,h", help="default: the nearest person")
+    whom.add_argument("--nearest", action="store_true", help="choose the nearest person anew")
+    whom.add_argument("--box", metavar="x,y,w,h", help="choose what is in this box")
     whom.add_argument("--person", type=at_least(1), default=0, metavar="ID", help="from `people`")
     parser.add_argument(
         "--distance", type=float, default=0.0, help="in metres; default: the node's"

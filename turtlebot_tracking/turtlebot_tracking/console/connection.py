@@ -23,7 +23,8 @@ MOST_PAGES = 8
 SHARES = {"point": 2, "box": 4}  # how many numbers each takes
 FULL = {
     "headline": "Too many pages are open",
-    "reason": f"Only {MOST_PAGES} can watch. This one starts when another closes. Stop works.",
+    "reason": f"Only {MOST_PAGES} can watch, but Stop works",
+    "step": "Close the page on another device",
 }
 
 
@@ -36,7 +37,7 @@ class Goals(Protocol):
     def set_distance(self, distance: float) -> None: ...
     def keep_alive(self, page: object) -> None: ...
     def release(self, page: object) -> None: ...
-    def stop(self) -> Future[None]: ...
+    def stop(self, *, pause: bool = False) -> Future[None]: ...
 
 
 class Robot(Protocol):
@@ -52,8 +53,10 @@ class Robot(Protocol):
 
 
 class Connection:
-    def __init__(self, robot: Robot, link: web.WebSocketResponse) -> None:
-        self._robot, self._link = robot, link
+    def __init__(
+        self, robot: Robot, link: web.WebSocketResponse, is_admitted: Callable[[], bool]
+    ) -> None:
+        self._robot, self._link, self._is_admitted = robot, link, is_admitted
         self._watching = False
         self._shown = True  # the next picture waits for this, so a slow page only skips frames
         self._newest = 0  # the number of the last request
@@ -66,6 +69,8 @@ class Connection:
         try:
             with suppress(TimeoutError, ValueError, RecursionError):
                 while (message := await self._link.receive(SILENCE)).type == WSMsgType.TEXT:
+                    if not self._is_admitted():  # its link has been renewed
+                        break
                     self._receive(json.loads(message.data))
         finally:
             self._robot.goals.release(self)
@@ -79,8 +84,8 @@ class Connection:
                 self._robot.goals.keep_alive(self)
             case ["shown"]:
                 self._shown = True
-            case [int(number), "stop"]:  # each time, since the guard may have missed the last
-                self._begin(number, self._robot.goals.stop)
+            case [int(number), "stop" | "pause" as kind]:  # each time: the guard may miss one
+                self._begin(number, lambda: self._robot.goals.stop(pause=kind == "pause"))
             case [int(number), *request]:
                 if number > self._newest:
                     self._newest = number

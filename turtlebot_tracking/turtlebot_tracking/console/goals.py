@@ -1,4 +1,4 @@
-"""The pages' follow goal: starting it, changing its distance, and stopping it."""
+"""The goal of a page or of the button: starting it, changing its distance, and stopping it."""
 
 import math
 import secrets
@@ -36,7 +36,8 @@ class GoalClient:
         self._heard_at = -math.inf
         self._chosen = 0.0  # m; 0 leaves it to the follower
         self._default = FollowerSettings().distance
-        self.leader: object = None  # the page that pressed Follow
+        self.leader: object = None  # the page that pressed Follow, or the button
+        self.is_paused = False
         self.outcome = ""
         self.last_end = secrets.token_hex(4)  # changes whenever a goal ends, or Stop is pressed
 
@@ -51,7 +52,7 @@ class GoalClient:
                 raise InputError("The robot was stopped after you pressed Follow. Press it again.")
             if not self._follow.server_is_ready():
                 raise InputError("The follower node is not running.")
-            self.leader, self.outcome = page, ""
+            self.leader, self.outcome, self.is_paused = page, "", False
             self._send()
 
     def set_distance(self, distance: float) -> None:
@@ -71,8 +72,9 @@ class GoalClient:
             if page is not None and page is self.leader:
                 self.stop("the page that started it fell silent")
 
-    def stop(self, reason: str = "Stop was pressed") -> Future[None]:
-        """The future is done once the guard has answered."""
+    def stop(self, reason: str = "", *, pause: bool = False) -> Future[None]:
+        """A pause differs only in what is shown. The future is done once the guard has answered."""
+        reason = reason or ("Pause was pressed" if pause else "Stop was pressed")
         obeyed: Future[None] = Future()
         with self._lock:
             if self._disarm.service_is_ready():
@@ -81,6 +83,7 @@ class GoalClient:
             if self._handle:
                 self._handle.cancel_goal_async()
             self._end(reason)
+            self.is_paused = pause
         return obeyed
 
     def note_disarmed(self, reason: str) -> None:

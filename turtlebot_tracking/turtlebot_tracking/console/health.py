@@ -1,10 +1,10 @@
 """The first fault in the nodes' heartbeats and diagnostics."""
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
 SILENCE = 3.5  # s; heartbeats come once a second, even in a slow simulation
-NODES = ("ros1_bridge", "tracker", "guard", "follower")  # causes before their effects
-OPTIONAL = ("ros1_bridge",)
+OPTIONAL = ("ros1_bridge", "create3_hazards")
+NODES = (*OPTIONAL, "tracker", "guard", "follower")  # causes before their effects
 
 
 class Health:
@@ -12,6 +12,7 @@ class Health:
         self._namespace = namespace
         self._faults = dict.fromkeys(NODES, "")
         self._heard_at = {name: now for name in NODES if name not in OPTIONAL}
+        self.is_parked = False  # the follower's controller has ended its search
 
     def hear_heartbeat(self, now: float, node: str) -> None:
         if node in NODES:
@@ -21,6 +22,8 @@ class Health:
         """Under way, the guard and the follower say more, and sooner, on their own topics."""
         for status in message.status:
             name = status.name.removeprefix(self._namespace).lstrip("/")
+            if name == "follower":
+                self.is_parked = KeyValue(key="phase", value="wait") in status.values
             if name in NODES:
                 ignored = under_way and name in ("guard", "follower")
                 healthy = ignored or status.level == DiagnosticStatus.OK

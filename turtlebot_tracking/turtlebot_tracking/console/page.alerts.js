@@ -1,11 +1,17 @@
 // Sounds and vibrations for the person who walks ahead and does not look at the screen.
 
-const REPEAT = 3000; // ms
+// `every` is the ms after which a signal is repeated.
 const SIGNALS = {
-  behind: { notes: [520, 780], length: 120, repeats: true },
-  searching: { notes: [880, 660, 440], length: 180, repeats: true },
-  blocked: { notes: [330, 330], length: 350, repeats: true },
-  stopped: { notes: [260], length: 900, repeats: false },
+  behind: { notes: [520, 780], length: 120, every: 3000 },
+  searching: { notes: [880, 660, 440], length: 180, every: 3000 },
+  blocked: { notes: [330, 330], length: 350, every: 3000 },
+  stopped: { notes: [260], length: 900 },
+  calling: { notes: [660], length: 250, every: 10000 },
+  countdown: { notes: [660], length: 100, every: 900 },
+  chosen: { notes: [520, 660, 780], length: 150 },
+  recognised: { notes: [780, 1040], length: 150 },
+  nobody: { notes: [440, 260], length: 300 },
+  battery: { notes: [990, 990, 990], length: 80 },
 };
 const PAUSE = 80; // ms between notes
 
@@ -17,11 +23,13 @@ class Alerts {
   // Browsers allow neither sound nor vibration until the page has been touched.
   constructor() {
     document.addEventListener("pointerup", () => (this.#audio ??= new AudioContext()).resume());
+    // A hidden page may not vibrate, and may have been muted, so a signal is given again on return.
+    document.addEventListener("visibilitychange", () => document.hidden || (this.#name = ""));
   }
 
   update(name) {
     const signal = SIGNALS[name];
-    const due = name !== this.#name || (signal?.repeats && performance.now() - this.#playedAt > REPEAT);
+    const due = name !== this.#name || performance.now() - this.#playedAt > signal?.every;
     this.#name = name;
     if (signal && due && this.#audio) this.#play(signal);
   }

@@ -43,10 +43,11 @@ function notify(text, duration = NOTICE) {
 }
 
 function withoutState() {
-  if (!link.lost) return { headline: "Connecting" };
   const alert = wasLeading ? "stopped" : "";
-  if (link.refused) return { headline: "This link is out of date", reason: "The robot has restarted. Open its new link.", alert };
-  return { headline: "Not connected", reason: "The robot may still be moving. Trying to connect again.", alert };
+  if (!link.lost) return { headline: "Connecting", alert };
+  if (link.refused) return { headline: "This link is out of date", step: "Open the robot's new link", alert };
+  const reason = "The robot may still be moving. Trying to connect again.";
+  return { headline: "Not connected", step: "Check the Wi-Fi", reason, alert };
 }
 
 function wantedDistance() {
@@ -55,29 +56,32 @@ function wantedDistance() {
 }
 
 function show() {
-  const { headline, reason = "", alert, range, battery, live } = state ?? withoutState();
+  const { headline, step = "", reason = "", alert, range, battery, computerLow, live } = state ?? withoutState();
   const stop = link.pending("stop");
   write("headline", headline);
+  write("step", step);
   write("reason", reason);
   write("range", range ? `Target is ${range.toFixed(1)} m away` : "");
-  write("battery", battery ? `Battery ${battery.percent}%${battery.charging ? ", charging" : ""}` : "");
+  write("battery", battery ? `Battery ${battery.percent}%${battery.charging ? ", charging" : battery.low ? ", low" : ""}` : "");
+  write("computer", computerLow ? "Laptop battery low" : "");
   element("battery").classList.toggle("low", Boolean(battery?.low));
   element("alarm").hidden = !stop || performance.now() - stop.at < UNCONFIRMED;
   document.body.classList.toggle("stale", !live);
-  document.body.classList.toggle("attention", Boolean(SIGNALS[alert]?.repeats) || link.lost);
+  document.body.classList.toggle("attention", Boolean(SIGNALS[alert]?.every) || link.lost);
   alerts.update(alert);
   showButtons();
 }
 
 function showButtons() {
-  const { ready, hasTarget, foreign, limits: [least, most] = [] } = state ?? {};
+  const { ready, paused, busy, canCutOut, foreign, limits: [least, most] = [] } = state ?? {};
   const distance = foreign ? 0 : wantedDistance();
   write("distance", distance ? `Follow at ${distance.toFixed(1)} m` : "");
-  write("follow", link.pending("follow") ? "Sending…" : "Follow");
+  write("follow", link.pending("follow") ? "Sending…" : paused ? "Resume" : "Follow");
   element("nearer").disabled = !(distance > least);
   element("farther").disabled = !(distance && distance < most);
   element("follow").disabled = !ready || Boolean(link.pending("stop") || link.pending("follow"));
-  element("cutout").disabled = !hasTarget;
+  element("pause").disabled = !busy || Boolean(link.pending("stop"));
+  element("cutout").disabled = !canCutOut;
 }
 
 function changeDistance(change) {
@@ -87,9 +91,9 @@ function changeDistance(change) {
   link.request("distance", ["distance", distance], PATIENCE, "The new distance did not reach the robot.");
 }
 
-function pressStop() {
+function halt(word) {
   link.withdraw("follow");
-  link.request("stop", ["stop"]);
+  link.request("stop", [word]);
 }
 
 // A second press gives up the first, so that a request that is never answered blocks nothing.
@@ -115,7 +119,8 @@ element("follow").onclick = () =>
   link.request("follow", ["follow", state.lastEnd], PATIENCE, "Follow did not reach the robot. Press it again.");
 element("cutout").onclick = cutOut;
 // On the way down, since a finger that slides while its owner walks makes no click.
-element("stop").onpointerdown = element("stop").onclick = pressStop;
-document.onkeydown = ({ key }) => key === "Escape" && pressStop();
+element("stop").onpointerdown = element("stop").onclick = () => halt("stop");
+element("pause").onclick = () => halt("pause");
+document.addEventListener("keydown", ({ key }) => key === "Escape" && halt("stop"));
 drawMap(element("map"), {});
 link.beat();

@@ -1,6 +1,8 @@
 // The camera's picture, and taps and drags on it. Places are shares of its width and height.
 
-const SLOP = 32; // px on the screen by which a tap may slide; a box is larger than this both ways
+// In px on the screen:
+const SLOP = 32; // by which a tap may slide, and twice as far on a person
+const NARROWEST = 10; // side of a box
 
 class Picture {
   people = [];
@@ -15,6 +17,8 @@ class Picture {
     canvas.onpointercancel = canvas.oncontextmenu = () => {
       this.#drag = null;
     };
+    // A second finger ends the gesture, wherever it comes down.
+    addEventListener("pointerdown", ({ isPrimary }) => isPrimary || (this.#drag = null), { capture: true });
   }
 
   async show(jpeg) {
@@ -29,7 +33,7 @@ class Picture {
     Object.assign(this.canvas, { width: this.#frame.width, height: this.#frame.height });
     this.pen.drawImage(this.#frame, 0, 0);
     this.people.forEach(({ box }) => this.#outline(box, "#4db8ff", [8, 5]));
-    if (this.#drag && Math.min(...this.#slide()) >= SLOP) this.#outline(this.#box(), "#ffcf66", []);
+    if (this.#drag && Math.min(...this.#slide()) >= NARROWEST) this.#outline(this.#box(), "#ffcf66", []);
   }
 
   #outline([x, y, w, h], colour, dashes) {
@@ -39,7 +43,7 @@ class Picture {
     this.pen.strokeRect(x * width, y * height, w * width, h * height);
   }
 
-  // A second finger, or any button but the first, ends the gesture.
+  // Any button but the first ends the gesture.
   #press(event) {
     const plain = event.isPrimary && event.button === 0 && !event.ctrlKey;
     const inside = this.#shares(event).every((share) => share >= 0 && share < 1);
@@ -56,19 +60,23 @@ class Picture {
   #release(event) {
     this.#move(event);
     if (!this.#drag) return;
-    if (Math.max(...this.#slide()) < SLOP) this.#tap(this.#shares(this.#drag.from));
-    else if (Math.min(...this.#slide()) >= SLOP) this.handlers.select(["box", ...this.#box()]);
+    const [longer, shorter] = this.#slide().sort((a, b) => b - a);
+    const [x, y, w, h] = this.#box();
+    const point = ["point", x + w / 2, y + h / 2];
+    const box = shorter >= NARROWEST ? ["box", x, y, w, h] : null;
+    const person = longer < 2 * SLOP && this.#personAt(x + w / 2, y + h / 2);
+    if (person) this.handlers.select(["person", person.id], point); // the track may have ended
+    else if (longer < SLOP) this.handlers.select(point, box); // or it is a box round a small thing
+    else if (box) this.handlers.select(box);
     else this.handlers.notice("To draw a box, drag from one corner to the opposite one.");
     this.#drag = null;
   }
 
   // Where boxes overlap, the one whose middle is nearest.
-  #tap([x, y]) {
+  #personAt(x, y) {
     const off = ({ box: [left, , w] }) => Math.abs(left + w / 2 - x) / w;
     const under = ({ box: [left, top, w, h] }) => x >= left && x <= left + w && y >= top && y <= top + h;
-    const [person] = this.#drag.people.filter(under).sort((a, b) => off(a) - off(b));
-    if (person) this.handlers.select(["person", person.id], ["point", x, y]); // the track may have ended
-    else this.handlers.select(["point", x, y]);
+    return this.#drag.people.filter(under).sort((a, b) => off(a) - off(b))[0];
   }
 
   #slide() {

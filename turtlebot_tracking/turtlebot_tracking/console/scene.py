@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 from nav_msgs.msg import OccupancyGrid, Odometry
-from sensor_msgs.msg import BatteryState, Image
+from sensor_msgs.msg import Image
 
 from tracking_interfaces.msg import People, Target
 from tracking_models.crops import shrunk
@@ -16,12 +16,11 @@ from tracking_util.box_messages import box_of
 from tracking_util.lifecycle import ManagedNode
 from tracking_util.pixels import to_bgr
 from tracking_util.pose import Pose
+from turtlebot_tracking.console.hands_free.choice import Candidate
 from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
-from turtlebot_tracking.nodes.conversions import grid_of
+from turtlebot_tracking.nodes.conversions import grid_of, vector_of
 
 FRESH = 1.5  # s
-BATTERY_FRESH = 15.0  # s; a Create 3 reports every five
-LOW_BATTERY = 0.28  # Kobuki's own warning, at 14 V
 WIDEST = 640  # px of video
 MAP_CELL = 0.12  # m
 SAME_BOX = 0.4  # overlap from which a box is taken for the target's
@@ -35,7 +34,7 @@ def obstacles_around(pose: Pose, grid: Grid) -> list[list[float]]:
 
 
 class Scene:
-    """It listens only while a page is open, which also spares the tracker its drawing."""
+    """It listens only for a page or a countdown, which also spares the tracker its drawing."""
 
     def __init__(self, node: ManagedNode[Any]) -> None:
         self._now, self._subscriptions = node.now, ExitStack()
@@ -48,7 +47,6 @@ class Scene:
             (People, "people"),
             (Odometry, "odom"),
             (OccupancyGrid, "free_space"),
-            (BatteryState, "battery_state"),
         ):
             self._subscriptions.callback(node.listen(kind, topic, self._keep))
 
@@ -58,10 +56,10 @@ class Scene:
     def _keep(self, message: Any) -> None:
         self._latest[type(message)] = self._now(), message
 
-    def fresh(self, kind: type, within: float = FRESH) -> Any:
+    def fresh(self, kind: type) -> Any:
         """The latest message of that type, or None."""
         time, message = self._latest.get(kind, (-math.inf, None))
-        return message if abs(self._now() - time) < within else None
+        return message if abs(self._now() - time) < FRESH else None
 
     @property
     def is_known(self) -> bool:
@@ -108,13 +106,17 @@ class Scene:
             "target": places([self.fresh(Target)]),
         }
 
-    def battery(self) -> dict[str, Any] | None:
-        battery = self.fresh(BatteryState, BATTERY_FRESH)
-        if not (battery and 0 <= battery.percentage <= 1):
-            return None
-        charging = battery.power_supply_status == BatteryState.POWER_SUPPLY_STATUS_CHARGING
-        low = battery.percentage < LOW_BATTERY and not charging
-        return {"percent": round(100 * battery.percentage), "charging": charging, "low": low}
+    def candidates(self) -> list[Candidate]:
+        """Everyone, as seen from the robot."""
+        if not (odometry := self.fresh(Odometry)):
+            return []
+        pose, found = Pose.of(odometry.pose.pose), []
+        for person in self._others():
+            polar = pose.polar(vector_of(person.position))
+            reach, bearing = polar if person.has_position else (math.nan, math.nan)
+            speed = math.hypot(*vector_of(person.velocity))
+            found.append(Candidate(person.id, reach, bearing, speed, person.unseen))
+        return found
 
 
 def _is_real(pose: Pose) -> bool:

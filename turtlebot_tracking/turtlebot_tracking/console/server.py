@@ -10,7 +10,8 @@ from pathlib import Path
 from aiohttp import web
 
 from tracking_util.errors import InputError
-from turtlebot_tracking.console.connection import Connection, Robot
+from turtlebot_tracking.console.access import Token
+from turtlebot_tracking.console.connection import ANSWER_TIME, Connection, Robot
 
 CUT_OUT_TIME = 600.0  # s; the first one downloads a model
 SCRIPTS = ("page.link.js", "page.picture.js", "page.map.js", "page.alerts.js", "page.js")
@@ -40,7 +41,7 @@ def _document(name: str, scripts: tuple[str, ...] = (), status: int = 200) -> we
 
 
 class Server:
-    def __init__(self, robot: Robot, listener: socket.socket, token: str) -> None:
+    def __init__(self, robot: Robot, listener: socket.socket, token: Token) -> None:
         self._robot, self._listener, self._token = robot, listener, token
         self._closing = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
@@ -50,11 +51,14 @@ class Server:
         self._closing.set()
         self._thread.join()
 
+    def _admits(self, request: web.Request) -> bool:
+        return self._token.admits(request.query.get("token", ""))
+
     async def _serve(self) -> None:
         @web.middleware
         async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
-            given, own = request.query.get("token", ""), f"http://{request.host}"
-            if not (given.isascii() and secrets.compare_digest(given, self._token)):
+            own = f"http://{request.host}"
+            if not self._admits(request):
                 return _document("page.refused.html", status=403)
             if request.headers.get("Origin", own) != own:
                 raise web.HTTPForbidden(text="Other sites may not use this page.")
@@ -64,6 +68,7 @@ class Server:
         application.router.add_get("/", self._on_page)
         application.router.add_get("/socket", self._on_socket)
         application.router.add_post("/cutout", self._on_cut_out)
+        application.router.add_post("/{kind:stop|pause}", self._on_stop)
         runner = web.AppRunner(application, access_log=None, shutdown_timeout=0.2)
         await runner.setup()
         await web.SockSite(runner, self._listener).start()
@@ -74,10 +79,22 @@ class Server:
     async def _on_page(self, request: web.Request) -> web.Response:
         return _document("page.html", SCRIPTS)
 
-    async def _on_socket(self, request: web.Request) -> web.WebSocketResponse:
+    async def _on_stop(self, request: web.Request) -> web.Response:
+        """Also by plain HTTP, since browsers delay WebSockets after many have failed."""
+        obeyed = self._robot.goals.stop(pause=request.match_info["kind"] == "pause")
+        try:
+            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(obeyed)), ANSWER_TIME)
+        except TimeoutError:
+            return web.Response(status=503, text="The guard did not answer.")
+        return web.Response(status=204)
+
+    async def _on_socket(self, request: web.Request) -> web.StreamResponse:
         link = web.WebSocketResponse(timeout=0.2, max_msg_size=1024, compress=False)
-        await link.prepare(request)
-        await Connection(self._robot, link).serve()
+        try:
+            await link.prepare(request)
+        except ConnectionError:  # the page gave up on this attempt while the network was down
+            return web.Response(status=408)
+        await Connection(self._robot, link, lambda: self._admits(request)).serve()
         return link
 
     async def _on_cut_out(self, request: web.Request) -> web.Response:

@@ -20,8 +20,19 @@ Selection: TypeAlias = SelectTarget.Request
 REFUSALS = {
     Selection.ID: "That person is no longer in view.",
     Selection.PIXEL: "There is nobody where you tapped. To follow a thing, drag a box round it.",
-    Selection.BOX: "That box cannot be tracked. Drag a larger one.",
+    Selection.BOX: "Nothing that can be followed stands in that box.",
+    Selection.CLEAR: "The tracker is not ready.",
 }
+# Matting's own messages are for the terminal: they quote paths and other programs' errors.
+FAILURES = {
+    Matte.Response.INACTIVE: "matting has not started yet",
+    Matte.Response.BUSY: "matting is busy; try again",
+    Matte.Response.NO_IMAGE: "there is no camera picture",
+    Matte.Response.NO_TARGET: "the target is not in view",
+    Matte.Response.NO_PERSON: "no person was found there",
+}
+OFFLINE = "the robot needs the internet once, to download a model"
+SLIP = 0.25  # of the target's box; a smaller box on the target is a tap that slid
 
 
 def selection_of(kind: str, numbers: list[float], image: Image) -> Selection:
@@ -37,8 +48,10 @@ def selection_of(kind: str, numbers: list[float], image: Image) -> Selection:
 
 def is_on_target(selection: Selection, target: Target) -> bool:
     box = box_of(target.box)
+    drawn = box_of(selection.box)
     tapped = selection.mode == Selection.PIXEL and box.contains(selection.x, selection.y)
-    return tapped and target.status == Target.TRACKING
+    slid = selection.mode == Selection.BOX and box.contains(*drawn.centre)
+    return (tapped or (slid and drawn.area < SLIP * box.area)) and target.status == Target.TRACKING
 
 
 class Services:
@@ -47,6 +60,11 @@ class Services:
     def __init__(self, node: Node) -> None:
         self._select = node.create_client(SelectTarget, "select_target")
         self._matte = node.create_client(Matte, "matte")
+        self._log = node.get_logger()
+
+    @property
+    def has_matting(self) -> bool:
+        return bool(self._matte.service_is_ready())
 
     def select(self, selection: Selection) -> Future[None]:
         def read(reply: SelectTarget.Response) -> None:
@@ -58,7 +76,9 @@ class Services:
     def cut_out(self) -> Future[bytes]:
         def read(reply: Matte.Response) -> bytes:
             if reply.error_code:
-                raise InputError(f"Nothing was cut out: {reply.message}.")
+                self._log.warning(f"nothing was cut out: {reply.message}")
+                other = OFFLINE if "download" in reply.message else "the robot's log says why"
+                raise InputError(f"Nothing was cut out: {FAILURES.get(reply.error_code, other)}.")
             return bytes(reply.cutout_png)
 
         request = Matte.Request(tracked_target=True, return_cutout=True)

@@ -12,6 +12,9 @@ T = TypeVar("T")
 WINDOW = 1.2  # s over which the words are steadied
 STOP_ALERT = 2.0  # s
 OUTCOME_SHOWN = 60.0  # s
+STARTING = 3.0  # s in which a new goal may wait for its inputs, or gather speed, without an alarm
+BATTERY_ALERT, BATTERY_PERIOD = 1.5, 60.0  # s
+CALM = (Alert.IDLE, Alert.FOLLOWING, Alert.PAUSED, Alert.CALLING)
 CATCHING_UP = 0.1  # m gained within WINDOW
 IDLE = {
     None: Phase.NO_PICTURE,
@@ -40,6 +43,11 @@ class Reports:
     fault: str = ""  # from the nodes' diagnostics
     outcome: str = ""  # why the last goal ended
     last_end: str = ""  # changes at each end, also of a goal too brief to be seen under way
+    is_paused: bool = False
+    is_counting: bool = False
+    is_parked: bool = False  # the controller has ended its search
+    is_battery_low: bool = False
+    signal: Alert | None = None  # whom a countdown has just taken
 
 
 class Wording(NamedTuple):
@@ -72,45 +80,71 @@ class StatusFilter:
     def __init__(self) -> None:
         self._phase, self._cause = Steady[Phase](), Steady[str]()
         self._ranges: deque[tuple[float, float]] = deque()
-        self._under_way: bool | None = None
-        self._ended_at, self._last_end = -math.inf, ""
+        self._last, self._is_outdated = Reports(), True
+        self._began_at = self._ended_at = self._warned_at = -math.inf
+        self._has_seen = False  # the target, during this goal
 
     def refresh(self) -> None:
         """Show the next reports at once, unless the robot is under way."""
-        self._under_way = self._under_way or None
+        self._is_outdated |= not self._last.under_way
 
     def update(self, now: float, reports: Reports) -> Wording:
-        phase = self._phase_of(now, reports)
-        cause = reports.guard_reason or reports.fault
-        ended = self._under_way and not reports.under_way
-        if ended or self._last_end not in ("", reports.last_end):
+        last, self._last = self._last, reports
+        if reports.under_way and not last.under_way:
+            self._began_at, self._has_seen = now, False
+        ended = last.under_way and not reports.under_way
+        if ended or last.last_end not in ("", reports.last_end):
             self._ended_at = now
-        self._last_end = reports.last_end
-        if reports.under_way != self._under_way:
-            self._under_way = reports.under_way
+        phase = self._busy(now, reports) if reports.under_way else _idle(reports)
+        cause = reports.guard_reason or reports.fault
+        if self._is_outdated or _mode(reports) != _mode(last):
+            self._is_outdated = False
             self._phase.reset(now, Phase.STARTING if reports.under_way else phase)
             self._cause.reset(now, "" if reports.under_way else cause)
         phase, cause = self._phase.update(now, phase), self._cause.update(now, cause)
-        since_end = math.inf if reports.under_way else abs(now - self._ended_at)
-        if reports.outcome and since_end < OUTCOME_SHOWN and not cause:
+        is_busy = reports.under_way or reports.is_counting
+        since_end = math.inf if is_busy else abs(now - self._ended_at)
+        if reports.outcome and since_end < OUTCOME_SHOWN and not (cause or reports.is_paused):
             cause = f"Stopped: {reports.outcome}"
-        alert = Alert.STOPPED if since_end < STOP_ALERT else phase.alert
+        alert = reports.signal or (Alert.STOPPED if since_end < STOP_ALERT else phase.alert)
+        if reports.is_battery_low and alert in CALM:
+            if abs(now - self._warned_at) > BATTERY_PERIOD:
+                self._warned_at = now
+            alert = Alert.BATTERY if abs(now - self._warned_at) < BATTERY_ALERT else alert
         return Wording(phase, _reason(phase, cause), alert)
 
-    def _phase_of(self, now: float, reports: Reports) -> Phase:
-        if not reports.under_way:
-            return IDLE.get(reports.target, Phase.HIDDEN)
+    def _busy(self, now: float, reports: Reports) -> Phase:
         self._ranges.append((now, reports.range))
         while abs(now - self._ranges[0][0]) > WINDOW:
             self._ranges.popleft()
         phase = BUSY.get(reports.feedback, Phase.DRIVEN)
+        self._has_seen |= phase in (Phase.FOLLOWING, Phase.BLOCKED)
+        is_new = now - self._began_at < STARTING
+        if phase is Phase.WAITING and is_new and not self._has_seen:
+            return Phase.STARTING
+        if phase is Phase.SEARCHING and (reports.is_parked or not self._has_seen):
+            return Phase.PARKED if self._has_seen else Phase.EXPECTING
         gaining = self._ranges[0][1] - reports.range > CATCHING_UP
         behind = phase is Phase.FOLLOWING and reports.range > reports.too_far and not gaining
-        return Phase.BEHIND if behind else phase
+        return Phase.BEHIND if behind and not is_new else phase
+
+
+def _mode(reports: Reports) -> tuple[bool, ...]:
+    """A change in these is the user's own doing, and is shown at once."""
+    return reports.under_way, reports.is_paused, reports.is_counting
+
+
+def _idle(reports: Reports) -> Phase:
+    if reports.is_counting:
+        return Phase.COUNTDOWN
+    if reports.is_paused and reports.target not in (None, Status.NO_TARGET):
+        return Phase.PAUSED
+    return IDLE.get(reports.target, Phase.HIDDEN)
 
 
 def _reason(phase: Phase, cause: str) -> str:
     """A cause is given only where it explains the headline."""
-    if not cause or phase in (Phase.STARTING, Phase.SEARCHING, Phase.BEHIND):
+    unexplained = Phase.STARTING, Phase.EXPECTING, Phase.SEARCHING, Phase.PARKED, Phase.BEHIND
+    if not cause or phase in unexplained:
         return phase.reason
     return f"Taking care: {cause}" if phase is Phase.FOLLOWING else cause[:1].upper() + cause[1:]

@@ -24,6 +24,7 @@ from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
 from turtlebot_tracking.nodes.streams import CameraStream, PolledOdometry
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
 from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
+from turtlebot_tracking.sensing.empty_box import is_empty
 from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Frame, Framer
 from turtlebot_tracking.tracking.pipeline import Pipeline
 from turtlebot_tracking.tracking.states import Estimate, Status
@@ -152,6 +153,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         """With no mode, whichever field is filled in decides."""
         box, mode = box_of(request.box), request.mode
         if mode == Request.BOX or (not mode and any(box)):
+            box, around = box.checked(frame.image.shape), frame.surroundings
+            if around and is_empty(box, around.shape, around.intrinsics, around.view):
+                raise InputError("nothing stands in that box: it shows only floor or wall")
             return self._pipeline.select_box(frame, box)
         if mode == Request.PIXEL or (not mode and (request.x or request.y)):
             return self._pipeline.select_pixel(frame, request.x, request.y)
