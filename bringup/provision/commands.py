@@ -13,6 +13,7 @@ from provision.stages import (
     BUILD,
     CHECKS,
     GAZEBO,
+    GUARD,
     PEERS,
     SIMULATION,
     TORCH,
@@ -36,7 +37,8 @@ def _module(name: str, *words: str) -> tuple[str, ...]:
     return (str(layout.PYTHON), "-m", name, *words)
 
 
-WORLD = (BUILD, GAZEBO, SIMULATION)
+NODES = (BUILD, GUARD)
+WORLD = (*NODES, GAZEBO, SIMULATION)
 QUICK_WORLD = (VISION, SIMULATION)
 SCENARIO = "tracking_simulation.command"
 COMMANDS = {
@@ -48,17 +50,15 @@ COMMANDS = {
     "compare": Command(
         "compare folders of scenario runs", QUICK_WORLD, ("tracking_simulation.compare",)
     ),
-    "robot": Command("start the nodes on a robot", (BUILD,), ("tracking_bringup.robot",)),
+    "robot": Command("start the nodes on a robot", NODES, ("tracking_bringup.robot",)),
     "matting": Command("start the matting service alone", (BUILD,), ("tracking_bringup.matting",)),
-    "service": Command(
-        "start the robot's nodes at power-on", (BUILD,), ("tracking_bringup.service",)
-    ),
+    "service": Command("start the robot's nodes at power-on", NODES, ("tracking_bringup.service",)),
     "doctor": Command("say why the robot cannot follow", (BUILD,), ("tracking_bringup.doctor",)),
     "follow": Command(
         "select a target and follow it", (BUILD,), ("turtlebot_tracking.commands.follow",)
     ),
     "replay": Command(
-        "run the nodes on a recording", (BUILD,), ("tracking_bringup.recording.command",)
+        "run the nodes on a recording", NODES, ("tracking_bringup.recording.command",)
     ),
     "train": Command("train or fine-tune a network", (TORCH,), ("tracking_training",)),
     "evaluate": Command(

@@ -179,6 +179,18 @@ def _build() -> None:
     _call(layout.PYTHON, "-m", "colcon", "build", *bases, *options, env=layout.ros_environment())
 
 
+def _compile() -> None:
+    program = "from turtlebot_tracking.safety.warm_up import warm_up; warm_up()"
+    _call(layout.PYTHON, "-P", "-c", program)
+
+
+def _compiled_sources() -> Iterable[bytes]:
+    sources = map(
+        Path.read_bytes, sorted(layout.ROOT.glob("turtlebot_tracking/turtlebot*/**/*.py"))
+    )
+    return [source for source in sources if b"@compiled" in source]
+
+
 def _build_inputs() -> Iterable[object]:
     """Python sources are linked, not copied, so editing them needs no build."""
     manifests = (f"{place}/{name}" for place in PACKAGES for name in ("package.xml", "setup.*"))
@@ -212,6 +224,7 @@ SIMULATION = Stage(
     (VISION,),
 )
 BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))
+GUARD = Stage("guard", "the guard's compiled loops", _compile, _compiled_sources, (VISION,))
 GAZEBO = Stage(
     "gazebo", "Gazebo (3 GB)", _install_gazebo, lambda: [GAZEBO_SPECS, WALKER_SPEC], (PYTHON,)
 )

@@ -111,8 +111,11 @@ class Replay:
         """A value that was given for the replay stays."""
         name = event.node.rpartition("/")[2]
         changes = [p for p in event.changed_parameters if (name, p.name) not in self._overridden]
-        if name in self._nodes:
-            changes = [p for p in changes if self._nodes[name].has_parameter(p.name)]  # or retired
+        # A parameter may have been retired since the recording was made.
+        changes = [
+            p for p in changes if name in self._nodes and self._nodes[name].has_parameter(p.name)
+        ]
+        if changes:
             changed = list(map(Parameter.from_parameter_msg, changes))
             if not (result := self._nodes[name].set_parameters_atomically(changed)).successful:
                 self._note(f"a recorded change of a parameter is left out: {result.reason}")

@@ -127,7 +127,7 @@ def report(bench: Bench) -> None:
     table("Videos, x 1000", columns, rows)
     rows = [
         [str(count), *(f"{1000 * value:.2f}" for value in bench.once(group, davis, count))]
-        for count in (1, 2, 8)
+        for count in (1, 4, 8)
     ]
     table("Everyone in 720p, x 1000", ["people", "MSE", "flicker", "CPU [s a frame]"], rows)
     rows = [
