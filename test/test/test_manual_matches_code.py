@@ -9,12 +9,6 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PRODUCT = ("bringup", "matting_service", "models", "tracking_util", "turtlebot_tracking")
-FROM_APT = {
-    "opencv-python-headless": "opencv",
-    "pillow": "pil",
-    "pyyaml": "yaml",
-    "scikit-image": "skimage",
-}
 
 
 def strings(node):
@@ -41,10 +35,7 @@ def test_every_message_in_troubleshooting_is_in_the_source():
 
 @pytest.mark.parametrize("recipe", ["docs/install.md", ".github/workflows/jazzy.yml"])
 def test_the_recipes_for_jazzy_install_every_library(recipe):
-    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    lines = " ".join(re.findall(r"venv/bin/pip install (.*)", (ROOT / recipe).read_text("utf-8")))
-    from_pip = set(re.findall(r"[a-z][\w-]*", lines))
-    manifests = "".join((ROOT / name / "package.xml").read_text() for name in PRODUCT)
-    names = [re.match(r"[\w-]+", requirement)[0] for requirement in needed]
-    missing = [n for n in names if f">python3-{FROM_APT.get(n, n)}<" not in manifests]
-    assert [name for name in missing if name not in from_pip] == []
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    name = project["tool"]["setuptools"]["dynamic"]["dependencies"]["file"]
+    lines = re.findall(r"venv/bin/pip install (.*)", (ROOT / recipe).read_text("utf-8"))
+    assert f'"numpy<2" "setuptools<80" -r src/follower/{name}' in lines
