@@ -96,7 +96,7 @@ def _crops(
         covered = sum(box.intersection(other).area for other in nearer)
         is_sliver = min(box.x, image.shape[1] - box.right) == 0 and box.w < box.h / 4
         if covered < 0.4 * box.area and box.h >= 48 and not is_sliver:
-            fixes = around.layers(box) if random.random() < 0.7 and not covered else []
+            fixes = around.candidates(box) if random.random() < 0.7 and not covered else []
             yield number, cut, alone_in(box.grown(1.1).clipped(image.shape), image, around, fixes)
 
 

@@ -157,14 +157,15 @@ def test_without_depth_the_central_person_is_chosen_before_a_larger_one_at_the_e
     assert Pipeline(TrackingSettings()).select_nearest(Frame(0, image)).overlap(boxes[0]) > 0.6
 
 
-def test_a_person_whom_no_detection_supports_is_soon_not_tracked(compose):
-    image, (box,) = compose((0, 320, 260))
+def test_goturn_holds_a_person_whom_the_detector_misses_until_they_are_gone(compose):
+    clip = [compose((0, 200 + 3 * step, 260)) for step in range(60)]
     tracker = Pipeline(TrackingSettings())
-    tracker.select_box(Frame(0, image), box)
+    tracker.select_nearest(Frame(0, clip[0][0]))
     tracker.finder.detector.detect = lambda _: []
-    statuses = [tracker.update(Frame(index / 15, image)).status for index in range(1, 40)]
-    assert statuses[0] == Status.TRACKING
-    assert Status.TRACKING not in statuses[18:]
+    for index, (image, (box,)) in enumerate(clip[1:], 1):
+        assert tracker.update(Frame(index / 15, image)).box.overlap(box) > 0.5
+    statuses = [tracker.update(Frame(index / 15, compose()[0])).status for index in range(60, 80)]
+    assert Status.TRACKING not in statuses[3:]
 
 
 def test_a_new_selection_learns_nothing_from_the_last_ones_pending_detections(compose):

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,12 @@ from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics, Tilt
 from turtlebot_tracking.sensing.floor import Floor
 from turtlebot_tracking.sensing.motion import Motion
-from turtlebot_tracking.tracking.frames import Framer
+from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.floor_track import FloorTrack
+from turtlebot_tracking.tracking.frames import Frame, Framer, Person
 from turtlebot_tracking.tracking.settings import PeopleSettings
+from turtlebot_tracking.tracking.target_motion import TargetMotion
+from turtlebot_tracking.tracking.track import Track
 
 
 def legs(x):
@@ -23,27 +28,35 @@ def surroundings(depth, pose=Pose(), camera=CameraSettings()):  # noqa: B008
     return framer.frame(0, np.zeros((480, 640, 3), np.uint8), None).surroundings
 
 
+def locate(around, box, expected=None, *, standing=False):
+    """As the target is ranged, with a track at `expected`."""
+    frame = Frame(0, np.zeros((480, 640, 3), np.uint8), around)
+    motion = TargetMotion(frame, box, PeopleSettings(), standing=standing)
+    motion.on_floor = None if expected is None else FloorTrack(0, Fix(expected), PeopleSettings())
+    return motion.locate(frame, box)
+
+
 @pytest.mark.parametrize("width", [160, 640])
 @pytest.mark.parametrize("distance", [0.8, 1.2, 2.5])
 def test_legs_are_ranged_and_not_the_wall_between_them(render, distance, width):
     around = surroundings(render(legs(distance), width=width))
     box = around.box_at(np.array([distance, 0]), 0.6, 1.7).clipped((480, 640))
-    assert around.locate(box).place == pytest.approx((distance, 0), abs=0.06)
+    assert locate(around, box).place == pytest.approx((distance, 0), abs=0.06)
 
 
 def test_legs_too_near_to_measure_give_no_range_rather_than_the_walls(render):
-    assert surroundings(render(legs(0.3))).locate(Box(0, 0, 640, 480)) is None
+    assert locate(surroundings(render(legs(0.3))), Box(0, 0, 640, 480)) is None
 
 
 def test_the_place_is_in_the_odometry_frame(render):
     around = surroundings(render(legs(1.5)), Pose(2, 1, math.pi / 2))
-    assert around.locate(Box(210, 0, 220, 340)).place == pytest.approx((2, 2.5), abs=0.06)
+    assert locate(around, Box(210, 0, 220, 340)).place == pytest.approx((2, 2.5), abs=0.06)
 
 
 def test_an_expected_target_is_told_from_what_stands_before_it(render):
     around = surroundings(render([(1, 1.1, 0, 0.1, 2), *legs(2.2)]))
     box, expected = Box(240, 0, 160, 310), np.array([2.1, 0])
-    assert around.locate(box, expected).place[0] == pytest.approx(2.2, abs=0.08)
+    assert locate(around, box, expected).place[0] == pytest.approx(2.2, abs=0.08)
     assert around.cover(box, expected) > 0.2
 
 
@@ -80,13 +93,13 @@ def test_depth_from_beside_the_colour_camera_is_matched_to_the_box(render):
     box = surroundings(render(post, width=640)).box_at(np.array([0.8, 0]), 0.04, 0.6)
     beside = render(post, width=640, pose=Pose(y=0.06))
     around = surroundings(beside, camera=CameraSettings(depth_left=0.06))
-    assert around.locate(box).place == pytest.approx((0.84, 0), abs=0.015)
-    assert surroundings(beside).locate(box) is None
+    assert locate(around, box).place == pytest.approx((0.84, 0), abs=0.015)
+    assert locate(surroundings(beside), box) is None
 
 
 def test_someone_brushing_past_in_front_is_not_taken_for_part_of_the_target(render):
     around = surroundings(render([(0.8, 0.9, -0.1, 0.05, 1), *legs(1.3)]))
-    place = around.locate(Box(190, 0, 260, 360), np.array([1.3, 0])).place
+    place = locate(around, Box(190, 0, 260, 360), np.array([1.3, 0])).place
     assert place[0] == pytest.approx(1.3, abs=0.08)
 
 
@@ -117,16 +130,16 @@ def test_colour_that_comes_late_gets_the_depth_of_its_own_moment(render):
 def test_a_stranger_just_behind_does_not_draw_the_range_to_them(render, gap):
     around = surroundings(render([*legs(1.0), (1 + gap, 1.2 + gap, -0.15, 0.15, 1.7)]))
     box = around.box_at(np.array([1.0, 0]), 0.56, 1.7).clipped((480, 640))
-    assert around.layers(box)[0].place[0] == pytest.approx(1, abs=0.08)
+    assert around.candidates(box)[0].place[0] == pytest.approx(1, abs=0.08)
     halfway = np.array([1 + 0.6 * gap, 0])
-    assert around.locate(box, halfway, standing=True).place[0] == pytest.approx(1, abs=0.08)
+    assert locate(around, box, halfway, standing=True).place[0] == pytest.approx(1, abs=0.08)
 
 
 def test_legs_without_depth_are_not_ranged_at_the_stranger_behind_them(render):
     depth = render([(0.7, 0.8, -0.25, 0.05, 0.9), (1.3, 1.4, -0.5, 0.5, 1.7)])
     depth[:112][depth[:112] < 0.95] = np.nan
     around = surroundings(depth)
-    assert around.layers(around.box_at(np.array([0.7, 0]), 0.5, 1.7).clipped((480, 640))) == []
+    assert around.candidates(around.box_at(np.array([0.7, 0]), 0.5, 1.7).clipped((480, 640))) == []
 
 
 def test_velocity_follows_a_walker_who_turns_back():
@@ -144,7 +157,7 @@ def test_velocity_follows_a_walker_who_turns_back():
 def test_beyond_depth_a_box_that_misses_the_feet_is_not_placed_far_away(render, stature, hidden):
     around = surroundings(render(wall=9))
     box = around.box_at(np.array([4.2, 0]), 0.5, stature)
-    (fix,) = around.layers(box._replace(h=box.h * (1 - hidden / stature)))
+    (fix,) = around.candidates(box._replace(h=box.h * (1 - hidden / stature)))
     assert not fix.exact
     assert fix.place == pytest.approx((4.2, 0), abs=0.75)
 
@@ -153,7 +166,7 @@ def test_somebody_behind_a_sofa_is_not_ranged_at_the_sofa(render):
     around = surroundings(render([(1.6, 1.7, -0.5, 0.5, 0.45), (3.1, 3.3, -0.2, 0.2, 1.7)], wall=9))
     head, sofa = (around.box_at(np.array([x, 0]), 0.5, 1.7) for x in (3.2, 1.6))
     box = Box.between(head.x, max(head.y, 15), head.right, sofa.bottom - 60)
-    assert around.locate(box, np.array([1.6, 0]), standing=True).place[0] == pytest.approx(
+    assert locate(around, box, np.array([1.6, 0]), standing=True).place[0] == pytest.approx(
         3.1, abs=0.15
     )
 
@@ -171,7 +184,7 @@ def test_the_foot_of_a_near_wall_does_not_pull_a_good_fit_of_the_floor(render):
 def test_somebody_beside_the_depths_view_is_not_ranged_at_the_wall_behind(render, side, reach):
     around = surroundings(render(wall=reach + 0.8))
     place = np.array([reach, side * 0.66 * reach])
-    (fix,) = around.layers(around.box_at(place, 0.35, 1.7).clipped((480, 640)))
+    (fix,) = around.candidates(around.box_at(place, 0.35, 1.7).clipped((480, 640)))
     assert not fix.exact
     assert fix.place == pytest.approx(place, abs=0.2)
 
@@ -184,3 +197,29 @@ def test_many_rough_places_do_not_outweigh_one_that_depth_has_measured():
     motion.update(3, np.array([3.9, 0]), 0.1)
     assert motion.place[0] == pytest.approx(3.9, abs=0.05)
     assert abs(motion.velocity[0]) < 0.3
+
+
+def half_hidden(render, reach=3.0):
+    """Somebody whose box is mostly filled by a cupboard 1.5 m before them."""
+    cupboard = reach - 1.5, reach - 1.4, -0.5, 0.03, 2
+    around = surroundings(render([cupboard, (reach, reach + 0.2, -0.2, 0.2, 1.7)], wall=9))
+    return around, around.box_at(np.array([reach, 0]), 0.45, 1.7).clipped((480, 640))
+
+
+@pytest.mark.parametrize("reach", [2.5, 3.0, 3.6])
+def test_the_layer_at_a_half_hidden_persons_feet_outweighs_what_hides_them(render, reach):
+    around, box = half_hidden(render, reach)
+    assert around.candidates(box)[0].place[0] == pytest.approx(reach, abs=0.15)
+
+
+def test_a_track_that_began_on_what_hides_the_person_soon_moves_to_them(render):
+    around, box = half_hidden(render)
+    person = Person(box, 0.8, np.ones((2, 2)), around.candidates(box))
+    track = Track(1, 0, replace(person, fixes=[Fix(np.array([1.5, 0]))]), PeopleSettings())
+    for step in range(1, 6):
+        track.update(Frame(step / 10, None, around), person, [], is_doubtful=False)
+    assert track.on_floor.place[0] == pytest.approx(3, abs=0.15)
+
+
+def test_an_arm_at_the_images_side_is_not_placed_far_away(render):
+    assert surroundings(render()).candidates(Box(0, 0, 30, 265)) == []

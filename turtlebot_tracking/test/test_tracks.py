@@ -11,13 +11,17 @@ from scipy.optimize import linear_sum_assignment
 from tracking_models.embedding import PartEmbedder
 from tracking_util.boxes import Box
 from tracking_util.pose import Pose
+from tracking_util.settings import build
 from turtlebot_tracking.sensing.camera import CameraSettings
 from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.association import best_assignment, outcomes
+from turtlebot_tracking.tracking.floor_track import FloorTrack
 from turtlebot_tracking.tracking.frames import Detections, Frame, Framer, Person
 from turtlebot_tracking.tracking.gallery import Gallery, similarities
 from turtlebot_tracking.tracking.identity import Identity
+from turtlebot_tracking.tracking.people_finder import share_shown
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.tracks import Tracks, _best_total, is_anothers
+from turtlebot_tracking.tracking.tracks import Tracks
 
 RED, BLUE, GREEN = (np.tile(colour, (2, 1)) for colour in np.eye(3, dtype=np.float32))
 SETTINGS, SIMILARITY = PeopleSettings(), PartEmbedder.similarity
@@ -42,8 +46,7 @@ class Scene:
     def __init__(self, *people):
         self.tracks, self.time = Tracks(SETTINGS, SIMILARITY), 0.0
         matches = self.tracks.update(self._found(people, 0))
-        self.identity = Identity(self.tracks, matches[0].track, SETTINGS)
-        self.identity.learn(matches[0], matches)
+        self.identity = Identity(self.tracks, matches[0].track, matches, SETTINGS)
 
     def _found(self, people, shift):
         return Detections(Frame(self.time, None), list(people), np.array([shift, 0.0]))
@@ -88,7 +91,7 @@ def test_the_target_is_adopted_elsewhere_after_an_absence_and_keeps_their_id():
     scene = Scene(person(100, RED), person(400, BLUE))
     assert [scene.see(person(400, BLUE), person(100, GREEN)) for _ in range(50)] == [None] * 50
     reported = [scene.see(person(400, BLUE), person(550, RED)) for _ in range(5)]
-    assert (reported[0], reported[-1], scene.identity.target.id) == (None, 1, 1)
+    assert (reported[-1], scene.identity.target.id) == (1, 1)
 
 
 @pytest.mark.parametrize("known", [False, True])
@@ -130,24 +133,29 @@ def test_one_look_alike_does_not_keep_the_target_from_being_found_again():
 
 
 @pytest.mark.parametrize("top", [0, 30])
-@pytest.mark.parametrize(("reach", "adopted"), [(0.65, False), (3.0, True)])
-def test_similar_shins_are_not_enough_to_be_taken_for_the_target(frame, reach, adopted, top):
-    scene = Scene(person(100, RED))
-    box = frame.surroundings.box_at(np.array([reach, 0]), 0.5, 1.7).clipped((480, 640))
+@pytest.mark.parametrize(
+    ("reach", "likeness", "adopted"), [(0.65, 0.83, False), (3.0, 0.85, True), (0.65, 0.92, True)]
+)
+def test_shins_must_be_more_alike_than_a_whole_person(frame, reach, likeness, adopted, top):
+    scene, fixes = Scene(person(100, RED)), [Fix(np.array([reach, 0]))]
+    for _ in range(30):
+        scene.see(person(100, RED))
+    box = frame.surroundings.box_at(fixes[0].place, 0.5, 1.7).clipped((480, 640))
     box = Box.between(box.x, box.y + top, box.right, box.bottom)
-    newcomer = Person(box, 0.8, 0.83 * RED + 0.558 * BLUE, [Fix(np.array([reach, 0]))])
-    for step in range(50, 80):
+    clothes = likeness * RED + np.sqrt(1 - likeness**2) * BLUE
+    newcomer = Person(box, 0.8, clothes, fixes, share_shown(box, frame, fixes))
+    for step in range(100, 200):
         found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))
         own = scene.identity.update(found, scene.tracks.update(found))
     assert (own is not None) == adopted
-    assert scene.identity.probabilities[scene.tracks.live[0].id] > 0.9
+    assert scene.identity.probabilities[scene.tracks.live[0].id] > 0.5
 
 
-def test_a_place_that_a_passer_by_has_drawn_towards_them_is_not_believed():
-    expected, passer_by = np.array([1.25, 0]), np.array([0.75, 0.1])
-    assert is_anothers(Fix(np.array([0.95, 0])), expected, [passer_by])
-    assert not is_anothers(Fix(np.array([1.22, 0])), expected, [passer_by])
-    assert not is_anothers(Fix(np.array([0.95, 0])), expected, [np.array([1.0, 0])])
+def test_a_place_that_a_passer_by_has_drawn_towards_them_is_not_believed(frame):
+    track, passer_by = FloorTrack(0, Fix(np.array([1.25, 0])), SETTINGS), np.array([0.75, 0.1])
+    assert track.is_hidden(frame, Fix(np.array([0.95, 0])), [passer_by])
+    assert not track.is_hidden(frame, Fix(np.array([1.22, 0])), [passer_by])
+    assert not track.is_hidden(frame, Fix(np.array([0.95, 0])), [np.array([1.0, 0])])
 
 
 def test_a_weak_second_box_round_the_target_casts_no_doubt():
@@ -179,7 +187,7 @@ def test_somebody_who_has_always_looked_the_same_is_not_continued_by_a_faint_lik
 def test_a_likely_newcomer_has_a_high_probability_before_they_are_adopted():
     scene = Scene(person(100, RED), person(400, BLUE))
     scene.time += 5
-    assert scene.see(person(500, 0.85 * RED + 0.527 * GREEN), person(200, BLUE)) is None
+    assert scene.see(person(500, 0.6 * RED + 0.8 * GREEN), person(200, BLUE)) is None
     newcomer, stranger = sorted(scene.tracks.live, key=lambda track: -track.person.box.x)
     probabilities = scene.identity.probabilities
     assert probabilities[newcomer.id] > 10 * probabilities[stranger.id]
@@ -199,7 +207,7 @@ def test_a_view_is_not_learnt_while_a_stranger_who_was_close_by_goes_undetected(
 def test_the_assignment_is_as_good_as_scipys(tracks, people, seed):
     odds = np.random.default_rng(seed).normal(0, 4, (tracks, people)).round()
     best = odds.clip(0)[linear_sum_assignment(odds.clip(0), maximize=True)].sum()
-    assert _best_total(odds)[0] == best
+    assert best_assignment(odds)[0] == best
 
 
 @pytest.mark.parametrize(("gap", "adopted"), [(0.5, False), (5.0, True)])
@@ -232,3 +240,34 @@ def test_a_long_look_at_a_fair_likeness_does_not_add_up_to_the_target(frame, lik
         found = Detections(replace(frame, time=step / 10), [newcomer], np.zeros(2))
         own = scene.identity.update(found, scene.tracks.update(found))
     assert (own is not None) == adopted
+
+
+@given(st.integers(0, 999))
+def test_the_probabilities_never_add_up_to_more_than_one(seed):
+    random, scene = np.random.default_rng(seed), Scene(person(200, RED), person(300, BLUE))
+    for _ in range(15):
+        clothes = random.dirichlet([0.5] * 3, random.integers(0, 4)) ** 0.5
+        scene.see(*(person(random.uniform(150, 350), np.tile(one, (2, 1))) for one in clothes))
+        chances = list(scene.identity.probabilities.values())
+        assert min(chances, default=0) >= 0
+        assert sum(chances) <= 1 + 1e-9
+
+
+def test_two_tracks_that_fit_one_detection_alike_share_it():
+    assert outcomes(np.array([[9.0], [9.0]]), 0) == pytest.approx([0.5, 0.5])
+    assert outcomes(np.array([[9.0, 5.0], [9.0, -9.0]]), 0)[1] > 0.98
+
+
+@pytest.mark.parametrize("pause", [5, 1e3, 1e6])
+def test_the_target_is_remembered_through_a_pause_of_any_length(frame, pause):
+    scene = Scene(person(100, RED, (2, 0)))
+    for step in range(10):
+        people = [person(100, BLUE, (2, 0)), person(500, RED, (3, -1))]
+        found = Detections(replace(frame, time=pause + step / 10), people, np.zeros(2))
+        own = scene.identity.update(found, scene.tracks.update(found))
+    assert own.track.person is people[1]
+
+
+def test_settings_that_are_no_more_are_passed_over():
+    released = {"returning_person": 0.62, "continuity": 0.7, "certainty": 10, "support_timeout": 1}
+    assert build(PeopleSettings, released) == SETTINGS

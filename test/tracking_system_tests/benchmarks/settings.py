@@ -32,13 +32,13 @@ RANGES = {
     "height_noise": (0.06, 0.25),
     "track_timeout": (1.0, 4.0),
     "same_person": (0.4, 0.7),
-    "returning_person": (0.55, 0.8),
     "similarity_unit": (0.04, 0.15),
     "gallery_size": (15, 60),
-    "continuity": (0.4, 2.5),
-    "certainty": (8.0, 25.0),
+    "arrival": (0.1, 0.6),
+    "view_weight": (0.25, 0.7),
+    "likeness": (2.5, 6.0),
     "doubt": (0.7, 3.0),
-    "adoption": (3.0, 8.0),
+    "adoption": (1.5, 4.0),
 }
 DRAWS = 30
 WRONG_WEIGHT = 3.0  # of a wrong frame, against a missed one
@@ -77,8 +77,7 @@ def _replay(target: Target, settings: PeopleSettings) -> tuple[float, float]:
         if identity:
             own = identity.update(found, matches)
         elif own := next((m for m in matches if m.track.person.box.overlap(near) > 0.3), None):
-            identity = Identity(tracks, own.track, settings)
-            identity.learn(own, matches)
+            identity = Identity(tracks, own.track, matches, settings)
             framing.framed(own.track.person.box, near)
         run[index] = own and framing.framed(own.track.person.box)
         near = run[index] or near

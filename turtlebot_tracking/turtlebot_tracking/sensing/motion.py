@@ -38,7 +38,7 @@ class Motion:
         return self.place + self.velocity * min(time - self.time, COAST)
 
     def shift(self, offset: Array) -> None:
-        self._state[0] += offset
+        self._state = np.array([self.place + offset, self.velocity])
 
     def _predicted(self, time: float) -> tuple[float, float, float]:
         (place, both, velocity), gap = self._covariance, max(time - self.time, 0.0)

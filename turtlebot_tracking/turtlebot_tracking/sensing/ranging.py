@@ -30,13 +30,13 @@ STATURE, STATURE_SPREAD = 1.7, 0.12  # m
 UNLIKELY = 0.05  # of the likeliest layer's chance
 UNREAD = 0.4  # of a box without depth, from which the person may be in that part
 AT_TOP = 0.02  # of the image, within which its top may have cut off the head
-STRAYING = 0.3  # m from the expected place that make a layer e times less likely
+PARTLY = 0.3  # the chance that something hides a person's feet
 
 
 class Fix(NamedTuple):
     place: Array  # in the odometry frame
     spread: float = 0.0  # m, for a place that is judged from the box and not measured by depth
-    share: float = 1.0  # how much of the box shows it, against what a person's body fills
+    share: float = 1.0  # its weight: how much of a body it fills, and how well it fits the box
 
     @property
     def exact(self) -> bool:
@@ -94,27 +94,14 @@ class Surroundings:
         _, ends = self.intrinsics.slopes(np.zeros(2), np.array([box.y, box.bottom]), self.shape)
         return bool(box.y < 0.05 * self.shape[0] or np.ptp(ends) * foot[0] > SHORTEST)
 
-    def locate(
-        self, box: Box, expected: Array | None = None, *, standing: bool = False
-    ) -> Fix | None:
-        """The nearest thing in the box, or the likeliest one for somebody at `expected`."""
-        fixes = self._fixes(box, expected, standing=standing)
-        if expected is None:
-            return fixes[0] if fixes else None
+    def candidates(
+        self, box: Box, expected: Array | None = None, *, standing: bool = True
+    ) -> list[Fix]:
+        """Where the thing in a box may be, the likeliest first. Each layer of depth is a candidate.
 
-        def misfit(fix: Fix) -> float:
-            return math.dist(fix.place, expected) / STRAYING - standing * math.log(fix.share)
-
-        return min(fixes, key=misfit, default=None)
-
-    def layers(self, box: Box) -> list[Fix]:
-        """Where the person in a box may be: the nearest large layer first."""
-        return sorted(self._fixes(box, None, standing=True), key=lambda fix: -fix.share)
-
-    def _fixes(self, box: Box, expected: Array | None, *, standing: bool) -> list[Fix]:
-        """Never a median over the box: between a person's legs that is the wall behind them.
-
-        Something `standing` reaches the floor, so what is well in front of its feet is not it.
+        Never a median over the box: between a person's legs that is the wall behind them. Somebody
+        `standing` must fit the box's feet and head. A layer that reaches to just before `expected`
+        is also offered without its front.
         """
         foot = self._foot(box)
         if standing and self._is_beside_depth(box):  # its depth would be of the wall behind
@@ -140,14 +127,29 @@ class Surroundings:
         ]
         if foot is None:
             return fixes
-        if math.hypot(*foot) > 0.925 * self.view.camera.depth_far and unread > UNREAD:
-            # Somebody within reach would fill their box, so a lesser layer is of somebody else.
-            judged = self._judged(box, foot, standing=standing)
-            if judged:
+        feet, far = math.hypot(*foot), 0.925 * self.view.camera.depth_far
+        if unread > UNREAD and (judged := self._judged(box, foot, standing=standing)):
+            if feet > far:
+                # Somebody within reach would fill their box, so a lesser layer is of somebody else.
                 return [fix for fix in fixes if fix.share == 1] + judged
-        if standing:
-            return self._weighed_by_feet(self._tall_enough(fixes, box), math.hypot(*foot), unread)
-        return fixes
+            if self.pose.polar(judged[0].place)[0] > far - judged[0].spread:
+                unexplained = 1 - max((fix.share for fix in fixes), default=0)
+                fixes += [judged[0]._replace(share=unexplained)] * (unexplained > 0)
+        return self._weighed(fixes, box, feet, unread) if standing else fixes
+
+    def stature(self, box: Box, fix: Fix) -> float:
+        """NaN unless the head is in the image, and depth has measured the range."""
+        if box.y < AT_TOP * self.shape[0] or not fix.exact:
+            return math.nan
+        return self.view.camera.height + self._rise(box) * self._reach(fix)
+
+    def _reach(self, fix: Fix) -> float:
+        return math.dist(self.pose.to_local(fix.place), self.view.origin[:2])
+
+    def _rise(self, box: Box) -> float:
+        """Of the ray through the box's top edge, for each metre along the floor."""
+        ray = self._ray(box.centre[0], box.y)
+        return float(ray[2] / math.hypot(*ray[:2]))
 
     def _is_beside_depth(self, box: Box) -> bool:
         """Colour has the wider view, and whoever the robot turns to comes in there."""
@@ -160,44 +162,55 @@ class Surroundings:
     def _judged(self, box: Box, foot: Array, *, standing: bool) -> list[Fix]:
         feet = math.hypot(*foot)
         place = self._by_head_and_feet(box, foot) if standing else foot
-        return [Fix(self.pose.to_world(place), min(self._feet_spread(feet), ROUGH))] * (feet < FAR)
+        if place is None or feet >= FAR:
+            return []
+        return [Fix(self.pose.to_world(place), min(self._feet_spread(feet), ROUGH))]
 
-    def _by_head_and_feet(self, box: Box, foot: Array) -> Array:
+    def _by_head_and_feet(self, box: Box, foot: Array) -> Array | None:
         """From a low camera, far feet are almost on the horizon, and the head says much more."""
         origin, height = self._colour.origin[:2], self.view.camera.height
-        ray = self._ray(box.centre[0], box.y)
-        rise, above = ray[2] / math.hypot(*ray[:2]), STATURE - height
-        if box.y < AT_TOP * self.shape[0] or rise <= 0:
+        rise, above = self._rise(box), STATURE - height
+        if rise <= 0:
             return foot
+        if box.y < AT_TOP * self.shape[0]:  # the head is higher still, so they are no farther
+            farthest = (above + STATURE_SPREAD) / rise
+            is_part = math.dist(foot, origin) > farthest + 2 * ROUGH  # an arm, say, with no feet
+            return (
+                None
+                if is_part
+                else origin + (foot - origin) * min(farthest / math.dist(foot, origin), 1)
+            )
         # Each gives the inverse of the range, with an error that does not depend on the range.
         by_feet, by_head = 1 / math.dist(foot, origin), rise / above
         errors = EDGE_ERROR / height, math.hypot(EDGE_ERROR, STATURE_SPREAD * by_head) / above
         inverse = np.average([by_feet, by_head], weights=np.power(errors, -2))
         return origin + (foot - origin) * by_feet / inverse
 
-    def _tall_enough(self, fixes: list[Fix], box: Box) -> list[Fix]:
-        """Without the furniture in front: there the box's top would be too low for a head."""
-        if box.y < AT_TOP * self.shape[0]:
-            return fixes
-        ray = self._ray(box.centre[0], box.y)
-        rise, height = ray[2] / math.hypot(*ray[:2]), self.view.camera.height
-        statures = [height + rise * self.pose.polar(fix.place)[0] for fix in fixes]
-        upright = any(abs(stature - STATURE) < 3 * STATURE_SPREAD for stature in statures)
-        return [f for f, s in zip(fixes, statures, strict=True) if not upright or s > 0.7 * STATURE]
+    def _weighed(self, fixes: list[Fix], box: Box, feet: float, unread: float) -> list[Fix]:
+        """What hides a person makes their box too short, but never too long."""
+        spread, rise, is_cut = (
+            self._feet_spread(feet),
+            self._rise(box),
+            box.y < AT_TOP * self.shape[0],
+        )
 
-    def _weighed_by_feet(self, fixes: list[Fix], feet: float, unread: float) -> list[Fix]:
-        """Hidden feet make a box end too high, but never too low: nobody stands behind its end."""
-        spread = self._feet_spread(feet)
-        behind = [max(self.pose.polar(fix.place)[0] - feet - FEET_ERROR, 0) for fix in fixes]
-        chances = [math.exp(-0.5 * min(metres / spread, 6) ** 2) for metres in behind]
+        def chance(fix: Fix) -> float:
+            behind = self.pose.polar(fix.place)[0] - feet
+            by_feet = _bell(max(abs(behind) - FEET_ERROR, 0) / spread)
+            taller = self.view.camera.height + rise * self._reach(fix) - STATURE
+            by_head = 1.0 if is_cut and taller < 0 else _bell(taller / (2 * STATURE_SPREAD))
+            return (by_feet if behind > 0 else max(by_feet, PARTLY)) * max(by_head, PARTLY**2)
+
+        chances = [chance(fix) for fix in fixes]
         best = max(chances, default=1.0)
-        if best < UNLIKELY and unread > UNREAD:  # too near or too dark, with another behind them
+        if best < UNLIKELY * PARTLY**2 and unread > UNREAD:  # too near or too dark for depth
             return []
-        return [
+        weighed = [
             fix._replace(share=fix.share * chance / best)
             for fix, chance in zip(fixes, chances, strict=True)
             if chance > UNLIKELY * best  # or a track that began on the wall behind would stay there
         ]
+        return sorted(weighed, key=lambda fix: -fix.share)
 
     def others_in(self, box: Box, place: Array) -> Array:
         """A coarse mask of the box: where it shows something before or just behind `place`."""
@@ -247,6 +260,10 @@ class Surroundings:
         columns, rows = self.intrinsics.pixels(*self._colour.sight(points[thing])[:2], self.shape)
         edges = columns.min(), rows.min(), columns.max(), rows.max()
         return Box.between(*map(float, edges)).clipped(self.shape)
+
+
+def _bell(sigmas: float) -> float:
+    return math.exp(-0.5 * min(abs(sigmas), 6) ** 2)
 
 
 def _layers(points: Array, ranges: Array, fewest: float) -> list[tuple[Array, int]]:

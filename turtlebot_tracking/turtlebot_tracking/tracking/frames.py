@@ -60,9 +60,16 @@ class Framer:
 @dataclass(frozen=True, eq=False)
 class Person:
     box: Box
-    score: float
+    score: float  # the detector's; 0 for a box that only GOTURN holds
     embedding: Array
-    fixes: list[Fix]  # the layers of depth in the box, the most likely first
+    fixes: list[Fix]  # where they may stand, the most likely first
+    shown: float = 1.0  # the share of a whole body that the box holds
+    stature: float = math.nan  # m, where depth has measured it
+    confidence: float | None = None  # GOTURN's, if this is the box that it holds
+
+    @property
+    def is_detected(self) -> bool:
+        return self.score > 0
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from turtlebot_tracking.tracking.person_tracker import PersonTracker
 from turtlebot_tracking.tracking.seams import TrackerContext
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.tracks import OVERLAP, Match, Track
+from turtlebot_tracking.tracking.track import Track
+from turtlebot_tracking.tracking.tracks import Match
 
 AGREEMENT = 1 / 3  # of the detector's runs that must find a person in a drawn box
 UPRIGHT = 2.0  # height over width
@@ -49,8 +50,9 @@ class LongTerm:
         self._consider(self._people.collect(frame))
         self._target.carry(frame)
         # While searching, every other run covers the whole image.
-        near = self._target.held or (self._target.motion.box if self._runs % 2 else None)
-        association = self._people.offer(frame, near)
+        target = self._target
+        near, zoom = target.held or target.motion.box, target.is_supported or self._runs % 2 == 1
+        association = self._people.offer(frame, near, target.confidence, zoom=zoom)
         if self._people.searched is frame:
             self._held_then = self._target.held
         self._consider(association)
@@ -70,7 +72,7 @@ class LongTerm:
 
     def _recognise(self, found: Detections, matches: list[Match], held: Box) -> None:
         person = max(found.people, key=lambda person: person.box.overlap(held), default=None)
-        if person is None or person.box.overlap(held) <= OVERLAP:
+        if person is None or person.box.overlap(held) <= self._settings.overlap:
             return
         is_framed = _frames(held, person.box)
         # Learnt from the start, before GOTURN has drifted from the box that the user drew.
@@ -88,8 +90,6 @@ class LongTerm:
             self._follow(track, matches)
 
     def _follow(self, track: Track, matches: list[Match]) -> None:
-        identity = Identity(self._people.tracks, track, self._settings)
-        own = next((match for match in matches if match.track is track), Match(track, 0.0, False))
-        identity.learn(own, matches)
+        identity = Identity(self._people.tracks, track, matches, self._settings)
         parts = self._goturn, self._target.motion, identity, self._framing
         self._target = PersonTracker(*parts, self._settings)

@@ -16,7 +16,12 @@ class ObjectTracker:
         self._goturn, self.motion, self._settings = goturn, motion, settings
         self.held: Box | None = motion.box  # in the latest frame
         self._score = 1.0
+        self.confidence = None  # its box is no view of a person
         self._sweep: Sweep | None = None
+
+    @property
+    def is_supported(self) -> bool:
+        return self.held is not None
 
     def carry(self, frame: Frame) -> None:
         near, settings = self.motion.expected_box(frame), self._settings

@@ -12,7 +12,7 @@ from tracking_models.detection.fast import PIXELS
 from tracking_models.embedding import Embedder
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from turtlebot_tracking.sensing.ranging import BODY_DEPTH, Fix, Surroundings
+from turtlebot_tracking.sensing.ranging import AT_TOP, BODY_DEPTH, STATURE, Fix, Surroundings
 from turtlebot_tracking.tracking.camera_motion import image_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.settings import PeopleSettings
@@ -20,6 +20,8 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 INSIDE = 0.7  # of a box, within another
 STRIDE = 0.35  # m between two legs; two people do not stand so close
 LEVEL = 0.1  # of a box, between the feet of one person
+BREADTH = 0.5  # m, of a walker's box
+SAME_BOX = 0.4
 Ranged = tuple[Box, float, list[Fix]]  # with its score
 
 
@@ -32,6 +34,18 @@ def _is_part(one: Ranged, other: Ranged) -> bool:
     if box.intersection(whole).area > INSIDE * box.area:
         return apart < BODY_DEPTH
     return apart < STRIDE and fixes[0].exact and abs(box.bottom - whole.bottom) < LEVEL * whole.h
+
+
+def share_shown(box: Box, frame: Frame, fixes: list[Fix]) -> float:
+    """Of a whole body. Without a range, the shape of a box that is cut off is all that tells."""
+    around, height = frame.surroundings, len(frame.image)
+    if around and fixes:
+        metres = box.h / (around.intrinsics.fy * height) * around.pose.polar(fixes[0].place)[0]
+    elif around or box.y < AT_TOP * height:
+        metres = BREADTH * box.h / box.w
+    else:
+        return 1.0
+    return min(metres / STATURE, 1.0)
 
 
 def alone_in(box: Box, image: Image, around: Surroundings, fixes: list[Fix]) -> Image:
@@ -50,11 +64,20 @@ class PeopleFinder:
     settings: PeopleSettings
 
     def find(
-        self, frame: Frame, previous: Frame | None = None, near: Box | None = None
+        self,
+        frame: Frame,
+        previous: Frame | None = None,
+        near: Box | None = None,
+        confidence: float | None = None,
+        *,
+        zoom: bool = True,
     ) -> Detections:
-        """With `near`, those nearest to that box come first, and a small one is zoomed in on."""
+        """With `near`, those nearest to that box come first, and a small one is zoomed in on.
+
+        With GOTURN's `confidence` in that box, it is a view of its own if nobody is found there.
+        """
         image, settings = frame.image, self.settings
-        region = self.region(image.shape, near)
+        region = self.region(image.shape, near if zoom else None)
         found = [
             (box.moved(region.x, region.y), score)
             for box, score, _ in self.detector.detect(image[region.slices(image.shape)])
@@ -66,11 +89,27 @@ class PeopleFinder:
             )
         found = found[: settings.most_detections]
         around = frame.surroundings
-        ranged = [(box, score, around.layers(box) if around else []) for box, score in found]
+        ranged = [(box, score, around.candidates(box) if around else []) for box, score in found]
         whole = [one for one in ranged if not any(_is_part(one, other) for other in ranged)]
+        held = None
+        if near and confidence is not None:
+            held = max((box for box, *_ in whole), key=near.overlap, default=None)
+            if not (held and held.overlap(near) > SAME_BOX):
+                held, fixes = near, around.candidates(near) if around else []
+                # At the image's side GOTURN stays on the background when somebody leaves.
+                if fixes or min(near.x, image.shape[1] - near.right) > near.w / 4:
+                    whole.append((near, 0.0, fixes))
         embeddings = self._embed(frame, whole)
         people = [
-            Person(box, score, embedding, fixes)
+            Person(
+                box,
+                score,
+                embedding,
+                fixes,
+                share_shown(box, frame, fixes),
+                around.stature(box, fixes[0]) if around and fixes else math.nan,
+                confidence if box is held else None,
+            )
             for (box, score, fixes), embedding in zip(whole, embeddings, strict=True)
         ]
         return Detections(frame, people, image_shift(previous, frame) if previous else np.zeros(2))

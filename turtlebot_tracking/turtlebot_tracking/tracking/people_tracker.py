@@ -10,7 +10,8 @@ from turtlebot_tracking.tracking.camera_motion import odometry_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.people_finder import PeopleFinder
 from turtlebot_tracking.tracking.states import LATELY, TrackedPerson
-from turtlebot_tracking.tracking.tracks import Match, Track, Tracks
+from turtlebot_tracking.tracking.track import Track
+from turtlebot_tracking.tracking.tracks import Match, Tracks
 from turtlebot_tracking.tracking.worker import Worker
 
 
@@ -51,14 +52,23 @@ class PeopleTracker:
         found = self._worker.collect(frame.time)
         return self._associate(found) if found else None
 
-    def offer(self, frame: Frame, near: Box | None = None) -> Association | None:
+    def offer(
+        self,
+        frame: Frame,
+        near: Box | None = None,
+        confidence: float | None = None,
+        *,
+        zoom: bool = True,
+    ) -> Association | None:
         """Start the detector if it is due. Returns its result if that takes no time."""
         self._offered, last = frame, self.searched
         if self._worker.busy or (last and abs(frame.time - last.time) < self.settings.period):
             return None
         self.searched, previous = frame, self._previous()
-        self._region = self._finder.region(frame.image.shape, near)
-        self._worker.start(frame.time, lambda: self._finder.find(frame, previous, near))
+        self._region = self._finder.region(frame.image.shape, near if zoom else None)
+        self._worker.start(
+            frame.time, lambda: self._finder.find(frame, previous, near, confidence, zoom=zoom)
+        )
         return self.collect(frame)
 
     def detect(self, frame: Frame, near: Box | None = None) -> Association:

@@ -4,8 +4,8 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
-from turtlebot_tracking.sensing.motion import Motion
 from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.floor_track import FloorTrack
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import sane
@@ -22,7 +22,7 @@ class TargetMotion:
     ) -> None:
         self.box, self._frame, self._settings, self.standing = box, frame, settings, standing
         self._drift = np.zeros(2)  # px/s
-        self.on_floor: Motion | None = None
+        self.on_floor: FloorTrack | None = None
         self.move_to(frame, box, self.locate(frame, box))
 
     @property
@@ -32,13 +32,13 @@ class TargetMotion:
     def locate(self, frame: Frame, box: Box) -> Fix | None:
         if frame.surroundings is None:
             return None
-        return frame.surroundings.locate(box, self._place(frame.time), standing=self.standing)
+        fixes = frame.surroundings.candidates(box, standing=self.standing)
+        if fixes and self.on_floor:
+            return self.on_floor.own_fix(frame, box, fixes, standing=self.standing)
+        return fixes[0] if fixes else None
 
     def could_be_at(self, time: float, fix: Fix | None) -> bool:
-        if fix is None or self.on_floor is None:
-            return True
-        noise = fix.error(self._settings.position_noise)
-        return bool(self.on_floor.likelihood(time, fix.place, noise) > 0)
+        return fix is None or self.on_floor is None or self.on_floor.odds(time, fix) > 0
 
     def move_to(self, frame: Frame, box: Box, fix: Fix | None) -> None:
         gap, noise = frame.time - self.time, self._settings.position_noise
@@ -47,7 +47,7 @@ class TargetMotion:
             self._drift += (moved - self._drift) * min(gap / DRIFT_MEMORY, 1.0)
         self.box, self._frame = box, frame
         if fix and self.on_floor is None:
-            self.on_floor = Motion(frame.time, fix.place, fix.error(noise), self._settings.agility)
+            self.on_floor = FloorTrack(frame.time, fix, self._settings)
         elif fix and self.on_floor and self.on_floor.time < frame.time:
             self.on_floor.update(frame.time, fix.place, fix.error(noise))
 
