@@ -69,6 +69,19 @@ def test_one_look_through_the_legs_at_the_bumper_frees_the_feet_too(leaves):
     assert not drive.touched
 
 
+@pytest.mark.parametrize("settings", [GuardSettings(), LASER])
+@pytest.mark.parametrize("x", [0.35, 0.42, 0.5])
+def test_somebody_who_pauses_in_the_blind_zone_of_a_hall_leaves_nothing_in_the_way(settings, x):
+    hall = [Cuboid(7.5, 7.6, -9, 9, 2)]
+    drive = Drive(World(hall), settings)
+    for y in [*np.arange(1.2, 0, -0.08), *[0] * 20, *np.arange(0, -2, -0.08)]:
+        shins = [Cuboid(side, side + 0.11, y - 0.05, y + 0.05, 1) for side in (x, x + 0.19)]
+        drive.world.cuboids = hall + shins + [shin._replace(y0=y - 0.2, top=0.09) for shin in shins]
+        drive.go(0.1, STILL)
+    drive.go(5)
+    assert drive.pose.x > 1
+
+
 def test_a_laser_looks_for_the_camera():
     drive = visited(legs(1.2, 0), LASER)
     face(drive, 1.5)

@@ -23,11 +23,18 @@ from turtlebot_tracking.costmap.grid import (
 )
 from turtlebot_tracking.costmap.settings import CostmapSettings
 from turtlebot_tracking.costmap.source import Observation, Ray
-from turtlebot_tracking.costmap.voxels import SETTLING, VOXEL, VOXEL_HEIGHT, cell_of
+from turtlebot_tracking.costmap.transients import FOOT_HEIGHT
+from turtlebot_tracking.costmap.voxels import (
+    GLIMPSE,
+    SETTLING,
+    VOXEL,
+    VOXEL_HEIGHT,
+    cell_of,
+    is_glimpse,
+)
 
 RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
-GLIMPSE = 0.45  # s; a walker's leg stays no longer in one place
 VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
 NEAR = 1.0  # m
 FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height that make a leg
@@ -164,6 +171,7 @@ def _clear(voxels: Array, points: Array, rays: Array) -> Array:
             other = voxels[j]
             if (other.x - voxel.x) ** 2 + (other.y - voxel.y) ** 2 < FOOT**2:
                 bottom, top = min(bottom, other.z), max(top, other.z)
+                voxel.left_behind |= not voxel.is_hit and _passed_together(voxel, other)
         is_under = top - bottom > SHIN and voxel.z < bottom + VOXEL_HEIGHT / 2
         voxel.left_behind |= is_under and not voxel.is_hit
     count = 0
@@ -176,6 +184,18 @@ def _clear(voxels: Array, points: Array, rays: Array) -> Array:
         voxels[count] = voxel
         count += 1
     return voxels[:count]
+
+
+@compiled
+def _passed_together(voxel: np.record, gone: np.record) -> bool:
+    """Whether both were only glimpsed, at one time, as parts of one walker's leg would be.
+
+    Close to the camera, no ray can clear the top of a leg or its toes.
+    """
+    is_in_line = math.hypot(gone.x - voxel.x, gone.y - voxel.y) < RESOLUTION
+    is_brief = is_glimpse(voxel) and is_glimpse(gone)
+    is_together = abs(voxel.last_hit - gone.last_hit) < GLIMPSE / 2
+    return is_brief and is_together and (is_in_line or voxel.z < FOOT_HEIGHT)
 
 
 @compiled
@@ -197,7 +217,7 @@ def _value(voxel: np.record, is_stale: bool, bumper: bool) -> int:
     if voxel.transient and is_stale:
         return SCANNED if voxel.released and bumper else VACATED
     if not (voxel.left_behind or (voxel.appeared and seen_for < SETTLING)):
-        return GLIMPSED if seen_for < GLIMPSE else BLOCKED
+        return GLIMPSED if is_glimpse(voxel) else BLOCKED
     if not is_stale:
         return MOVING
     return UNCHECKED if bumper else GLIMPSED

@@ -13,7 +13,7 @@ from tracking_util.arrays import Array
 from tracking_util.compiled import compiled
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.source import Ray
-from turtlebot_tracking.costmap.voxels import SETTLING, VOXEL_HEIGHT, cell_of
+from turtlebot_tracking.costmap.voxels import VOXEL_HEIGHT, cell_of, is_glimpse
 
 OPEN = 2  # cells of empty floor on every side, for the noise of depth and odometry
 UPRIGHT = 4  # voxels on top of each other
@@ -43,7 +43,7 @@ def note_arrivals(
     """Which new voxels stand where it was empty, and are no part of something that has stayed."""
     fixed = np.zeros(seen_at.shape, np.bool_)
     for voxel in voxels:
-        if not voxel.arrived and time - voxel.first_hit >= SETTLING:
+        if not voxel.arrived and not is_glimpse(voxel):
             row, column = cell_of(voxel, corner)
             if _is_inside(row, column, fixed.shape):
                 fixed[row, column] = True

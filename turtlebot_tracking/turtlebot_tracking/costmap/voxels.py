@@ -10,6 +10,7 @@ from turtlebot_tracking.costmap.grid import RESOLUTION
 
 VOXEL_HEIGHT = 2 * RESOLUTION  # m
 SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
+GLIMPSE = 0.45  # s; a walker's leg stays no longer in one place
 VOXEL = np.dtype(
     [
         ("key", "i8"),
@@ -29,6 +30,11 @@ VOXEL = np.dtype(
     ],
     align=True,
 )
+
+
+@compiled
+def is_glimpse(voxel: np.record) -> bool:
+    return voxel.last_hit - voxel.first_hit < GLIMPSE
 
 
 @compiled
