@@ -2,13 +2,13 @@
 
 import os
 import signal
-import subprocess
 import sys
 from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from provision import layout
+from provision.checks import run_checks
 from provision.stages import (
     BUILD,
     CHECKS,
@@ -31,10 +31,6 @@ class Command(NamedTuple):
     summary: str
     needs: tuple[Stage, ...]
     program: tuple[str, ...] = ()  # a module and its first arguments
-
-
-def _module(name: str, *words: str) -> tuple[str, ...]:
-    return (str(layout.PYTHON), "-m", name, *words)
 
 
 NODES = (BUILD, GUARD)
@@ -79,28 +75,6 @@ def _usage() -> str:
     return "\n".join(["usage: ./run COMMAND [--help] ...", "", *lines])
 
 
-def _test(words: list[str]) -> int:
-    """Every check runs, even after one has failed. `words` go to colcon test."""
-    bases = ("--build-base", str(layout.BUILD), "--install-base", str(layout.INSTALL))
-    options = ("--return-code-on-test-failure", "--executor", "sequential")
-    output = ("--event-handlers", "console_direct+", "desktop_notification-")
-    checks = {
-        "ruff check": _module("ruff", "check", "--no-cache"),
-        "ruff format": _module("ruff", "format", "--check", "--no-cache"),
-        "mypy": _module("mypy"),
-        "colcon test": layout.sourced(
-            *_module("colcon", "test", *bases, *options, *output, *words)
-        ),
-    }
-    failed = []
-    for name, program in checks.items():
-        print(f"==> {name}", flush=True)
-        if subprocess.call(program, cwd=layout.ROOT, env=layout.ros_environment()):
-            failed.append(name)
-    print(f"FAILED: {', '.join(failed)}" if failed else "All checks passed")
-    return int(bool(failed))
-
-
 def _asks_for_help(name: str, words: list[str]) -> bool:
     """After the program that `exec` runs, or after `--`, the option is not ours."""
     ours = words[:1] if name == "exec" else takewhile(lambda word: word != "--", words)
@@ -143,12 +117,14 @@ def main(words: list[str]) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         ensure(needs)
         if name == "test":
-            sys.exit(_test(rest))
+            sys.exit(run_checks(rest))
     except SetupError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("\nInterrupted. Set-up resumes when you run the command again.")
-    program = rest if name == "exec" else _module("tracking_util.startup", *command.program, *rest)
+    program = (
+        rest if name == "exec" else layout.module("tracking_util.startup", *command.program, *rest)
+    )
     if command.program:  # Python would answer Ctrl-C with a traceback while it starts
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     if BUILD in needs:

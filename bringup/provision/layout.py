@@ -77,6 +77,10 @@ def user_folders() -> tuple[list[str], list[str]]:
     return [name for name in folders if name not in libraries], libraries
 
 
+def module(name: str, *words: str) -> tuple[str, ...]:
+    return (str(PYTHON), "-m", name, *words)
+
+
 def sourced(*command: str) -> list[str]:
     """`command`, run with the built workspace sourced."""
     return ["bash", "-c", '. "$0" && exec "$@"', str(INSTALL / "local_setup.bash"), *command]
