@@ -180,8 +180,9 @@ def _build() -> None:
 
 
 def _compile() -> None:
-    program = "from turtlebot_tracking.safety.warm_up import warm_up; warm_up()"
-    _call(layout.PYTHON, "-P", "-c", program)
+    for module in ("safety.warm_up", "following.smooth.controller"):
+        program = f"from turtlebot_tracking.{module} import warm_up; warm_up()"
+        _call(layout.PYTHON, "-P", "-c", program)
 
 
 def _compiled_sources() -> Iterable[bytes]:
@@ -224,7 +225,13 @@ SIMULATION = Stage(
     (VISION,),
 )
 BUILD = Stage("build", "colcon build", _build, _build_inputs, (ROS,))
-GUARD = Stage("guard", "the guard's compiled loops", _compile, _compiled_sources, (VISION,))
+GUARD = Stage(
+    "guard",
+    "the compiled loops of the guard and the follower",
+    _compile,
+    _compiled_sources,
+    (VISION,),
+)
 GAZEBO = Stage(
     "gazebo", "Gazebo (3 GB)", _install_gazebo, lambda: [GAZEBO_SPECS, WALKER_SPEC], (PYTHON,)
 )

@@ -48,10 +48,10 @@ def test_clearances_are_exact_so_that_equal_paths_tie_alike_in_every_run():
     assert np.abs(squares - squares.round()).max() < 1e-9
 
 
-def walk(robot, seconds, **target):
-    document = {"room": [[-2, -3], [14, 3]], "walking": "navigating"}
+def walk(robot, seconds, person="waits", seed=0, **target):
+    document = {"room": [[-2, -3], [14, 3]], "walking": "navigating", "vary": False}
     document["target"] = {"speed": 1.0, "path": [[1, 0], [12, 0]], **target}
-    crowd = crowd_of(scenario_of(document, "test", 0))
+    crowd = crowd_of(scenario_of(document, "test", seed, person=person))
     for _ in range(10 * seconds):
         crowd.step(RobotState(Pose(*robot), Velocity()))
         yield crowd.walkers[0].place
@@ -66,3 +66,16 @@ def test_people_walk_round_a_robot_that_stands_in_their_way():
     places = list(walk((5, 0), 20))
     assert min(math.dist(place, (5, 0)) for place in places) > BODY + 0.178
     assert places[-1] == pytest.approx((12, 0), abs=0.3)
+
+
+def test_one_who_returns_comes_back_for_the_robot_after_10_to_20_s():
+    places = np.array(list(walk((0, 0), 32, "returns")))[:, 0]
+    stopped = np.argmax(np.diff(places[10:]) == 0) + 10
+    assert 9 < np.argmax(np.diff(places[stopped:]) < 0) / 10 < 20
+    assert places[stopped:].min() < 2.8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_who_strolls_never_waits(seed):
+    *_, last = walk((0, 0), 15, "strolls", seed)
+    assert 0.4 <= (last[0] - 1) / 14.7 <= 0.66

@@ -73,3 +73,33 @@ def test_the_summary_gives_wilsons_interval_and_keeps_names_as_text(tmp_path):
     page = (tmp_path / "index.html").read_text()
     assert "<b>" not in page
     assert page.count('href="%3Cb%3E%24x_%24-0/video.mp4"') == 8
+
+
+def stuck(**held):
+    """The robot stands for 5 s, 3 m from the target."""
+    fields = {"reported": (3.0, 0.0), "walkers": [np.array([3.0, 0])], "state": "blocked"} | held
+    still = {"height": 0, "command": Velocity(), "status": "", "reason": "", "arrived": True}
+    moments = [Moment(t / 10, Pose(), **still, **fields) for t in range(50)]
+    box = {"vary": False, "furniture": [{"kind": "box", "at": [0.5, 0.45]}]}
+    return judge(scenario_of(ROOM | box, "", 0), moments, "").report
+
+
+@pytest.mark.parametrize(
+    ("held", "activity", "cause"),
+    [
+        ({}, "standing", "it stood with nothing in its way"),
+        ({"mark": np.array([0.3, -0.1])}, "held_by_stale_mark", "a mark on empty floor"),
+        ({"mark": np.array([0.3, 0.25])}, "held_by_obstacle", "held by an obstacle"),
+        ({"reported": None}, "target_refused", "did not recognise"),
+        ({"reported": None, "walkers": [np.array([-3.0, 0])]}, "searching", "did not find"),
+        (
+            {"reported": None, "walkers": np.array([[3, 0], [0.6, 0]])},
+            "held_by_people",
+            "by people",
+        ),
+    ],
+)
+def test_the_cause_is_what_took_the_time(held, activity, cause):
+    scores = stuck(**held)
+    assert scores[f"{activity}_s"] == 5
+    assert cause in scores["cause"]

@@ -61,8 +61,10 @@ def run(job: Job, folder: Path, *, quietly: bool = False) -> Report:
     with ExitStack() as stack:
         episode = stack.enter_context(_episode(job, folder))
         film = job.video and stack.enter_context(filming(scenario, folder / VIDEO, job.truth))
-        options = {"unit": "frame", "mininterval": 1, "disable": quietly}
-        for moment in tqdm(episode.moments(), scenario.name, frames, **options):
+        steps = episode.moments()
+        for moment in tqdm(
+            steps, scenario.name, frames, unit="frame", mininterval=1, disable=quietly
+        ):
             moments.append(moment)
             if film:
                 film(moment, episode)

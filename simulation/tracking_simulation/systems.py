@@ -16,6 +16,7 @@ OURS = {
     "paper": [
         Layer("the system", {"model": "classic", "long_term": False}, "tracker"),
         Layer("the system", {"controller": "zones"}, "follower"),
+        Layer("the system", {"base.blind_reverse": True}),
     ],
 }
 GIVES_UP = Layer("the scenario", {"patience": 25.0}, "follower")  # within `ending: stopped`'s 30 s

@@ -29,9 +29,11 @@ def test_the_demo(tmp_path):
     assert (report["failures"], report["collisions"]) == ([], 0)
     assert report["distance_error_m"] <= 0.3
     assert (
-        len(trace) == cv2.VideoCapture(tmp_path / "video.mp4").get(cv2.CAP_PROP_FRAME_COUNT) == 300
+        len(trace)
+        == cv2.VideoCapture(str(tmp_path / "video.mp4")).get(cv2.CAP_PROP_FRAME_COUNT)
+        == 300
     )
-    assert cv2.imread(tmp_path / "paths.png").std() > 10
+    assert cv2.imread(str(tmp_path / "paths.png")).std() > 10
 
 
 def test_three_scenarios(tmp_path):

@@ -19,10 +19,12 @@ from turtlebot_tracking.following.follower import (
     Request,
     Sighting,
 )
-from turtlebot_tracking.following.steering import ramped
+from turtlebot_tracking.following.velocity_smoother import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
+
+REVERSES = {"base.blind_reverse": True}
 
 
 def follow(path, seconds, space=None, seen_until=math.inf, others=(), goal=(), **values):
@@ -126,15 +128,17 @@ def test_it_turns_after_a_target_who_walks_past():
 
 def test_it_backs_out_of_a_doorway_with_a_target_who_comes_back_in_view():
     walls = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5))
-    _, poses, _ = follow(lambda t: (np.interp(t, (8, 9, 14), (3.3, 2.7, 2.1)), 0), 17, walls)
+    _, poses, _ = follow(
+        lambda t: (np.interp(t, (8, 9, 14), (3.3, 2.7, 2.1)), 0), 17, walls, **REVERSES
+    )
     assert poses[80].x > 1.9
     assert poses[-1].x < 1.3
     assert max(abs(pose.yaw) for pose in poses) < 0.3
 
 
 def test_it_leaves_a_doorway_forwards_if_it_cannot_back_away():
-    walls, values = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5)), {"base.max_reverse": 0.0}
-    _, poses, _ = follow(lambda t: (np.interp(t, (8, 9), (3.3, 2.7)), 0), 19, walls, **values)
+    walls = floor((2, -6, 2.1, -0.4), (2, 0.4, 2.1, 5))
+    _, poses, _ = follow(lambda t: (np.interp(t, (8, 9), (3.3, 2.7)), 0), 19, walls)
     assert poses[80].x > 1.9
     assert max(abs(pose.y) for pose in poses[80:]) > 0.45
 
@@ -194,7 +198,7 @@ def test_it_goes_through_a_door_instead_of_straight_at_the_wall():
 
 
 def test_it_gives_up_when_there_is_no_way():
-    _, poses, ending = follow(lambda t: (4, 0), 40, floor((2, -6, 2.1, 5.9)))
+    _, poses, ending = follow(lambda t: (4, 0), 40, floor((2, -6, 2.1, 5.9)), patience=25.0)
     assert ending is Ending.BLOCKED
     assert poses[-1].x < 1.8
 
@@ -227,8 +231,10 @@ def test_velocity_keeps_within_kobukis_limits(wishes):
 
 def test_it_shows_itself_to_somebody_who_waits_half_behind_a_corner():
     _, poses, _ = follow(lambda t: (2.4, 0), 12, floor((1.9, 0.12, 2.0, 3)))
-    assert poses[40].polar(np.array([2.4, 0]))[0] > 1.1
-    assert poses[-1].polar(np.array([2.4, 0]))[0] < 1.0
+    reach, bearing = Pose(2.4, 0).polar(poses[-1].place)
+    corners = Pose(2.4, 0, bearing).to_local(np.array([(1.9, 0.12), (2.0, 0.12)]))
+    assert np.abs(corners[:, 1]).min() > 0.15  # the sight passes them; it was 0.12 m at the start
+    assert reach == pytest.approx(1.2, abs=0.2)
 
 
 def test_a_box_without_a_range_still_turns_it_but_only_for_a_moment():
@@ -241,15 +247,27 @@ def test_a_box_without_a_range_still_turns_it_but_only_for_a_moment():
     assert follower.sighting.time == 0.5
 
 
-def test_a_wait_for_people_lengthens_the_search_but_it_ends():
-    def given_up_after(others):
-        _, poses, ending = follow(lambda t: (3, 0), 30, None, 0.5, others, patience=5.0)
-        assert ending is Ending.TARGET_LOST
-        return len(poses) / 10
+def test_after_its_search_it_waits_where_it_lost_them_and_follows_when_they_are_back():
+    room = floor((5, -3, 5.1, 3), (-3.1, -3, -3, 3), (-3, 3, 5, 3.1), (-3, -3.1, 5, -3))
+    values = {"controller.search_time": 8.0, "patience": 60.0}
+    follower, poses, ending = follow(lambda t: (2 + t, 1), 30, room, 1, **values)
+    assert (ending, follower.sketch.phase) == (None, "wait")
+    assert math.dist(poses[-1][:2], (2.9, 1)) < 2
+    assert math.dist(poses[-1][:2], poses[-50][:2]) < 0.05
+    assert np.ptp(np.unwrap([pose.yaw for pose in poses[-100:]])) > 3
+    follower.sight(Sighting(30, poses[-1].to_world(np.array([2.0, 0])), np.zeros(2), 0.5))
+    follower.step(30, poses[-1], room)
+    assert follower.sketch.phase == "follow"
 
-    ring = [lambda t, a=a: (0.7 * math.cos(a), 0.7 * math.sin(a)) for a in range(6)]
-    assert given_up_after([]) == pytest.approx(5.5, abs=0.3)
-    assert given_up_after(ring) == pytest.approx(10.5, abs=0.3)
+
+def test_a_live_change_keeps_the_map():
+    follower, poses, _ = follow(lambda t: (1.2, 0), 1, floor((3, -3, 3.1, 3)))
+    slower, controller = build(FollowerSettings, {"base.max_speed": 0.3}), follower._controller
+    follower.retune(slower, slower.retuned(controller))
+    follower.step(
+        1, poses[-1], floor((-4, -6, 15, 5.9), kind=UNKNOWN).window(-np.ones(2), np.ones(2))
+    )
+    assert controller._navigator.static_map.around(np.zeros(2)).clearance.min() == 0
 
 
 def test_noise_does_not_rock_a_robot_that_has_arrived_at_a_door():
@@ -305,7 +323,7 @@ def test_it_slows_beside_the_marks_of_somebody_who_is_out_of_view(aside, is_slow
 
 
 def test_it_keeps_facing_a_target_who_stands_too_near_while_it_can_back_away():
-    _, poses, _ = follow(lambda t: (0.5, 0), 9, distance=1.5)
+    _, poses, _ = follow(lambda t: (0.5, 0), 9, distance=1.5, **REVERSES)
     assert max(abs(pose.yaw) for pose in poses) < 0.1
     assert poses[-1].x < -0.6
 

@@ -1,22 +1,46 @@
 """What the default controller makes of the building and of the people in it."""
 
+import math
+
 import numpy as np
 import pytest
 from floors import floor
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tracking_util.pose import Pose
-from turtlebot_tracking.costmap.grid import BLOCKED, UNCHECKED, UNKNOWN
-from turtlebot_tracking.following.belief import Belief
-from turtlebot_tracking.following.building_map import BuildingMap, Company, is_fixed
-from turtlebot_tracking.following.bystanders import Bystanders
-from turtlebot_tracking.following.candidates import Candidates
-from turtlebot_tracking.following.controller import Person, Target
-from turtlebot_tracking.following.looks import RAYS, free_ranges
-from turtlebot_tracking.following.planner import Planner, Scene
+from turtlebot_tracking.costmap.grid import UNKNOWN
+from turtlebot_tracking.following.controller import ControllerContext, Person, Target
+from turtlebot_tracking.following.smooth import planner
+from turtlebot_tracking.following.smooth.navigator import Navigator
+from turtlebot_tracking.following.smooth.settings import Settings
+from turtlebot_tracking.following.smooth.target_belief import TargetBelief
+from turtlebot_tracking.following.smooth.target_state import TargetState
+from turtlebot_tracking.following.smooth.visibility import (
+    cell_at,
+    is_bottleneck,
+    openness,
+    place_of,
+)
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.sensing.camera import CameraSettings
+
+STILL, HERE = np.zeros(2), Pose(0.0, 0.0, 0.0)
+GONE = Target(np.array([5.0, 3.0]), STILL, 9.0, False, 0.5, 1.2)
 
 
-def cell(grid, *place):
-    return grid.window(np.array(place), np.array(place)).cells.item()
+def watching(costmap, people=(), seconds=1.0, pose=HERE, navigator=None):
+    navigator = navigator or Navigator(
+        Settings(), ControllerContext(RobotModel(), CameraSettings())
+    )
+    for _ in range(round(10 * seconds)):
+        navigator.update(pose, costmap, GONE, people, 0.1)
+    return navigator
+
+
+def is_wall(navigator, x, y):
+    building = navigator.static_map.around(np.array([x, y]))
+    return building.clearance[cell_at(building, x, y)] == 0
 
 
 def unknown_beyond(space, x):
@@ -25,89 +49,95 @@ def unknown_beyond(space, x):
 
 
 def test_the_map_keeps_a_wall_that_the_costmap_has_left_behind():
-    world, wall = floor((1, -1, 1.1, 1)), np.array([1.05, 0])
-    building = BuildingMap(0.5)
+    world, navigator = floor((1, -1, 1.1, 1)), None
     for place in np.linspace((0, 0), (9, 0.3), 30):
-        building.update(world.window(place - 4, place + 4), Pose(*place), Company(), 0.1)
-    assert cell(building.grid, *wall) == BLOCKED
+        near = world.window(place - 4, place + 4)
+        navigator = watching(near, seconds=0.1, pose=Pose(*place, 0.0), navigator=navigator)
+    assert is_wall(navigator, 1.02, 0.0)
+
+
+def test_somebody_in_a_door_is_no_wall_and_does_not_explain_its_frame_away():
+    frame, person = (2, 0.45, 2.1, 3), Person(1, np.array([2.05, 0.3]), STILL)
+    navigator = watching(floor(frame))
+    watching(floor(frame, (1.9, 0.1, 2.1, 0.3)), [person], 5, navigator=navigator)
+    assert [is_wall(navigator, 2.02, y) for y in (0.2, 0.47)] == [False, True]
+
+
+@pytest.mark.parametrize(("yaw", "is_static"), [(0.0, True), (2.0, False)])
+def test_what_came_with_somebody_is_static_once_it_is_seen_without_them(yaw, is_static):
+    box = floor((1.9, -0.1, 2.1, 0.1))
+    navigator = watching(box, [Person(1, np.array([2.0, 0.3]), STILL)])
+    watching(box, seconds=12, pose=Pose(0.0, 0.0, yaw), navigator=navigator)
+    assert is_wall(navigator, 1.93, 0.0) == is_static
+
+
+def test_no_wall_is_presumed_across_the_line_of_sight_to_somebody():
+    navigator = watching(unknown_beyond(floor(), 1), [Person(1, np.array([3.5, 0.0]), STILL)])
+    building = navigator.terrain.building
+    assert [building.unknown[cell_at(building, 2.5, y)] for y in (0.01, 0.5)] == [False, True]
+
+
+def test_a_wall_hides_people_and_a_chair_hardly_does():
+    building = watching(floor((2, 0.5, 2.1, 3), (2, -1.2, 2.4, -0.8))).terrain.building
+    wall, chair, free = (openness(building, 0.0, 0.0, 4.0, y, 0.7) for y in (3.0, -2.0, 0.0))
+    assert (wall, free) == (0, 1)
+    assert chair > 0.6
+
+
+def test_a_door_is_a_bottleneck_and_a_corner_is_not():
+    walls = floor((2, -3, 2.1, -0.45), (2, 0.45, 2.1, 3), (-3, 3, 2.1, 3.1))
+    building, places = (
+        watching(walls).terrain.building,
+        [(2.05, 0.0), (1.7, 0.0), (1.6, 2.6), (0.0, 0.0)],
+    )
+    assert [is_bottleneck(building, *at, 0.83) for at in places] == [True, True, False, False]
+
+
+@given(st.floats(-4, 4), st.floats(-4, 4))
+def test_on_open_floor_the_travel_time_is_the_distance_over_the_speed(x, y):
+    building = watching(floor(), seconds=0.1).terrain.building
+    times = planner.times_from(building, np.full_like(building.clearance, 2), 0.04, 0.04, 1e3)
+    distance = math.dist(place_of(building, *cell_at(building, x, y)), (0.04, 0.04))
+    assert times[cell_at(building, x, y)] == pytest.approx(2 * distance, abs=0.25)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_vanished_walker_is_not_believed_to_be_behind_a_wall_or_in_plain_view(seed):
     place, velocity = np.random.default_rng(seed).uniform(((1, -1), (-1, -1)), ((2, 1), (1, 1)))
-    room = floor((3, -3, 3.1, 3), (-3.1, -3, -3, 3), (-3, 3, 3, 3.1), (-3, -3.1, 3, -3))
-    belief = Belief(place, velocity, velocity, 0.5)
+    navigator = watching(
+        floor((3, -3, 3.1, 3), (-3.1, -3, -3, 3), (-3, 3, 3, 3.1), (-3, -3.1, 3, -3))
+    )
+    s, view = navigator.settings, navigator.view
+    belief = TargetBelief(place, velocity, velocity / np.hypot(*velocity), s)
     for _ in range(20):
-        belief.watch(0, 0.4)
-        belief.conclude_look(room, Pose(), [])
-    planner = Planner(room.window(*belief.bounds), Scene(np.zeros(2), [], [], 0.4), 0.28, 3)
-    places, chances = belief.hypotheses(planner)
-    outside = np.maximum(np.abs(places.real), np.abs(places.imag)) > 3.1
+        belief.look(HERE, view, np.zeros((0, 2)), s, 0.4)
+        belief.advance(navigator.static_map, HERE, view, s, 0.4)
+    places = belief.places @ (1, 1j)
+    outside = np.abs(belief.places).max(1) > 3.1
     watched = (np.abs(np.angle(places)) < 0.35) & (np.abs(places) > 1)
-    assert chances[outside].sum() < 0.01
-    assert chances[watched].sum() < 0.15 * chances.sum()
+    assert belief.weights[outside].sum() < 0.01
+    assert belief.weights[watched].sum() < 0.15
 
 
-def test_a_probable_sighting_is_a_lead_until_that_track_proves_a_strangers():
-    candidates, place = Candidates(), np.zeros(2)
-    leads = []
-    for people in ([(1, 0.5)], [(1, 0.9)], [], [(2, 0.1)], [(1, 0.5)], [(1, 0.1)]):
-        candidates.update([Person(n, place, place, 0, chance) for n, chance in people], 0.1)
-        leads.append(candidates.lead and candidates.lead.id)
-    assert leads == [None, 1, 1, 1, 1, None]
-
-
-def test_a_wall_is_taken_to_go_on_in_its_line():
-    space = unknown_beyond(floor((0, 1, 2, 1.08)), 2)
-    planner = Planner(space, Scene(np.zeros(2), [], [], 0.4), 0.28)
-    likely = [planner.likely_wall[planner.cell(np.array(at))] for at in ((3.2, 1.04), (3.2, 0))]
-    assert likely == [True, False]
-
-
-def test_a_wall_that_ends_at_a_corner_does_not_go_on():
-    space = unknown_beyond(floor((0, 1, 2, 1.08), (1.92, -0.5, 2, 1.08)), 2)
-    planner = Planner(space, Scene(np.zeros(2), [], [], 0.4), 0.28)
-    assert not planner.likely_wall[planner.cell(np.array([3.2, 1.04]))]
-
-
-def test_no_wall_is_imagined_across_the_line_of_sight_to_a_walker():
-    building, walker = BuildingMap(0.5), [np.array([3.5, 0])]
-    costmap = unknown_beyond(floor(), 1).window(np.full(2, -4.0), np.full(2, 4.0))
-    building.update(costmap, Pose(), Company(walker, walker), 0)
-    assert [cell(building.grid, 2.5, y) for y in (0, 0.5)] == [UNCHECKED, UNKNOWN]
-
-
-def test_somebody_in_a_door_does_not_explain_its_frame_away():
-    person, frame = np.array([2.05, 0.1]), (2, 0.45, 2.1, 3)
-    building, bounds = BuildingMap(0.5), (np.full(2, -4.0), np.full(2, 4.0))
-    building.update(floor(frame).window(*bounds), Pose(), Company(), 0)
-    both = floor(frame, (1.9, -0.05, 2.1, 0.25)).window(*bounds)
-    building.update(both, Pose(), Company([person], [person]), 0)
-    assert [is_fixed(cell(building.grid, 2.02, y)) for y in (0.1, 0.47)] == [False, True]
-    planner = Planner(building.grid, Scene(np.zeros(2), [], [person], 0.4), 0.28)
-    assert planner.room[planner.cell(np.array([2.02, 0.47]))] < 0.06
-
-
-def test_a_look_rules_nobody_out_where_it_showed_no_floor():
-    ranges = free_ranges(unknown_beyond(floor(), 1.5), np.zeros(2), [], np.cos(RAYS) > 0.9)
-    assert ranges[0] == pytest.approx(1.55, abs=0.1)
-    assert ranges[len(RAYS) // 8] > 6
+def test_a_probable_sighting_starts_the_search_anew_and_a_doubtful_one_is_only_looked_at():
+    state, seen = TargetState(watching(floor())), []
+    for chance in (0.1, 0.1, 0.5, 0.9):
+        state.update(GONE, [Person(1, np.array([2.0, 0.0]), STILL, 0.0, chance)], 0.1)
+        seen.append((bool(state.candidate), state.place[0]))
+    assert seen == [(False, 5), (False, 5), (True, 5), (True, 2)]
 
 
 @pytest.mark.parametrize(("stride", "stands"), [(0.1, True), (2.0, False)])
 def test_somebody_who_only_steps_to_and_fro_counts_as_standing(stride, stands):
-    bystanders, still = Bystanders(0.5), np.zeros(2)
+    navigator = None
     for phase in np.arange(0, 2, 0.1) * 0.7 / stride:
         place, velocity = np.array([[2, stride * np.sin(phase)], [0, 0.7 * np.cos(phase)]])
-        target = Target(np.array([5.0, 0]), still, 0, True, 0.5, 1.2)
-        bystanders.update([Person(1, place, velocity)], target, Pose(), 0.1)
-    assert len(bystanders.places(settled=True)) == stands
+        navigator = watching(floor(), [Person(1, place, velocity)], 0.1, navigator=navigator)
+    assert len(navigator.standing) == stands
 
 
 def test_somebody_who_stands_is_remembered_after_a_brief_track_on_their_other_leg():
-    bystanders, still = Bystanders(0.5), np.zeros(2)
-    target = Target(np.array([5.0, 0]), still, 0, True, 0.5, 1.2)
-    one_leg, other_leg = Person(1, np.array([0.5, 0.5]), still), Person(2, np.full(2, 0.3), still)
-    for people in [[one_leg]] * 30 + [[other_leg]] * 2 + [[]] * 30:
-        bystanders.update(people, target, Pose(), 0.1)
-    assert len(bystanders.places(settled=True)) == 1
+    one_leg, other_leg = Person(1, np.array([0.5, 0.5]), STILL), Person(2, np.full(2, 0.3), STILL)
+    navigator = watching(floor(), [one_leg], 3)
+    watching(floor(), [other_leg], 0.2, navigator=navigator)
+    assert len(watching(floor(), seconds=3, navigator=navigator).standing) == 1

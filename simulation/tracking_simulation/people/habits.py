@@ -25,7 +25,8 @@ def habits_of(person: str, seed: int) -> Habits:
     if person == "waits":
         return Habits()
     random = np.random.default_rng([seed, 6])
-    drawn = Habits(*random.uniform((3, 1.5, 1.6), (5.5, 6, 2.8)), pauses=random.uniform(0.5, 2))
+    far, unseen, near, pauses = random.uniform((3, 1.5, 1.6, 0.5), (5.5, 6, 2.8, 2)).tolist()
+    drawn = Habits(far, unseen, near, pauses=pauses)
     if person == "returns":
         return replace(drawn, returns_after=random.uniform(10, 20))
     return replace(drawn, far_behind=math.inf, unseen_for=math.inf, pace=random.uniform(0.4, 0.65))

@@ -45,5 +45,5 @@ class Contacts:
         blocks = self._tree.geometries[self._tree.query(shape, "dwithin", reach)]
         touched = [shapely.shortest_line(shape, block).coords[1] for block in blocks]
         if people:
-            touched += [people[i] for i in np.flatnonzero(self.gaps_to_people(pose, people) < 0)]
+            touched += list(np.array(people)[self.gaps_to_people(pose, people) < 0])
         return any(pose.to_local(np.array(place))[0] >= 0 for place in touched)

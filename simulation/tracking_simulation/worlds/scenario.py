@@ -140,8 +140,8 @@ def _inconsistency(document: dict[str, Any]) -> str | None:
         for index, point in enumerate(walker["path"]):
             places[f"{name}.path[{index}]"] = point["at"] if isinstance(point, dict) else point
     outside = (name for name, at in places.items() if not room.covers(np.array(at, float)))
-    if name := next(outside, None):
-        return f"{name}: {places[name]} is outside the room"
+    if stray := next(outside, None):
+        return f"{stray}: {places[stray]} is outside the room"
     if "map" not in document:
         return None
     is_free = shapely.contains_xy(floor_of(document[FLOOR]), list(places.values()))

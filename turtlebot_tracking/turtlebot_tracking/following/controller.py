@@ -17,7 +17,6 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 BODY = 0.25  # m from a person's centre to their side
 LEGS = 0.45  # m round a person in which obstacles are their own legs
-LEAST_GAP = 0.1  # m from a person's side; the robot waits rather than pass closer
 DETECTED, LATELY = 0.25, 0.5  # s since a detection
 
 
@@ -94,7 +93,7 @@ CONTROLLER = Seam(
     "controller",
     ("reset", "compute"),
     {
-        "smooth": "turtlebot_tracking.following.smooth:SmoothController",
+        "smooth": "turtlebot_tracking.following.smooth.controller:SmoothController",
         "zones": "turtlebot_tracking.following.zones:ZoneController",
     },
 )

@@ -14,7 +14,6 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import plugin, setting
 from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.grid import Grid
-from turtlebot_tracking.following.bystanders import STANDING
 from turtlebot_tracking.following.controller import (
     CONTROLLER,
     DISTANCES,
@@ -22,17 +21,16 @@ from turtlebot_tracking.following.controller import (
     ControllerContext,
     Person,
     Side,
+    Sketch,
     Target,
 )
-from turtlebot_tracking.following.making_room import FACE_TO_FACE, STILL
-from turtlebot_tracking.following.recovery import VIEWING_DISTANCE
-from turtlebot_tracking.following.steering import gentle_allowance, ramped
-from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.following.velocity_smoother import gentle_allowance, ramped
+from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 UNRANGED_FOR = 1.2  # s for which the last range is used
-SURELY = 0.9
-CROWDED = 1.5  # m to a walker who may be in the way
+NEARER, DETOUR = 0.15, 1.5  # m that count as progress: towards the target, and any way
+LONGEST_SILENCE = 25.0  # s without usable input, however patient it is
 
 
 @dataclass(frozen=True)
@@ -45,10 +43,10 @@ class FollowerSettings:
     )
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
     patience: float = setting(
-        25.0,
-        "How long it searches, stays blocked or waits for input before giving up",
+        300.0,
+        "How long it searches, or stays blocked, before giving up",
         "s",
-        (0, 120),
+        (0, 3600),
         live=True,
     )
     controller_time_limit: float = setting(
@@ -114,7 +112,6 @@ class Follower:
         self.velocity, self.state, self.range = Velocity(), State.WAITING, math.nan
         self.hindrance = ""  # what in the costmap holds it back
         self._ranged_at = -math.inf
-        self._held_up = 0.0  # s of this search
         self._stepped, self._failure, self._needs_reset = now, "", True
         self.take_over(now, request)
 
@@ -131,6 +128,21 @@ class Follower:
     @property
     def _distance(self) -> float:
         return self._request.distance or self._settings.distance
+
+    @property
+    def sketch(self) -> Sketch | None:
+        """What the controller has in mind, if it says."""
+        if self._needs_reset or self._failure or not hasattr(self._controller, "sketch"):
+            return None
+        try:
+            with self._settings.controller.supervised(self._settings.controller_time_limit):
+                phase, *shapes = self._controller.sketch()
+                route, predictions, belief = (np.asarray(shape, float) for shape in shapes)
+                places = route.reshape(-1, 2), predictions.reshape(-1, 2, 2), belief.reshape(-1, 2)
+                return Sketch(str(phase), *places)
+        except PluginError as error:
+            self.velocity, self._failure = Velocity(), str(error)
+            return None
 
     def glimpse(self, now: float, pose: Pose, across: float) -> None:
         """The target is in the image but has no range, as at the edge of the depth's view."""
@@ -159,7 +171,6 @@ class Follower:
         self.state = State.FOLLOWING if in_view else State.SEARCHING
         self.range = pose.polar(last.place)[0] if last and in_view else math.nan
         self._note_progress(now, pose)
-        self._note_crowd(pose, elapsed, in_view)
         if last is None or self._failure:
             return
         asked = self._distance, self._request.side
@@ -184,29 +195,16 @@ class Follower:
             return Velocity(*map(float, wanted))
 
     def _note_progress(self, now: float, pose: Pose) -> None:
-        """Backing away to look again, and coming back, is no progress."""
-        self._anchor = pose.place if self._anchor is None else self._anchor
-        ahead = pose.to_local(self._anchor)[0]
-        moved = math.dist(pose.place, self._anchor) > (0.15 if ahead < 0 else 2 * VIEWING_DISTANCE)
+        """Going back for a look at what is in the way, and coming again, is no progress."""
+        anchor = self._anchor = pose.place if self._anchor is None else self._anchor
+        goal = self.sighting.place if self.sighting else anchor
+        moved = math.dist(goal, anchor) - math.dist(goal, pose.place) > NEARER
+        moved |= math.dist(pose.place, anchor) > DETOUR
         self._has_followed |= moved or self.range <= self._distance + 0.4
         if moved or not self.range > self._distance + 0.4:
             self._anchor, self._progressed = pose.place, now
-        elif now - self._progressed > 2:
+        elif now - self._progressed > 2 and self.velocity.linear < CREEP / 2:
             self.state = State.BLOCKED
-
-    def _note_crowd(self, pose: Pose, elapsed: float, in_view: bool) -> None:
-        """People who are in the way will move on, so a wait for them lengthens the search.
-
-        So does somebody who is very likely the target.
-        """
-        gaps = [(math.dist(p.place, pose.place), math.hypot(*p.velocity)) for p in self.people]
-        is_passed = any(gap < CROWDED and speed > STANDING for gap, speed in gaps)
-        is_faced = any(gap < FACE_TO_FACE for gap, _ in gaps)
-        speed, most = self.velocity.linear, self._settings.base.max_speed
-        is_held = (is_passed and speed < most / 2) or (is_faced and speed < STILL)
-        self._held_up = 0.0 if in_view else self._held_up + elapsed * is_held
-        if self.sighting and any(p.is_seen and p.target_probability > SURELY for p in self.people):
-            self._held_up = self._stepped - self.sighting.time
 
     def ending(self, now: float) -> tuple[Ending, str] | None:
         patience = max(self._settings.patience, 2 * self._settings.timeout)
@@ -214,13 +212,11 @@ class Follower:
             return Ending.PLUGIN_FAILED, self._failure
         if 0 < self._request.time_limit <= now - self.began:
             return self._at_time_limit()
-        if now - self._informed > patience:
-            return Ending.NO_INPUT, f"had no usable input for {patience:g} s"
+        if now - self._informed > (silence := min(patience, LONGEST_SILENCE)):
+            return Ending.NO_INPUT, f"had no usable input for {silence:g} s"
         if self.state is State.WAITING:
             return None
-        if now - (self.sighting.time if self.sighting else self.began) > patience + min(
-            self._held_up, patience
-        ):
+        if now - (self.sighting.time if self.sighting else self.began) > patience:
             return Ending.TARGET_LOST, f"lost the target, and did not find it in {patience:g} s"
         if now - self._progressed > patience:
             return Ending.BLOCKED, f"found no safe way to the target in {patience:g} s"

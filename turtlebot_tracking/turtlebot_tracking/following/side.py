@@ -8,14 +8,13 @@ from tracking_util.arrays import Array
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
 from turtlebot_tracking.following.controller import BODY, Target
-from turtlebot_tracking.following.planner import COMFORT
-from turtlebot_tracking.following.steering import MARGIN
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 OFFSET = 0.75  # m from the target's way to the robot's
 SHIFT = 0.25  # m/s at which the robot changes lanes
 LOOK_AHEAD = 1.5  # m past the target
+MARGIN, COMFORT = 0.08, 0.26  # m that the lane needs on the target's side, and on the other
 WALKING = 0.25  # m/s
 
 
@@ -44,9 +43,9 @@ class Lane:
         self.offset = np.zeros(2)
 
     def update(
-        self, target: Target, building: Grid, here: Array, robot: RobotModel, elapsed: float
+        self, target: Target, costmap: Grid, here: Array, robot: RobotModel, elapsed: float
     ) -> None:
-        change, most = _wanted(target, building, here, robot) - self.offset, SHIFT * elapsed
+        change, most = _wanted(target, costmap, here, robot) - self.offset, SHIFT * elapsed
         self.offset = self.offset + change * most / max(np.hypot(*change), most, 1e-9)
 
     def behind(self, distance: float) -> float:
@@ -54,11 +53,11 @@ class Lane:
         return math.sqrt(max(distance**2 - float(self.offset @ self.offset), 0.0))
 
 
-def _wanted(target: Target, building: Grid, here: Array, robot: RobotModel) -> Array:
+def _wanted(target: Target, costmap: Grid, here: Array, robot: RobotModel) -> Array:
     if not (target.side and np.hypot(*target.velocity) > WALKING):
         return np.zeros(2)
     walker = Pose(target.place[0], target.place[1], math.atan2(*target.velocity[::-1]))
-    near = building.window(target.place - 4, target.place + 4)
+    near = costmap.window(target.place - 4, target.place + 4)
     ahead, left = walker.to_local(near.places_of(near.cells >= GLIMPSED)).T
     in_lane = np.abs(left - target.side * OFFSET) < robot.half_width + MARGIN
     in_lane |= (target.side * left > OFFSET) & (np.abs(left) < OFFSET + robot.half_width + COMFORT)

@@ -36,6 +36,7 @@ from turtlebot_tracking.following.follower import (
 )
 from turtlebot_tracking.nodes.conversions import bystanders_of, grid_of, twist, vector_of
 from turtlebot_tracking.nodes.sender_watch import SenderWatch
+from turtlebot_tracking.nodes.sketch_markers import SketchMarkers
 from turtlebot_tracking.nodes.streams import PolledOdometry
 from turtlebot_tracking.safety import clearance
 from turtlebot_tracking.sensing.odometry import Odometry
@@ -66,6 +67,7 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._outcome = "there is no goal"
         self._people: Inbox | None = None
         self._requests = self.create_publisher(Twist, "cmd_vel_requested", 1)
+        self._markers = SketchMarkers(self)
         self._arm = self.create_client(Trigger, "arm")
         self._disarm = self.create_client(Disarm, "disarm")
         # Every goal is accepted, because only a result can say what is wrong with it.
@@ -108,7 +110,9 @@ class FollowerNode(ManagedNode[FollowerSettings]):
             return Report(self._outcome)
         missing, follower = self._missing_input(), self._goal.follower
         message = f"waiting: {missing}" if missing else follower.state.value
-        return Report(message, message == State.FOLLOWING, {"range [m]": f"{follower.range:.2f}"})
+        sketch = follower.sketch
+        values = {"range [m]": f"{follower.range:.2f}", "phase": sketch.phase if sketch else ""}
+        return Report(message, message == State.FOLLOWING, values)
 
     async def _execute(self, handle: ServerGoalHandle) -> Result:
         result = self._refusal(handle.request) or await self._begin(handle)
@@ -253,7 +257,8 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         if missing or not goal.armed or self._grid is None:
             follower.wait(now)
         elif steer:
-            follower.step(now, self._odometry.pose, self._grid)
+            follower.step(now, pose := self._odometry.pose, self._grid)
+            self._markers.publish(lambda: follower.sketch, self._poses.frame, pose.place)
         if goal.handle.is_cancel_requested:
             self._end(Result.CANCELLED, "cancelled")
         elif 0 < goal.handle.request.keep_alive < now - max(self._alive_at, follower.began):

@@ -121,7 +121,7 @@ def _box_errors(sightings: list[Sighting]) -> Array:
                 (b.x, b.y, b.right, b.bottom) for b in (sighting.detection.box, sighting.figure.box)
             ]
             errors[behaviour.view_of(sighting.figure, 0)].append(
-                np.subtract(*edges) / sighting.figure.box.h
+                np.subtract(edges[0], edges[1]) / sighting.figure.box.h
             )
     errors[VIEWS - 1] = errors[VIEWS - 2]
     # Only the change from frame to frame is the detector's; the rest is our cuboids'.
@@ -168,7 +168,8 @@ def _likeness(runs: list[Notes]) -> Array:
 
 def _variation(runs: list[Notes]) -> tuple[Array, Array]:
     """From the lower body, which shows in every view. Also the length of the upper part."""
-    to_mean, to_last, uppers = defaultdict(list), defaultdict(list), []
+    to_last: dict[int, list[float]] = defaultdict(list)
+    to_mean, uppers = defaultdict(list), []
     for views in (views for run in runs for _, views in _views(run)):
         lower = _unit(np.array([view[2][1] for view in views]))
         for (a, b), own, last in zip(pairwise(views), lower[1:], lower, strict=False):
@@ -179,7 +180,7 @@ def _variation(runs: list[Notes]) -> tuple[Array, Array]:
     near = [min(view, VIEWS - 2) for view in range(VIEWS)]
     by_chance = np.array([1 - np.mean(to_last[view]) for view in near])
     in_all = np.array([1 - np.mean(to_mean[view]) ** 2 for view in near])
-    shares, lengths = np.transpose(uppers)
+    shares, lengths = np.array(uppers).T
     upper = [lengths[np.abs(shares - share).argsort()[: 4 * FEWEST]].mean() for share in SHARES]
     return np.column_stack([(in_all - by_chance).clip(0), by_chance]), np.array(upper)
 

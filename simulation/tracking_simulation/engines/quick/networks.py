@@ -8,6 +8,7 @@ import numpy as np
 
 from tracking_models.detection.base import Detection
 from tracking_models.embedding import PartEmbedder
+from tracking_models.session import Session
 from tracking_simulation.engines.quick import behaviour
 from tracking_simulation.engines.quick.behaviour import SHARES, kind_of, neighbour_of, view_of
 from tracking_simulation.engines.quick.labels import Figure, figures_in
@@ -129,6 +130,8 @@ def main_walker(image: Image, box: Box) -> set[int]:
 
 class ModelledGoturn:
     """It knows whom it was started on, and whom it was last refreshed on."""
+
+    session: Session  # it has none
 
     def __init__(self) -> None:
         real, random = behaviour.measured(), np.random.default_rng([SCENARIO.get().seed, 10])

@@ -134,5 +134,5 @@ class DirectStack:
             reason=self._guard.reason,
             result=self._result,
             costmap=self._guard.grid,
-            sketch=getattr(follower, "sketch", None),
+            sketch=follower.sketch if follower else None,
         )

@@ -41,7 +41,7 @@ class QuickWorld:
         # Walls come first, since they let the caster skip what is behind them.
         blocks = sorted([*scenario.floor, *scenario.blocks], key=lambda block: -block.top)
         self._building = table_of(blocks)
-        greys = [[BLACK if block.kind == "screen" else PLAIN for block in blocks]]
+        greys = [np.array([BLACK if block.kind == "screen" else PLAIN for block in blocks])]
         greys += map(_greys, scenario.routes)
         # The last of each is for a pixel that shows nothing.
         self._greys = np.concatenate([*greys, [PLAIN]]).astype(np.uint8)

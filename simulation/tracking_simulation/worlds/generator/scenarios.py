@@ -42,7 +42,7 @@ def generate_on_map(document: Document, seed: int) -> Document:
         room = np.array([np.maximum(middle - REACH, low), np.minimum(middle + REACH, high)])
         room = (room + np.array([[-0.1], [0.1]])).round(2)
         building = _heading("A route on a map.", seed) | document | {"room": room.tolist()}
-        corners = product(*(np.arange(*ends, TILE) for ends in room.T))
+        corners = product(*(np.arange(start, end, TILE) for start, end in room.T))
         rooms = [Room("hall", x, y, x + TILE, y + TILE) for x, y in corners]
         most = min(
             int(shapely.clip_by_rect(floor, *room.ravel()).area / FLOOR_EACH), MOST_STRANGERS

@@ -1,0 +1,227 @@
+"""The default controller's phases, and the goal of each."""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum, auto
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity
+from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Sketch, Target
+from turtlebot_tracking.following.side import Lane
+from turtlebot_tracking.following.smooth.goal_selection import (
+    STILL,
+    Goal,
+    passage,
+    passing_place,
+    viewpoint,
+)
+from turtlebot_tracking.following.smooth.navigator import Navigator
+from turtlebot_tracking.following.smooth.settings import Settings
+from turtlebot_tracking.following.smooth.target_state import SAMPLES, TargetState
+from turtlebot_tracking.following.smooth.visibility import is_bottleneck
+from turtlebot_tracking.robot_model import RobotModel
+from turtlebot_tracking.safety import clearance
+from turtlebot_tracking.sensing.camera import CameraSettings
+
+FURTHEST = 60.0  # s of travel to a viewpoint
+HEAD_ON = 0.8  # the cosine between somebody's way and the way to the robot
+
+
+class Phase(StrEnum):
+    FOLLOW = auto()  # the target, or somebody whom the tracker may yet recognise
+    SEARCH = auto()
+    YIELD = auto()  # to somebody who cannot pass, or to get a view of what holds the robot
+    WAIT = auto()  # out of the way, where the target was lost
+
+
+class SmoothController:
+    Settings: TypeAlias = Settings
+
+    def __init__(
+        self, settings: Settings, context: ControllerContext, *, warm: bool = True
+    ) -> None:
+        self._tuning = settings, context
+        if warm:
+            warm_up()
+        self.reset()
+
+    def retune(self, settings: Settings, context: ControllerContext) -> None:
+        self._tuning = settings, context
+        self._navigator.retune(settings, context)
+
+    def reset(self) -> None:
+        self._navigator, self._lane = Navigator(*self._tuning), Lane()
+        self._target = TargetState(self._navigator)
+        self._phase, self._in_phase, self._goal = Phase.FOLLOW, 0.0, Goal(STILL, 0.0, STILL)
+
+    def sketch(self) -> Sketch:
+        navigator, belief, people = (
+            self._navigator,
+            self._target.belief,
+            self._navigator.people.table(),
+        )
+        route = (
+            navigator.route.path
+            if navigator.route and not navigator.is_resting
+            else np.zeros((0, 2))
+        )
+        predictions = np.stack([people[:, :2], people[:, :2] + people[:, 2:4]], 1)
+        return Sketch(
+            self._phase, route, predictions, belief.samples(SAMPLES) if belief else route[:0]
+        )
+
+    def compute(
+        self, target: Target, people: Sequence[Person], pose: Pose, costmap: Grid, dt: float
+    ) -> Velocity:
+        navigator, state = self._navigator, self._target
+        navigator.update(Pose(*map(float, pose)), costmap, target, people, dt)
+        state.update(target, people, dt)
+        self._lane.update(target, costmap, pose.place, navigator.robot, dt)
+        self._in_phase += dt
+        if self._phase is not Phase.YIELD or self._has_yielded(target):
+            phase, self._goal = self._next(target)
+            if phase is not self._phase:
+                self._phase, self._in_phase = phase, 0.0
+                navigator.start(afresh=phase is Phase.YIELD)
+        velocity = navigator.drive(self._goal)
+        if self._phase is Phase.FOLLOW or not navigator.is_resting:
+            return velocity
+        # It looks round no faster than lets it stop with whoever it finds still in view.
+        robot, view = navigator.robot, 1.6 * navigator.view.half_angle
+        most = clearance.stoppable(
+            view, robot.turn_acceleration, robot.latency + navigator.settings.detection_time
+        )
+        return velocity._replace(angular=min(max(velocity.angular, -most), most))
+
+    def _next(self, target: Target) -> tuple[Phase, Goal]:
+        navigator, state = self._navigator, self._target
+        if not (self._phase is Phase.YIELD or navigator.is_backing) and (
+            room := self._room_to_make(target)
+        ):
+            return Phase.YIELD, room
+        if person := state.candidate:
+            distance = max(target.distance, 2 * navigator.view.floor_from)
+            return Phase.FOLLOW, self._behind(person.place, person.velocity, distance, STILL)
+        if target.in_view or (self._phase is Phase.FOLLOW and state.is_expected()):
+            distance = self._lane.behind(target.distance)
+            return Phase.FOLLOW, self._behind(*state.expected(), distance, self._lane.offset)
+        if self._phase in (Phase.SEARCH, Phase.WAIT) and not state.is_fresh:
+            return self._phase, self._goal
+        if state.unseen < navigator.settings.search_time:
+            return Phase.SEARCH, self._viewpoint(FURTHEST)
+        return Phase.WAIT, self._parking(target.distance)
+
+    def _behind(self, place: Array, velocity: Array, distance: float, offset: Array) -> Goal:
+        """Somebody who is walking already counts as standing only at a lower speed."""
+        least = self._navigator.settings.standing_speed * (0.8 if self._goal.stands else 0.4)
+        place, velocity = place.astype(float), velocity * float(math.hypot(*velocity) > least)
+        return Goal(
+            place + offset,
+            float(distance),
+            place + offset * velocity.any(),
+            velocity.astype(float),
+            1.0,
+        )
+
+    def _viewpoint(self, reach: float) -> Goal:
+        navigator, belief = self._navigator, self._target.belief
+        if belief is None:
+            return self._goal
+        terrain, samples = navigator.terrain, belief.samples(SAMPLES)
+        known = terrain.building, terrain.coarser(), navigator.pose, samples, navigator.standing
+        place, focus = viewpoint(*known, self._goal, navigator.view, reach, navigator.settings)
+        return Goal(place, 0.0, focus)
+
+    def _parking(self, distance: float) -> Goal:
+        """Back to within sight of where they vanished, then aside, and then it only looks round."""
+        if self._phase is not Phase.WAIT:
+            return Goal(self._target.place, float(distance), self._target.place)
+        if not self._navigator.is_resting:
+            return self._goal
+        if self._goal.distance:
+            return self._aside(self._goal.place, distance, clears_way=True)
+        return self._viewpoint(0.0)
+
+    def _aside(self, thing: Array, gap: float, *, clears_way: bool) -> Goal:
+        navigator, s, thing = self._navigator, self._navigator.settings, thing.astype(float)
+        room = float(gap), (navigator.width + BODY + s.least_gap) * clears_way, navigator.width
+        place = passing_place(navigator.terrain, navigator.pose, thing, *room, s)
+        return Goal(place, 0.0, thing)
+
+    def _room_to_make(self, target: Target) -> Goal | None:
+        navigator, s, state = self._navigator, self._navigator.settings, self._target
+        here, progress = navigator.pose.place, navigator.progress
+        gap = math.dist(state.place, here)
+        is_with_target = state.unseen < s.wait and gap < target.distance + 2 * s.tolerance
+        is_pressed = target.in_view and gap < target.distance - s.tolerance - s.slack
+        if is_with_target and self._holds_target(target) and self._is_in_the_way():
+            goal = self._aside(state.place, navigator.closeness, clears_way=True)
+            state.expect_through(here)
+        elif navigator.close and progress.crowded > 1.75 * s.yield_after and self._is_in_the_way():
+            nearest = min(navigator.close, key=lambda one: math.dist(one.place, here))
+            goal = self._aside(nearest.place, navigator.closeness, clears_way=True)
+        elif is_pressed and min(state.has_stood, progress.standing) > 1.5 * s.yield_after:
+            goal = self._aside(state.place, target.distance, clears_way=False)
+        elif progress.stalled > 2 * s.yield_after and not (is_with_target or navigator.is_shut_in):
+            reach = navigator.view.floor_from + navigator.width
+            goal = self._aside(navigator.blockage(), reach, clears_way=False)
+        else:
+            return None
+        return goal if math.dist(goal.place, here) > 0.7 * BODY else None
+
+    def _holds_target(self, target: Target) -> bool:
+        """Whether they walk at the robot, or have stopped before it on their way."""
+        navigator, s, state = self._navigator, self._navigator.settings, self._target
+        towards, speed = navigator.pose.place - state.place, math.hypot(*target.velocity)
+        if (
+            gap := math.hypot(*towards)
+        ) < navigator.closeness and state.has_stood + state.unseen > s.settling:
+            return (
+                state.was_heading_for(navigator.pose.place)
+                and navigator.progress.standing > s.settling / 2
+            )
+        comes = speed > 1.5 * s.standing_speed and target.velocity @ towards > HEAD_ON * gap * speed
+        return bool(
+            comes
+            and target.in_view
+            and not navigator.robot.blind_reverse
+            and self._in_phase > s.yield_after
+        )
+
+    def _is_in_the_way(self) -> bool:
+        navigator = self._navigator
+        return is_bottleneck(
+            navigator.terrain.building, *navigator.pose[:2], passage(navigator.width)
+        )
+
+    def _has_yielded(self, target: Target) -> bool:
+        navigator, s, state = self._navigator, self._navigator.settings, self._target
+        if state.unseen < s.coast and math.dist(state.place, self._goal.focus) < 2 * BODY:
+            self._goal = self._goal._replace(focus=state.place)
+        away = state.place - navigator.pose.place
+        if target.in_view and target.velocity @ away > s.standing_speed * math.hypot(*away):
+            return math.hypot(*away) > target.distance - s.tolerance
+        if self._in_phase > s.yield_for or navigator.progress.stalled > 1.25 * s.yield_after:
+            navigator.progress.restart()
+            return True
+        is_facing = abs(navigator.pose.polar(self._goal.focus)[1]) < navigator.view.half_angle
+        return navigator.is_resting and (is_facing or target.in_view)
+
+
+@cache
+def warm_up() -> None:
+    """A few frames of each phase, so that no call during a goal waits for the compiler."""
+    clearance.warm_up()
+    context = ControllerContext(RobotModel(), CameraSettings())
+    controller = SmoothController(Settings(search_time=1.5), context, warm=False)
+    floor, place = Grid(np.zeros((100, 100), np.int8), np.full(2, -2.0)), np.array([1.5, 0.0])
+    for unseen in np.arange(0, 2, 0.25).tolist():
+        target = Target(place, STILL, unseen, not unseen, 0.5, 1.0)
+        controller.compute(target, [], Pose(), floor, 0.25)
+    controller._aside(place, 1.0, clears_way=True)
+    controller._is_in_the_way()

@@ -1,0 +1,232 @@
+"""From a goal to a velocity: the map, the route, and whether to drive at all."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from tracking_util.arrays import Array
+from tracking_util.pose import Pose, Velocity, wrapped
+from turtlebot_tracking.costmap.grid import VACATED, Grid
+from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
+from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
+from turtlebot_tracking.following.smooth.goal_selection import Goal
+from turtlebot_tracking.following.smooth.optimizer import Limits, Pace
+from turtlebot_tracking.following.smooth.planner import Route, Terrain
+from turtlebot_tracking.following.smooth.prediction import Predictions
+from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
+from turtlebot_tracking.following.smooth.settings import Settings, numbers
+from turtlebot_tracking.following.smooth.static_map import CELL, OCCUPIED, StaticMap
+from turtlebot_tracking.following.smooth.visibility import View, cell_at
+from turtlebot_tracking.robot_model import CREEP
+from turtlebot_tracking.safety.clearance import stoppable
+
+ARRIVED = 2 * CELL
+NEGLIGIBLE = 0.03  # m/s
+
+
+class Navigator:
+    def __init__(self, settings: Settings, context: ControllerContext) -> None:
+        self.retune(settings, context)
+        self.static_map, self.people, self.progress = StaticMap(), Predictions(), ProgressChecker()
+        self.pose, self._moving, self._heading = Pose(), Velocity(), 0.0
+        self.route: Route | None = None
+        self._terrain: Terrain | None = None
+        self._closed_at = math.inf
+        self._planned, self._is_new = 0.0, True  # s ago
+        self._suspect: Array | None = None  # a mark that it turns to
+        self._checked: deque[Array] = deque(maxlen=3)
+        self.is_resting, self._last_path = True, np.zeros((0, 2))
+
+    def retune(self, settings: Settings, context: ControllerContext) -> None:
+        self.settings, self.robot, self.view = (
+            numbers(settings),
+            context.robot,
+            View.of(context.camera),
+        )
+        self._limits, self.width = (
+            Limits.of(context.robot),
+            context.robot.half_width + settings.margin,
+        )
+        self.closeness = self.width + BODY + settings.personal_space
+
+    def update(
+        self, pose: Pose, costmap: Grid, target: Target, tracks: Sequence[Person], dt: float
+    ) -> None:
+        s, people = self.settings, self.people
+        if dt and not self._is_new:
+            moved = self.pose.to_local(pose.place)[0], wrapped(pose.yaw - self.pose.yaw)
+            self._moving = Velocity(*(float(part / dt) for part in moved))
+        self.pose, self.costmap, self._is_new = pose, costmap, False
+        self._sight = np.array([pose.place, target.place] * target.in_view)
+        people.update(tracks, target, pose, self.view, s, dt)
+        known, gain = (people.places(), people.places(within=0)), OCCUPIED * dt / s.mapping_time
+        self.static_map.update(costmap, pose, self.view, *known, gain)
+        self.close = [
+            one for one in people.known.values() if math.dist(one.place, pose[:2]) < self.closeness
+        ]
+        state = {
+            "has_way": not self.is_resting,
+            "is_crowded": any(one.has_walked for one in self.close),
+        }
+        self.progress.update(pose.place, dt, turning=self._moving.angular, **state)
+        self._planned += dt
+        if self._planned >= s.plan_period:
+            self._terrain, self.route, self._planned = None, None, 0.0
+
+    def start(self, *, afresh: bool) -> None:
+        """For a new goal. If `afresh`, it sets out even for a short way, and forgets its stall."""
+        self.route = None
+        if afresh:
+            self.is_resting = False
+            self.progress.restart()
+            self.progress.stalled = 0.0
+
+    @property
+    def terrain(self) -> Terrain:
+        if self._terrain is None:
+            around, people = (
+                self.static_map.around(self.pose.place),
+                self.people.split(self.settings.settling),
+            )
+            robot = self.robot, self.view, self.settings, self.progress.delayed
+            self._terrain = planner.terrain_of(around, self.costmap, self.pose, people, *robot)
+        return self._terrain
+
+    @property
+    def is_backing(self) -> bool:
+        return self._moving.linear < -NEGLIGIBLE / 3
+
+    @property
+    def is_shut_in(self) -> bool:
+        """Whether it waits where it can see what closes the route."""
+        return self.settings.viewing_distance / 2 < self._closed_at < math.inf
+
+    @property
+    def standing(self) -> Array:
+        """The places of the strangers who stand."""
+        return self.people.split(self.settings.settling)[0]
+
+    def _plan(self, goal: Goal) -> Route:
+        """A walker is chased. For somebody who stands there are many places to stop."""
+        s, pose, terrain = self.settings, self.pose, self.terrain
+        goal = goal if goal.stands else goal._replace(distance=0.0)
+        others = self.standing
+        endings = goal_selection.endings(terrain, goal, others, self.width, s)
+        route = planner.route_to(
+            terrain, endings, pose, self.width, self._last_path, self._sight, s
+        )
+        self._last_path = route.path
+        self._closed_at, beyond = route.closed_at, math.dist(goal.place, pose[:2]) - goal.distance
+        if goal.distance and beyond < s.tolerance:
+            staying = goal_selection.standing_cost(terrain, goal, others, *pose[:2], self.width, s)
+            turn = abs(pose.polar(route.path[min(4, len(route.path) - 1)])[1]) * (
+                route.length > CELL
+            )
+            going = route.times[cell_at(terrain.building, *pose[:2])] + 4 * s.heading_weight * turn
+            if (
+                beyond < -s.tolerance and self._sight.size
+            ) or staying < going + s.distance_cost * s.slack * (
+                self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
+            ):
+                return route._replace(path=route.path[:1], length=0.0)
+        return route
+
+    def _pace(self, goal: Goal, route: Route) -> Pace:
+        s, offset = self.settings, goal.place - self.pose.place
+        reach, most = math.hypot(*offset), self.robot.max_speed
+        if route.closed_at < math.inf:
+            most = min(
+                most, stoppable(route.closed_at - s.viewing_distance, self.robot.braking / 2)
+            )
+        if goal.stands:
+            left = route.length + s.slack * (route.length > 0)
+            # A place that is nearly reached is not worth a struggle, or a new start.
+            is_spent = self.is_resting or self.progress.stalled > s.impatience
+            is_there = not goal.distance and reach < (s.tolerance if is_spent else ARRIVED)
+            return Pace(0.0, left * (not is_there), most, route.length)
+        left = max(reach, 0.9 * route.length) - goal.distance
+        away = float(goal.velocity @ offset) / max(reach, CELL)
+        return Pace(away, left - min(max(left, -s.slack), s.slack), most, route.length)
+
+    def drive(self, goal: Goal) -> Velocity:
+        s, pose = self.settings, self.pose
+        route = self.route = self.route or self._plan(goal)
+        pace = self._pace(goal, route)
+        # The gap between the two keeps noise from rocking a robot at rest.
+        self.is_resting = pace.away + s.closing * pace.left < (
+            CREEP if self.is_resting else NEGLIGIBLE
+        )
+        if self.is_resting:
+            self._suspect = None
+            return self._attend(goal)
+        if pace.most < NEGLIGIBLE * 3:
+            return self.facing(self.blockage())
+        if (
+            self._suspect is not None
+            and abs(pose.polar(self._suspect)[1]) > self.view.half_angle / 2
+        ):
+            return self.facing(self._suspect)
+        care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
+        people, view = self.people.table(), self.view
+        hopeful = s._replace(wall_reach=s.wall_reach * (care > 0.3))  # type: ignore[attr-defined]
+        around = optimizer.surroundings(
+            route, self.costmap, pose, people, self.robot, view, hopeful
+        )
+        state = pose, self._moving, self._heading
+        speed, self._heading = optimizer.choose(
+            *state, goal, pace, around, self._limits, view, care, s
+        )
+        is_held = self.progress.stalled > s.impatience * (0.5 if speed < CREEP / 2 else 1.5)
+        is_aligned = abs(pose.polar(self.blockage())[1]) < 2 * view.half_angle
+        self._suspect = self._unchecked_mark() if is_held and is_aligned else None
+        return Velocity(speed, self._turn_by(wrapped(self._heading - pose.yaw)))
+
+    def _attend(self, goal: Goal) -> Velocity:
+        """It faces the focus, and backs away from somebody too near if the guard lets it."""
+        s, (reach, bearing) = self.settings, self.pose.polar(goal.focus)
+        sweep = Pose(yaw=self.pose.yaw + bearing).to_local(goal.velocity)[1] / max(
+            reach, self.view.floor_from
+        )
+        is_pressed = reach < goal.distance - 2 * s.slack
+        turn = self._turn_by(bearing) * (abs(bearing) > s.slack / max(reach, 1.0) or is_pressed)
+        return Velocity(-self.robot.max_reverse * is_pressed, turn + float(sweep))
+
+    def facing(self, place: Array) -> Velocity:
+        return Velocity(0.0, self._turn_by(self.pose.polar(place)[1]))
+
+    def _turn_by(self, angle: float) -> float:
+        """A rate from which the base can still stop at that angle."""
+        most = stoppable(abs(angle), self.robot.turn_acceleration)
+        return math.copysign(min(self.settings.turning * abs(angle), most), angle)
+
+    def blockage(self) -> Array:
+        """Where the route is closed, or else just ahead on it."""
+        if self.route is None:
+            return self.pose.to_world(np.array([self.width, 0.0]))
+        along = (
+            self.route.closed_at + self.width / 2 if self.route.closed_at < math.inf else self.width
+        )
+        return self.route.path[min(round(along / CELL), len(self.route.path) - 1)]
+
+    def _unchecked_mark(self) -> Array | None:
+        """The nearest mark beside the way that may be of somebody who has gone. Each only once."""
+        reach, ahead = self.width + self.settings.margin, self.blockage()
+        middle = self.pose.place + (ahead - self.pose.place) * 0.1 / max(
+            math.dist(ahead, self.pose[:2]), 0.1
+        )
+        near = self.costmap.window(middle - reach, middle + reach)
+        places, building = near.places_of(near.cells >= VACATED), self.terrain.building
+        columns, rows = ((places - building.corner) / building.resolution).astype(int).T
+        places = places[building.clearance[rows, columns] > 1.5 * CELL]
+        is_beside = (
+            np.abs(np.angle(self.pose.to_local(places) @ (1, 1j))) > self.view.half_angle / 2
+        )
+        for place in self._checked:
+            is_beside &= np.hypot(*(places - place).T) > BODY / 2
+        gaps = np.where(is_beside, np.hypot(*(places - middle).T), math.inf)
+        if not (gaps < reach).any():
+            return None
+        self._checked.append(places[gaps.argmin()])
+        return self._checked[-1]

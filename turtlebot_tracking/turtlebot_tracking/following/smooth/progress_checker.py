@@ -1,0 +1,31 @@
+"""Whether the robot is getting anywhere."""
+
+import math
+
+from tracking_util.arrays import Array
+
+MOVED = 0.1  # m
+LONGEST = 10.0  # s that are counted
+
+
+class ProgressChecker:
+    def __init__(self) -> None:
+        self._anchor: Array | None = None
+        self.standing = 0.0  # s since it last moved
+        self.stalled = 0.0  # s of that in which it had somewhere to go; a turn counts less
+        self.crowded = 0.0  # s for which it has stood with a walker close by
+        self.delayed = 0.0  # the same, but it runs down slowly, or no detour would be finished
+
+    def update(
+        self, place: Array, dt: float, *, has_way: bool, turning: float, is_crowded: bool
+    ) -> None:
+        if self._anchor is None or math.dist(place, self._anchor) > MOVED:
+            self._anchor, self.standing, self.stalled = place, 0.0, 0.0
+        self.standing += dt
+        self.stalled = (self.stalled + dt / (1 + abs(turning))) * has_way
+        self.crowded = min(max(self.crowded + dt * (1 if is_crowded else -1), 0.0), self.standing)
+        is_late = self.stalled > 1
+        self.delayed = min(max(self.delayed + dt * (1 if is_late else -0.5), 0.0), LONGEST)
+
+    def restart(self) -> None:
+        self._anchor = None

@@ -1,0 +1,129 @@
+"""What the controller makes of the target: a sighting, somebody who may be them, or a belief."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tracking_util.arrays import Array
+from turtlebot_tracking.following.controller import BODY, LEGS, Person, Target
+from turtlebot_tracking.following.smooth.goal_selection import STILL
+from turtlebot_tracking.following.smooth.navigator import Navigator
+from turtlebot_tracking.following.smooth.prediction import TARGET
+from turtlebot_tracking.following.smooth.target_belief import TargetBelief
+from turtlebot_tracking.following.smooth.visibility import is_in_view, is_screened, walked_to
+
+SAMPLES = 96  # of the belief
+TURNING = 0.35  # s in which a walker's course follows their velocity
+PROBABLE = 0.75  # from which somebody counts as a sighting
+
+
+class TargetState:
+    def __init__(self, navigator: Navigator) -> None:
+        self._navigator = navigator
+        self.place: Array = STILL
+        self._velocity = self._anchor = STILL
+        self._course = STILL  # in which they last walked; it fades while they stand
+        self.stood, self.unseen, self._astray = 0.0, math.inf, 0.0  # s; the last, from the anchor
+        self.candidate: Person | None = (
+            None  # to be looked at, since the tracker needs a steady view
+        )
+        self._inspected: dict[int, float] = defaultdict(float)  # s, by track
+        self.belief: TargetBelief | None = None
+        self.is_fresh, self._believed = False, 0.0  # the belief is new; s since it was
+
+    def update(self, target: Target, people: Sequence[Person], dt: float) -> None:
+        self.candidate = None if target.in_view else self._choose_candidate(people, dt)
+        if target.in_view:
+            self._inspected.clear()
+        if target.in_view or self.unseen == math.inf:
+            self._sight(target.place, target.velocity, target.unseen, dt)
+        elif self.candidate and self.candidate.target_probability > PROBABLE:
+            self._sight(self.candidate.place, self.candidate.velocity, 0.0, dt)
+        else:
+            self.unseen += dt
+            if self._astray and self.stood > self._navigator.settings.settling:
+                self.place = self._anchor  # whatever hid them has spoilt the last sightings
+            self._update_belief(dt)
+
+    def _choose_candidate(self, people: Sequence[Person], dt: float) -> Person | None:
+        s = self._navigator.settings
+        likely = [p for p in people if p.is_seen and p.target_probability >= s.candidate]
+        fresh = [p for p in likely if self._inspected[p.id] < s.inspection * p.target_probability]
+        if best := max(fresh, key=lambda person: person.target_probability, default=None):
+            self._inspected[best.id] += dt
+        return best
+
+    def _sight(self, place: Array, velocity: Array, unseen: float, dt: float) -> None:
+        s, speed = self._navigator.settings, math.hypot(*velocity)
+        self.place, self._velocity, self.unseen = (
+            place.astype(float),
+            velocity.astype(float),
+            unseen,
+        )
+        self.stood, self.belief, self._believed = self.stood + dt, None, 0.0
+        self._astray = (self._astray + dt) * (math.dist(place, self._anchor) > BODY)
+        if self._astray > TURNING or self.stood < s.settling:
+            self._anchor, self.stood = (
+                self.place,
+                self.stood * (speed < s.standing_speed and not self._astray),
+            )
+        if speed > 1.5 * s.standing_speed:  # whatever hides them spoils the last sighting or two
+            share = min(dt / TURNING, 1.0) if self._course.any() else 1.0
+            self._course = self._course + (self._velocity / speed - self._course) * share
+        else:
+            self._course = self._course * math.exp(-dt / s.reaction)
+
+    @property
+    def has_stood(self) -> float:
+        """The seconds for which they have been where they are."""
+        return 0.0 if self._astray else self.stood
+
+    def was_heading_for(self, place: Array) -> bool:
+        return bool(self._course @ (place - self.place) > 0.1 * math.dist(place, self.place))
+
+    def expect_through(self, place: Array) -> None:
+        """They want to get past that place, however they stand now."""
+        self._course, self.belief = (
+            (place - self.place) / max(math.dist(place, self.place), LEGS),
+            None,
+        )
+        self._velocity, self.stood = 2 * self._navigator.settings.standing_speed * self._course, 0.0
+
+    @property
+    def _walking(self) -> Array:
+        s = self._navigator.settings
+        walks = math.hypot(*self._velocity) > s.standing_speed and self.stood < s.settling
+        return self._velocity * walks
+
+    def expected(self) -> tuple[Array, Array]:
+        """Their place and their velocity, if they have kept going."""
+        navigator, step = (
+            self._navigator,
+            self._walking * min(self.unseen, self._navigator.settings.coast),
+        )
+        place = walked_to(navigator.terrain.building, navigator.pose.place, self.place, step)
+        return place, self._walking if self.belief else self._velocity
+
+    def is_expected(self) -> bool:
+        """Somebody who stood is taken to be still there for a while, unless the camera says no."""
+        navigator, s, pose = self._navigator, self._navigator.settings, self._navigator.pose
+        if self.unseen <= s.coast or self.unseen > s.wait or self._walking.any():
+            return self.unseen <= s.coast
+        x, y = self.place
+        is_shown = is_in_view(pose, navigator.view, x, y, navigator.view.floor_from, math.inf)
+        return not is_shown or is_screened(navigator.people.places(without=TARGET), *pose[:2], x, y)
+
+    def _update_belief(self, dt: float) -> None:
+        navigator, s = self._navigator, self._navigator.settings
+        self._believed += dt
+        self.is_fresh = self.belief is None or self._believed >= s.search_period
+        if self.belief is None:
+            place = walked_to(navigator.terrain.building, navigator.pose.place, self.place, STILL)
+            self.belief = TargetBelief(place, self._walking, self._course, s)
+        others = navigator.people.places(without=TARGET, within=s.coast)
+        self.belief.look(navigator.pose, navigator.view, others, s, dt)
+        if self.is_fresh:
+            self.belief.advance(
+                navigator.static_map, navigator.pose, navigator.view, s, self._believed
+            )
+            self._believed = 0.0
