@@ -184,10 +184,11 @@ def test_somebody_who_has_always_looked_the_same_is_not_continued_by_a_faint_lik
     assert [scene.see(faint) for _ in range(10)] == [None] * 10
 
 
-def test_a_likely_newcomer_has_a_high_probability_before_they_are_adopted():
+def test_a_likely_newcomer_has_a_high_probability_before_they_are_adopted(frame):
     scene = Scene(person(100, RED), person(400, BLUE))
-    scene.time += 5
-    assert scene.see(person(500, 0.6 * RED + 0.8 * GREEN), person(200, BLUE)) is None
+    people = [person(500, 0.7 * RED + 0.714 * GREEN), person(200, BLUE)]
+    found = Detections(replace(frame, time=5), people, np.zeros(2))
+    assert scene.identity.update(found, scene.tracks.update(found)) is None
     newcomer, stranger = sorted(scene.tracks.live, key=lambda track: -track.person.box.x)
     probabilities = scene.identity.probabilities
     assert probabilities[newcomer.id] > 10 * probabilities[stranger.id]

@@ -46,6 +46,10 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--profile", help="where a bag's camera is: a profile's name, or a file")
     parser.add_argument("--colour-topic", help="in a bag that has several")
     parser.add_argument("--depth-topic", help="in a bag that has several")
+    parser.add_argument("--scan-topic", help="a bag's laser, in which legs are tracked")
+    parser.add_argument(
+        "--floor-tracks", type=Path, metavar="floor.csv", help="everyone's places in that laser"
+    )
     if "--box" in words[:-1]:  # argparse would take a negative x for an option
         at = words.index("--box")
         words = [*words[:at], f"--box={words[at + 1]}", *words[at + 2 :]]
@@ -63,11 +67,17 @@ def _is_earlier_result(path: Path) -> bool:
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
-    for option, table in {"--output": args.output, "--mot": args.mot}.items():
+    for option, table in {
+        "--output": args.output,
+        "--mot": args.mot,
+        "--floor-tracks": args.floor_tracks,
+    }.items():
         kind = (table and mimetypes.guess_type(table.name)[0]) or ""
         if table and (kind.startswith("video/") or table.suffix.lower() in SUFFIXES):
             raise InputError(f"{option} writes CSV, but {table} is a video's name; use --video")
-    outputs = list(filter(None, (args.output, args.video, args.mot, args.people)))
+    outputs = list(
+        filter(None, (args.output, args.video, args.mot, args.people, args.floor_tracks))
+    )
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("two outputs have the same name; choose another")
     named = (args.source, args.tracker, args.detector, args.embedder, args.profile)
@@ -87,6 +97,10 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError(f"--people writes a picture, so {args.people} must end in .jpg or .png")
     if args.people and args.people.resolve().parent == Path(args.source).resolve():
         raise InputError(f"{args.people} would become one of the frames; choose another folder")
+    if args.floor_tracks and not args.scan_topic:
+        raise InputError("--floor-tracks needs --scan-topic")
+    if args.scan_topic and (args.people or not is_bag(Path(args.source))):
+        raise InputError("--scan-topic is only for tracking in a bag")
     _check_outputs(args)
 
 
@@ -106,14 +120,27 @@ def _show_people(args: argparse.Namespace, pipeline: Pipeline, stdout: TextIO) -
 def _track(args: argparse.Namespace) -> None:
     _check(args)
     box = Box.parse(args.box) if args.box is not None else None
+    laser = None
+    if args.scan_topic:
+        from turtlebot_tracking.commands.track_laser import Laser  # slow to import
+
+        laser = Laser(args)
+        if laser.is_alone:
+            laser.track_alone(tracking_settings(args).legs)
+            laser.write()
+            return
     with reserved_stdout() as stdout:
         pipeline = Pipeline(tracking_settings(args))
         if args.people:
             _show_people(args, pipeline, stdout)
             return
-        target = Target(pipeline, box, args.person, everyone=bool(args.mot))
+        target = Target(pipeline, box, args.person, everyone=bool(args.mot or args.floor_tracks))
         outputs = Outputs(args.output or stdout, args.video, args.mot)
-        run(_open(args), args.start, args.end, target, outputs)
+        if laser and args.floor_tracks:
+            pipeline.everyone.tracks.legs.watcher = laser.table.add
+        run(laser.with_camera() if laser else _open(args), args.start, args.end, target, outputs)
+        if laser:
+            laser.write()
 
 
 def main() -> None:

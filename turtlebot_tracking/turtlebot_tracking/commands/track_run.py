@@ -128,7 +128,7 @@ def run(footage: Footage, start: int, end: int | None, target: Target, outputs: 
             failure = ending if isinstance(ending, InputError) else None
         if 2 * writers.unreadable > writers.frames and not footage.is_live:
             raise InputError(f"{writers.unreadable} of {writers.frames} frames could not be read")
-        if not (target.is_chosen or footage.is_live or outputs.mot):
+        if not (target.is_chosen or footage.is_live or target.wants_everyone):
             raise InputError(NOBODY)
     with suppress(OSError):  # after a hang-up there is no terminal
         print(writers.summary(), file=sys.stderr)

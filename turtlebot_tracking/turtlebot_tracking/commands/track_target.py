@@ -14,19 +14,24 @@ class Target:
     def __init__(
         self, pipeline: Pipeline, box: Box | None, number: int | None, *, everyone: bool
     ) -> None:
-        self._pipeline, self.box, self._number, self._everyone = pipeline, box, number, everyone
+        self._pipeline, self.box, self._number, self.wants_everyone = (
+            pipeline,
+            box,
+            number,
+            everyone,
+        )
         self.is_chosen = False
         self.others = 0  # who were in view, if the choice was not the user's
 
     def update(self, frame: Frame) -> tuple[Estimate, list[TrackedPerson]]:
         """With everyone who is in view, if they were asked for."""
         if self.is_chosen:
-            estimate = self._pipeline.update(frame, everyone=self._everyone)
+            estimate = self._pipeline.update(frame, everyone=self.wants_everyone)
             return estimate, [person for person in self._pipeline.people if person.is_visible]
         box = self._select(frame)
         self.is_chosen = box is not None
         estimate = Estimate(Status.TRACKING, box, 1.0) if box else Estimate(Status.NO_TARGET)
-        people = self._pipeline.everyone.everyone(frame) if self._everyone else []
+        people = self._pipeline.everyone.everyone(frame) if self.wants_everyone else []
         return estimate, [person for person in people if person.is_visible]
 
     def _select(self, frame: Frame) -> Box | None:

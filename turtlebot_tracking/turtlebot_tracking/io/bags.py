@@ -23,11 +23,12 @@ from turtlebot_tracking.io.camera_place import (
     profile_parameters,
 )
 from turtlebot_tracking.io.footage import Footage, Unreadable
+from turtlebot_tracking.io.scan_bags import ScanBag, odometry_topic
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics
 from turtlebot_tracking.tracking.frames import Frame, Framer
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-INFO, ODOMETRY = "sensor_msgs/msg/CameraInfo", "nav_msgs/msg/Odometry"
+INFO = "sensor_msgs/msg/CameraInfo"
 FLOOR_SAMPLES = (0, 150, 30)  # the depth images in which the floor is looked for
 
 
@@ -44,9 +45,8 @@ class Bag(Footage):
             raise InputError(f"the bag {path} has no colour images")
         self._colour = chosen
         self._depth = self._choose("--depth-topic", depth, [n for n in is_depth if is_depth[n]])
-        self._odometry = min(
-            self._named(ODOMETRY), key=lambda name: (not name.endswith("/odom"), name), default=None
-        )
+        self._odometry = odometry_topic(self._bag)
+        self.scans: ScanBag | None = None  # to go with the frames
         self.length, self.has_depth = self._bag.topics[chosen].messages, self._depth is not None
         if self.length > 1 and self._bag.duration:
             self.rate = min(max(self.length / self._bag.duration, 1.0), 120.0)
@@ -122,12 +122,19 @@ class Bag(Footage):
         calibrations: dict[str | None, Intrinsics | None] = {}
         colour_info, depth_info = self._info_for(self._colour), self._info_for(self._depth)
         topics = {self._colour, self._depth, self._odometry, colour_info, depth_info}
+        scans = self.scans.read() if self.scans else iter(())
+        coming = next(scans, None)
         for topic, stamp, message in self._bag.decoded(set(filter(None, topics))):
             began = stamp if began is None else began
             time = (stamp - began) * 1e-9
             if topic == self._colour:
+                due = []
+                while coming and coming[0] <= stamp:
+                    due.append(coming[1]._replace(time=(coming[0] - began) * 1e-9))
+                    coming = next(scans, None)
                 if index >= start:
-                    yield self._frame(framer, time, message, calibrations.get(colour_info))
+                    frame = self._frame(framer, time, message, calibrations.get(colour_info))
+                    yield replace(frame, scans=tuple(due)) if isinstance(frame, Frame) else frame
                 index += 1
             elif topic == self._depth:
                 if index >= start:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import yaml
@@ -17,6 +17,7 @@ from tracking_util.settings import SettingError, build, settings_of
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
 from turtlebot_tracking.sensing.floor import HEIGHT_ERROR, fit_floor
 
+T = TypeVar("T")
 ON_FLOOR = 0.02  # m
 CLEAR_FLOOR = 0.03  # of a depth image, for the floor to give the camera's height
 
@@ -48,7 +49,8 @@ def profile_parameters(name: str) -> dict[str, Any]:
         }:
             raise ValueError(f"it has the key {unknown.pop()!r}")
         values = dict(profile.get("parameters", {}))
-        values |= {f"camera.{key}": value for key, value in values.pop("camera", {}).items()}
+        for part in ("camera", "scan"):
+            values |= {f"{part}.{key}": value for key, value in values.pop(part, {}).items()}
         camera_of(values)
     except SettingError as error:
         raise InputError(f"{path}: {error}") from None
@@ -58,17 +60,23 @@ def profile_parameters(name: str) -> dict[str, Any]:
 
 
 def camera_of(values: dict[str, Any]) -> CameraSettings:
-    own = {n.removeprefix("camera."): v for n, v in values.items() if n.startswith("camera.")}
+    return settings_in(CameraSettings, "camera", values)
+
+
+def settings_in(kind: type[T], section: str, values: dict[str, Any]) -> T:
+    own = {n.partition(".")[2]: v for n, v in values.items() if n.startswith(f"{section}.")}
     for name, value in own.items():
         with suppress(ValueError):  # YAML 1.1 takes 6e-1 for text, and ROS does not
             own[name] = float(value) if isinstance(value, str) else value
-    return build(CameraSettings, own)
+    return build(kind, own)
 
 
-def origin_in(base: str, frame: str, transforms: Iterable[Any]) -> Array | None:
-    """Of `frame`, in the frame above it whose name ends in `base`."""
+def origin_in(
+    base: str, frame: str, transforms: Iterable[Any], *, ahead: float = 0
+) -> Array | None:
+    """Of `frame`, or a point on its x axis, in the frame above it whose name ends in `base`."""
     parents = {one.child_frame_id.lstrip("/"): one for one in transforms}
-    origin, frame = np.zeros(3), frame.lstrip("/")
+    origin, frame = np.array([ahead, 0.0, 0.0]), frame.lstrip("/")
     while not f"/{frame}".endswith(f"/{base}"):
         if (link := parents.pop(frame, None)) is None:
             return None

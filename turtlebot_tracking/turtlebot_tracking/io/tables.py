@@ -9,7 +9,9 @@ from turtlebot_tracking.tracking.states import Estimate, TrackedPerson
 
 COLUMNS = ("frame", "x", "y", "w", "h", "score", "status", "ms")
 _MOT_ROW = r"\d+,\d+,(-?\d+\.\d\d,){4}\d\.\d{3},-1,-1,-1\n"
-is_our_table = begins_with(rf"{','.join(COLUMNS)}(,range)?\n|{_MOT_ROW}")
+FLOOR_COLUMNS = ("time", "id", "x", "y")
+_FLOOR_START = rf"{','.join(FLOOR_COLUMNS)}\n(\d+\.\d{{6}},\d+(,-?\d+\.\d{{3}}){{2}}\n|$)"
+is_our_table = begins_with(rf"{','.join(COLUMNS)}(,range)?\n|{_MOT_ROW}|{_FLOOR_START}")
 
 
 def range_of(frame: Frame, estimate: Estimate) -> float | None:

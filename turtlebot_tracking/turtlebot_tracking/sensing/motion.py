@@ -37,6 +37,11 @@ class Motion:
     def expected(self, time: float) -> Array:
         return self.place + self.velocity * min(time - self.time, COAST)
 
+    def take_over(self, other: "Motion") -> None:
+        """From a filter of the same walker that has measured them better."""
+        self.time, self.noise = other.time, other.noise
+        self._state, self._covariance = other._state, other._covariance
+
     def shift(self, offset: Array) -> None:
         self._state = np.array([self.place + offset, self.velocity])
 
@@ -48,6 +53,10 @@ class Motion:
             both + gap * (velocity + wander / 2),
             velocity + wander,
         )
+
+    def variance(self, time: float) -> float:
+        """Of the place, along either axis."""
+        return self._predicted(time)[0]
 
     def covariance(self, time: float) -> Array:
         """Of x, y, vx and vy."""

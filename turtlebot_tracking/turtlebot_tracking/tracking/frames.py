@@ -2,12 +2,15 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tracking_util.arrays import Array, Depth, Image
 from tracking_util.boxes import Box
+from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
 from turtlebot_tracking.sensing.floor import Floor
+from turtlebot_tracking.sensing.legs import PlacedScan
 from turtlebot_tracking.sensing.odometry import Odometry
 from turtlebot_tracking.sensing.ranging import Fix, Surroundings
 
@@ -22,6 +25,7 @@ class Frame:
     time: float  # s
     image: Image
     surroundings: Surroundings | None = None
+    scans: tuple[PlacedScan, ...] = ()  # the laser's, since the last frame
 
 
 class Framer:
@@ -30,7 +34,18 @@ class Framer:
     def __init__(self) -> None:
         self._floor, self._fitted_at = Floor(), -math.inf
         self._views: deque[tuple[float, DepthView]] = deque(maxlen=KEPT_DEPTH)
+        self._scans: deque[tuple[float, Scan]] = deque(maxlen=KEPT_DEPTH)
         self.odometry = Odometry()
+
+    def add_scan(self, time: float, scan: Scan) -> None:
+        self._scans.append((time, scan))
+
+    def _placed_scans(self) -> Iterator[PlacedScan]:
+        while self._scans:
+            time, scan = self._scans.popleft()
+            if pose := self.odometry.at(time, slack=POSE_SLACK):
+                velocity = self.odometry.velocity(time, scan.duration)
+                yield PlacedScan(time, scan._replace(velocity=velocity), pose)
 
     def add_depth(
         self, time: float, depth: Depth, intrinsics: Intrinsics | None, camera: CameraSettings
@@ -43,18 +58,19 @@ class Framer:
         return bool(self._views) and time - self._views[-1][0] <= PAIRING
 
     def frame(self, time: float, image: Image, intrinsics: Intrinsics | None) -> Frame:
+        scans = tuple(self._placed_scans())
         while len(self._views) > 1 and abs(self._views[1][0] - time) <= abs(
             self._views[0][0] - time
         ):
             self._views.popleft()
         if not self._views:
-            return Frame(time, image)
+            return Frame(time, image, None, scans)
         taken, view = self._views[0]
         pose = self.odometry.at(taken, slack=POSE_SLACK)
         if pose is None or abs(time - taken) > PAIRING:
-            return Frame(time, image)
+            return Frame(time, image, None, scans)
         intrinsics = intrinsics or Intrinsics.nominal(view.camera, image.shape)
-        return Frame(time, image, Surroundings(view, pose, intrinsics, image.shape))
+        return Frame(time, image, Surroundings(view, pose, intrinsics, image.shape), scans)
 
 
 @dataclass(frozen=True, eq=False)

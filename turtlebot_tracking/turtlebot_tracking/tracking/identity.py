@@ -34,7 +34,10 @@ class Identity:
         self._belief, self._out_of_view = {target: 1.0}, 0.0
         self._credit: dict[Track, float] = {}  # the evidence that the belief already holds
         self._last = target.frozen()  # as they were last recognised
-        self._has_depth = target.on_floor is not None
+        self._has_depth = target.on_floor is not None  # in the latest frame
+        self._is_video = not self._has_depth  # no frame has had any, so no robot depends on it
+        self._score = target.person.score  # the detector's usual one for them, with 0 for a miss
+        self._before: dict[Track, float] = {}  # the running mean of each track's evidence
         self.evidence: dict[Track, float] = {}  # of the latest views
         if matches:
             cues = self._cues(target.seen_at, matches)
@@ -47,9 +50,18 @@ class Identity:
         return self._belief.get(self.target, 0.0) > least
 
     @property
+    def _adoption(self) -> float:
+        return self._settings.video_adoption if self._is_video else self._settings.adoption
+
+    @property
     def probabilities(self) -> dict[int, float]:
         """By id. What they lack of 1 is the probability that the target has no track."""
         return {track.id: chance for track, chance in self._belief.items()}
+
+    @property
+    def _recall(self) -> float:
+        """How far the detector can be relied on to find them. It was trained on a robot's view."""
+        return min(self._score / self._settings.learn_score, 1.0) if self._is_video else 1.0
 
     def shows_target(self, track: Track) -> bool:
         """By the looks of its latest view alone."""
@@ -64,17 +76,23 @@ class Identity:
         for track in [track for track in self._belief if track not in self.tracks.live]:
             self._out_of_view += self._belief.pop(track)
             self._credit.pop(track, None)
+            self._before.pop(track, None)
+        for track, chance in self._belief.items():
+            if track.carried is not None:
+                self._belief[track] *= track.carried
+                self._out_of_view += chance - self._belief[track]
         self._last.move(found.shift)
         self.evidence = {}
         if not matches:
             return None
         time, self._has_depth = found.frame.time, found.frame.surroundings is not None
+        self._is_video &= not self._has_depth
         cues = self._cues(time, matches)
         looks = self._settings.evidence_gain * likelihoods.evidence(cues)
         for (track, *_), look in zip(matches, looks.tolist(), strict=True):
             # The background of a box that the target has left still resembles their gallery.
-            most = math.inf if track.person.is_detected else 0.0
-            self.evidence[track] = min(look, most) + self._goturn_evidence(track.person)
+            told = look if track.person.is_detected else min(look, 0) * self._recall
+            self.evidence[track] = told + self._goturn_evidence(track.person)
         self._predict(time, matches)
         self._weigh()
         self._adopt()
@@ -82,9 +100,11 @@ class Identity:
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
             return None
+        self._score += (self.target.person.score - self._score) / self._settings.track_views
         # A view that is learnt in error vouches for the next, so it must be clear by itself.
         is_clear = self.evidence[self.target] > self._settings.doubt
-        if is_clear and self._belief[self.target] > probability(self._settings.adoption):
+        least = probability(max(self._adoption, self._settings.doubt))
+        if is_clear and self._belief[self.target] > least:
             self._last = self.target.frozen()
             if own.is_clean:
                 similarity = cues.similarity[matches.index(own)]
@@ -99,23 +119,29 @@ class Identity:
         )
 
     def _goturn_evidence(self, person: Person) -> float:
-        """It takes more confidence where the detector finds nobody, or in a robot's close view."""
+        """It takes more confidence in a robot's close view, or against a detector that seldom
+        misses this person.
+        """
         settings = self._settings
         if person.confidence is None:
             return 0.0
-        even = (
-            settings.likely_score
-            if person.is_detected and not self._has_depth
-            else settings.learn_score
-        )
+        even = settings.likely_score
+        if self._has_depth or not person.is_detected:
+            even = max(even, self._recall * settings.learn_score)
         return settings.goturn_odds(person.confidence, even)
+
+    def _is_newcomer(self, track: Track) -> bool:
+        """Without depth, a track goes on from somebody who vanishes to whoever comes out there."""
+        settings, before = self._settings, self._before.get(track, 0.0)
+        has_changed = before < -settings.doubt and self.evidence[track] > settings.likeness
+        return track.sightings == 1 or (has_changed and self._is_video)
 
     def _returns(self, time: float, matches: list[Match]) -> dict[Track, float]:
         """The probabilities that a hidden target has come out as each match."""
         settings = self._settings
         odds = np.exp(self._last.position(time, [match.track.person for match in matches])) * [
             settings.arrival
-            if track.sightings == 1
+            if self._is_newcomer(track)
             else settings.slip + settings.arrival * probability(-margin)
             for track, margin, _ in matches
         ]
@@ -138,6 +164,8 @@ class Identity:
                 slips = matched * settings.slip * (track is self.target)
                 slipped, moved, stays = slipped + slips, moved + slips, matched - slips
                 gone = max(rest - matched, 0.0) * settings.hiding
+            elif track.carried is not None:  # the laser knows where they are
+                stays, gone = rest, 0.0
             else:
                 hidden, moved, stays = (
                     hidden + rest,
@@ -165,7 +193,11 @@ class Identity:
         settings = self._settings
         for track, told in self.evidence.items():
             credit = self._credit.get(track, 0.0)
-            weight = settings.view_weight if track.sightings > 1 else 1 / settings.evidence_gain
+            weight = (
+                1 / settings.evidence_gain if self._is_newcomer(track) else settings.view_weight
+            )
+            before = self._before.get(track, told)
+            self._before[track] = before + weight * (told - before)
             if abs(told) < abs(credit):  # a view that says little does not undo clearer ones
                 weight *= abs(told / credit)
             news = weight * (told - credit)
@@ -178,7 +210,7 @@ class Identity:
     def _adopt(self) -> None:
         """A track that is probable enough takes over the target's id."""
         best = max(self._belief, key=self._belief.__getitem__)
-        if best is not self.target and self._belief[best] > probability(self._settings.adoption):
+        if best is not self.target and self._belief[best] > probability(self._adoption):
             best.id, self.target.id, self.target = self.target.id, self.tracks.new_id(), best
 
     def _is_apart(self, track: Track) -> bool:

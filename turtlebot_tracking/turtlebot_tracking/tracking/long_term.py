@@ -1,6 +1,7 @@
 """The full tracker: it steers the detector, and decides between a person and an object."""
 
 from tracking_util.boxes import Box
+from turtlebot_tracking.sensing.ranging import AT_TOP
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing
 from turtlebot_tracking.tracking.identity import Identity
@@ -38,6 +39,7 @@ class LongTerm:
             self._goturn, motion, self._settings
         )
         self._runs = self._agreements = 0
+        self._is_video = frame.surroundings is None
         self._framing = Framing(drawn=self._context.selected is None)
         self._held_then: Box | None = box
         live = {track.id: track for track in self._people.tracks.live}
@@ -47,12 +49,21 @@ class LongTerm:
             self._consider(self._people.detect(frame, near=box))
 
     def update(self, frame: Frame) -> Estimate:
+        self._is_video &= frame.surroundings is None
         self._consider(self._people.collect(frame))
         self._target.carry(frame)
         # While searching, every other run covers the whole image.
         target = self._target
+        # Without depth the detector rests while all is calm, unless the box may yet be a person's.
+        is_settled = isinstance(target, PersonTracker) or self._runs > self._settings.track_views
         near, zoom = target.held or target.motion.box, target.is_supported or self._runs % 2 == 1
-        association = self._people.offer(frame, near, target.confidence, zoom=zoom)
+        association = self._people.offer(
+            frame,
+            near,
+            target.confidence,
+            zoom=zoom,
+            rest=is_settled and target.is_calm and self._is_video,
+        )
         if self._people.searched is frame:
             self._held_then = self._target.held
         self._consider(association)
@@ -85,7 +96,10 @@ class LongTerm:
         if track is None and held.h < UPRIGHT * held.w:
             return
         self._agreements += 1
-        if self._agreements >= AGREEMENT * self._runs:
+        # A rider or a passer-by may fit a wide box for a moment, so that takes longer.
+        is_shaped = held.h >= held.w or held.y < AT_TOP * len(found.frame.image)
+        wary = 0 if is_shaped or not self._is_video else self._settings.gallery_size
+        if self._agreements >= AGREEMENT * (self._runs + wary):
             track = track or self._people.tracks.start(found.frame.time, person)
             self._follow(track, matches)
 

@@ -23,6 +23,10 @@ class ObjectTracker:
     def is_supported(self) -> bool:
         return self.held is not None
 
+    @property
+    def is_calm(self) -> bool:
+        return self._score >= self._settings.learn_score
+
     def carry(self, frame: Frame) -> None:
         near, settings = self.motion.expected_box(frame), self._settings
         box, self._score = (

@@ -6,8 +6,10 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
+from turtlebot_tracking.sensing.legs import LegSettings
 from turtlebot_tracking.tracking.camera_motion import odometry_shift
 from turtlebot_tracking.tracking.frames import Detections, Frame
+from turtlebot_tracking.tracking.leg_tracks import LegTrack
 from turtlebot_tracking.tracking.people_finder import PeopleFinder
 from turtlebot_tracking.tracking.states import LATELY, TrackedPerson
 from turtlebot_tracking.tracking.track import Track
@@ -22,19 +24,26 @@ class Association(NamedTuple):
     matches: list[Match]
 
 
+def _by_laser(number: int, legs: LegTrack, time: float) -> TrackedPerson:
+    state = legs.expected(time), legs.velocity, legs.covariance(time)
+    return TrackedPerson(number, Box(0, 0, 0, 0), 0.0, max(time - legs.time, 0.0), False, *state)
+
+
 class PeopleTracker:
-    def __init__(self, finder: PeopleFinder, worker: Worker[Detections]) -> None:
+    def __init__(self, finder: PeopleFinder, worker: Worker[Detections], legs: LegSettings) -> None:
+        self._legs = legs
         self._finder, self._worker, self.settings = finder, worker, finder.settings
         self.reset()
 
     def reset(self) -> None:
         """Ids start from 1 again."""
-        self.tracks = Tracks(self.settings, self._finder.embedder.similarity)
+        self.tracks = Tracks(self.settings, self._finder.embedder.similarity, self._legs)
         self.forget()
 
     def forget(self) -> None:
         self._worker.discard()
-        self.tracks.live = []
+        self.tracks.live, self.tracks.legs.live = [], []
+        self._scanned: Frame | None = None
         self.latest: Association | None = None
         self.searched: Frame | None = None  # the last frame that was given to the detector
         self._offered: Frame | None = None
@@ -46,6 +55,17 @@ class PeopleTracker:
             self.collect(frame)
             self.offer(frame)
         return self.everyone(frame)
+
+    def add_scans(self, frame: Frame) -> None:
+        if frame is not self._scanned:
+            self._scanned = frame
+            for placed in frame.scans:
+                self.tracks.add_scan(placed)
+
+    def legs_of(self, number: int | None, time: float) -> LegTrack | None:
+        """That track's, if the laser has just seen them."""
+        legs = next((track.legs for track in self.tracks.live if track.id == number), None)
+        return legs if legs and abs(time - legs.time) <= LATELY else None
 
     def collect(self, frame: Frame) -> Association | None:
         """The detector's result, if it has just arrived."""
@@ -59,10 +79,15 @@ class PeopleTracker:
         confidence: float | None = None,
         *,
         zoom: bool = True,
+        rest: bool = False,
     ) -> Association | None:
-        """Start the detector if it is due. Returns its result if that takes no time."""
+        """Start the detector if it is due. Returns its result if that takes no time.
+
+        With `rest` it is due only half as often.
+        """
+        period = self.settings.period * (2 if rest else 1)
         self._offered, last = frame, self.searched
-        if self._worker.busy or (last and abs(frame.time - last.time) < self.settings.period):
+        if self._worker.busy or (last and abs(frame.time - last.time) < period):
             return None
         self.searched, previous = frame, self._previous()
         self._region = self._finder.region(frame.image.shape, near if zoom else None)
@@ -73,6 +98,7 @@ class PeopleTracker:
 
     def detect(self, frame: Frame, near: Box | None = None) -> Association:
         """At once, as a selection needs it."""
+        self.add_scans(frame)
         region = self._finder.region(frame.image.shape, near)
         if not near and self.latest and self.latest.found.frame is frame and region == self._region:
             return self.latest
@@ -84,11 +110,19 @@ class PeopleTracker:
         """Whoever was detected only once, a while ago, was probably nobody."""
         previous = self._previous()
         shift = odometry_shift(previous, frame) if previous else np.zeros(2)
-        return [
+        time, live = frame.time, self.tracks.live
+        in_sight = [t for t in live if not t.legs or abs(time - t.seen_at) <= LATELY]
+        by_camera = [
             self._described(track, frame, shift)
-            for track in self.tracks.live
-            if abs(frame.time - track.seen_at)
+            for track in in_sight
+            if abs(time - track.seen_at)
             <= (self.settings.track_timeout if track.sightings > 1 else LATELY)
+        ]
+        ids = {track.legs: track.id for track in live}
+        return by_camera + [
+            _by_laser(ids.get(legs, legs.id or 0), legs, time)
+            for legs in self.tracks.legs.people(time)
+            if all(track.legs is not legs for track in in_sight)
         ]
 
     def _previous(self) -> Frame | None:

@@ -40,6 +40,15 @@ class PersonTracker:
         least = self._settings.hold_score if self.is_supported else self._settings.likely_score
         return self._score if self.held and self._score >= least else None
 
+    @property
+    def is_calm(self) -> bool:
+        """Whether GOTURN and the detector were both sure of the box, and nobody is beside it."""
+        if not (self.held and self._was_clean and self._score >= self._settings.learn_score):
+            return False
+        beside, target = self.held.grown(3), self._identity.target
+        others = (track.person.box for track in self._tracks.live if track is not target)
+        return not any(beside.intersection(box).area and box.h > self.held.h / 2 for box in others)
+
     def identified(self, estimate: Estimate) -> Estimate:
         """With the id of the target's track, unless that is in doubt."""
         identity = self._identity

@@ -8,6 +8,7 @@ from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.plugins import NoSettings, Plugin, PluginError
 from tracking_util.settings import plugin, setting
+from turtlebot_tracking.sensing.legs import LegSettings
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
 from turtlebot_tracking.tracking.models import load_tracker
@@ -46,6 +47,7 @@ class TrackingSettings:
     threads: int = setting(1, "Threads for each network", "", (1, 16))
     device: str = setting("auto", "Where the networks run", choices=DEVICES)
     people: PeopleSettings = field(default_factory=PeopleSettings)
+    legs: LegSettings = field(default_factory=LegSettings)
 
     @property
     def chosen_tracker(self) -> Plugin:
@@ -81,7 +83,7 @@ class Pipeline:
         self._embedder = SupervisedEmbedder(embedder, context(embedder), time_limit)
         self.finder = PeopleFinder(self._detector, self._embedder, self._settings)
         self._worker = Worker[Detections](delay)
-        self.everyone = PeopleTracker(self.finder, self._worker)
+        self.everyone = PeopleTracker(self.finder, self._worker, settings.legs)
         self._context = TrackerContext(self.everyone, goturn, compute)
         self._tracker = SupervisedTracker(settings.chosen_tracker, self._context, time_limit)
         self.reset()
@@ -119,9 +121,10 @@ class Pipeline:
         self.people = []
         try:
             self._check_worker(frame)
+            self.everyone.add_scans(frame)
             estimate = Estimate(Status.NO_TARGET)
             if self.has_target:
-                estimate = self._ranged(frame, self._tracker.update(frame))
+                estimate = self._by_legs(frame, self._ranged(frame, self._tracker.update(frame)))
             if everyone:
                 self.people = _marked(self.everyone.update(frame), estimate)
         except PluginError:
@@ -187,6 +190,14 @@ class Pipeline:
         self._ranging.move_to(frame, estimate.box, self._ranging.locate(frame, estimate.box))
         ranged = self._ranging.estimate(estimate.score)
         return replace(estimate, place=ranged.place, velocity=ranged.velocity)
+
+    def _by_legs(self, frame: Frame, estimate: Estimate) -> Estimate:
+        """The laser places a target whom the camera does not."""
+        legs = self.everyone.legs_of(estimate.track, frame.time)
+        if estimate.place is not None or legs is None:
+            return estimate
+        place = legs.expected(frame.time)
+        return replace(estimate, status=Status.TRACKING, place=place, velocity=legs.velocity)
 
     def _check_worker(self, frame: Frame) -> None:
         if self._worker.waited(frame.time) > self._time_limit:

@@ -27,7 +27,7 @@ class Status(IntEnum):
 @dataclass(frozen=True)
 class Estimate:
     status: Status
-    box: Box | None = None  # only while tracking
+    box: Box | None = None  # only while tracking, unless the laser alone holds them
     score: float = 0.0
     place: Array | None = None  # in the odometry frame, when there is depth
     velocity: Array | None = None

@@ -11,6 +11,7 @@ from turtlebot_tracking.sensing.motion import Motion, log_odds
 from turtlebot_tracking.tracking.floor_track import FloorTrack
 from turtlebot_tracking.tracking.frames import Frame, Person
 from turtlebot_tracking.tracking.gallery import Gallery
+from turtlebot_tracking.tracking.leg_tracks import LegTrack
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
 
@@ -31,6 +32,13 @@ class Track:
         self.on_floor = FloorTrack(time, person.fixes[0], settings) if person.fixes else None
         self.constancy = settings.same_person  # how similar their views have lately been
         self.has_jumped = False  # on the floor, in its latest sighting
+        self.legs: LegTrack | None = None  # theirs in the laser
+        self.carried: float | None = None  # if only those hold them, how surely since the last time
+
+    @property
+    def sensed_at(self) -> float:
+        """By the camera or by the laser."""
+        return max(self.seen_at, self.legs.time) if self.legs else self.seen_at
 
     def position(self, time: float, people: list[Person]) -> Array:
         """Log odds from where they are: on the floor where there is depth, else in the image."""

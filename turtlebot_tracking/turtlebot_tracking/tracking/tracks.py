@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tracking_util.arrays import Array
+from turtlebot_tracking.sensing.legs import LegSettings, PlacedScan
+from turtlebot_tracking.tracking import fusion
 from turtlebot_tracking.tracking.association import best_assignment, outcomes
 from turtlebot_tracking.tracking.frames import Detections, Person
 from turtlebot_tracking.tracking.gallery import Similarity, similarities
+from turtlebot_tracking.tracking.leg_tracks import LegTracks
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.track import Track
 
@@ -21,10 +24,13 @@ class Match(NamedTuple):
 
 
 class Tracks:
-    def __init__(self, settings: PeopleSettings, similarity: Similarity) -> None:
+    def __init__(
+        self, settings: PeopleSettings, similarity: Similarity, legs: LegSettings | None = None
+    ) -> None:
         self._settings, self.similarity = settings, similarity
         self.new_id = count(1).__next__
         self.live: list[Track] = []
+        self.legs = LegTracks(legs or LegSettings(), self.new_id)
         self.followed: Track | None = None  # by GOTURN
         self._odds: dict[Track, Array] = {}  # of the latest matches, for each track before them
         self._seen: list[Track] = []
@@ -38,10 +44,14 @@ class Tracks:
         floors = (other.on_floor for other in self.live if other is not track)
         return [floor.expected(time) for floor in floors if floor and floor.is_fresh(time)]
 
+    def add_scan(self, placed: PlacedScan) -> None:
+        self.legs.update(placed)
+        fusion.carry(placed.time, self.live, self.legs.live)
+
     def update(self, found: Detections) -> list[Match]:
         """The tracks that were seen in this frame, new ones included."""
         time, people, settings = found.frame.time, found.people, self._settings
-        self.live = [t for t in self.live if abs(time - t.seen_at) <= settings.track_timeout]
+        self.live = [t for t in self.live if abs(time - t.sensed_at) <= settings.track_timeout]
         for track in self.live:
             track.move(found.shift)
         odds, alike = self._likelihoods(time, people)
@@ -51,6 +61,8 @@ class Tracks:
                 seen[column] = self.start(time, person), math.inf
         self._odds = dict(zip(before, odds[:, list(seen)], strict=True))
         self._seen = [track for track, _ in seen.values()]
+        if self.legs.live:
+            fusion.link(time, self.live, self._seen, self.legs.live, settings)
         matches = [Match(t, margin, self._is_clean(t, time)) for t, margin in seen.values()]
         for track, margin, is_clean in matches:
             if track.person.confidence is not None:

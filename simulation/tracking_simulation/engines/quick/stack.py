@@ -51,6 +51,7 @@ class DirectStack:
 
     def send_scan(self, time: float, scan: Scan) -> None:
         self._guard.hear_reading(SCAN, self._now, time, scan)
+        self._framer.add_scan(time, scan)
 
     def send_depth(self, time: float, millimetres: Array) -> None:
         depth = millimetres * np.float32(0.001)
