@@ -103,7 +103,8 @@ class Floor:
             return True
         if np.abs(np.subtract(fit.tilt, self.fit.tilt)).max() < JOLT:
             return fit.spread > min(WIDE, self.fit.spread)
-        return _floor_share(level, fit) > 1 / 3
+        share = _floor_share(level, fit)
+        return share > 1 / 3 and share >= _floor_share(level, self.fit)
 
 
 def _fitted(level: DepthView, fit: FloorFit) -> DepthView:
