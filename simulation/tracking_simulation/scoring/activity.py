@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from enum import StrEnum, auto
+from itertools import pairwise
 
 import shapely
 
@@ -76,8 +77,11 @@ def activities(
         turn = abs(wrapped(now.robot.yaw - before.robot.yaw)) / FRAME_PERIOD
         return Activity.STANDING if speed < HELD and turn < TURNING else Activity.CATCHING_UP
 
-    earlier = [moments[0], *moments[:-1]]
-    return list(map(activity, earlier, moments, in_plain_view, gaps_to_people))
+    spent = list(map(activity, [moments[0], *moments], moments, in_plain_view, gaps_to_people))
+    for index, (before, now) in enumerate(pairwise(moments), 1):
+        if before.reported and not now.reported and now.status == before.status:  # a late image
+            spent[index] = spent[index - 1]
+    return spent
 
 
 def seconds(spent: list[Activity]) -> dict[str, float]:

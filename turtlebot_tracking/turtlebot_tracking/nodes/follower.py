@@ -229,9 +229,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
                 goal.follower.people = bystanders_of(people)
             place, moving = vector_of(target.position), vector_of(target.velocity)
             across = (target.box.x + target.box.width / 2) / max(target.image_width, 1)
+            across = across if target.box.width else 0.5 - target.bearing  # only a laser has them
             if target.has_position and np.isfinite([place, moving]).all():
                 goal.follower.sight(Sighting(self.now(), place, moving, across))
-            elif target.status == Target.TRACKING and 0 <= across <= 1:
+            elif target.status == Target.TRACKING and target.box.width and 0 <= across <= 1:
                 goal.follower.glimpse(self.now(), self._odometry.pose, across)
             self._drive(goal, steer=True)
 

@@ -34,6 +34,7 @@ WIDTH, HEIGHT = 320, 240
 LONGEST = 70.0  # s of each run
 MATCH, ALONE = 0.25, 0.9  # intersection over union, and somebody's share of the people in a box
 FEWEST = 15  # views of a kind, below which its neighbours speak for it
+TWINS = 0.9  # the least likeness of people in the same clothes, of whom runs have too few
 PHANTOMS_KEPT = 40
 MIDDLE, LOOK_EVERY = Box(130, 0, 60, 160), 4  # frames
 
@@ -159,8 +160,8 @@ def _likeness(runs: list[Notes]) -> Array:
         alike = (means[:, part] @ means[:, part].T)[pairs]
         fit = optimize.least_squares(
             lambda w, a=apart[pairs], b=alike: behaviour.likeness(a, w) - b,
-            [10, 1, 1, 0.1, 0.1, 0.9],
-            bounds=(0, [1e3, 1e3, 1e3, 1e3, 1, 1]),
+            [10, 1, 1, 0.1, 0.1, 0.95],
+            bounds=([0, 0, 0, 0, 0, TWINS], [1e3, 1e3, 1e3, 1e3, 1, 1]),
         )
         weights.append(fit.x)
     return np.array(weights)

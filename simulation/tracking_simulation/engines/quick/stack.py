@@ -77,6 +77,7 @@ class DirectStack:
         ]
         across = estimate.box.centre[0] / width if estimate.box else math.nan
         if estimate.place is not None and estimate.velocity is not None:
+            across = across if estimate.box else 0.5 - self._pose.polar(estimate.place)[1]
             follower.sight(Sighting(self._now, estimate.place, estimate.velocity, across))
         elif 0 <= across <= 1:
             follower.glimpse(self._now, self._pose, across)

@@ -52,14 +52,21 @@ def appearance(random: Generator) -> Record:
 class Itinerary:
     """The target's route first, and then strangers who keep meeting it."""
 
-    def __init__(self, random: Generator, plan: FloorPlan, rooms: list[Room]) -> None:
-        self._random, self._plan = random, plan
+    def __init__(
+        self, random: Generator, plan: FloorPlan, rooms: list[Room], space: float = 1
+    ) -> None:
+        """With less `space`, people stand nearer to things and take shorter ways."""
+        self._random, self._plan, self._space = random, plan, space
         _, parts = cv2.connectedComponents((plan.clearances >= PASSABLE).view(np.uint8))
         first = np.linspace(rooms[0].low, rooms[0].high, 50)
         labels = parts[plan.cells(first)]
-        reachable = parts == np.bincount(labels[labels > 0]).argmax()
-        self._places = plan.places(np.argwhere(reachable & (plan.clearances >= STANDING_ROOM)))
+        reachable = parts == np.bincount(labels[labels > 0], minlength=1).argmax()
+        self._places = plan.places(
+            np.argwhere(reachable & (plan.clearances >= space * STANDING_ROOM))
+        )
         self._rooms = [room for room in rooms if room.use != "stairs" and len(self._within(room))]
+        if not (self._rooms and labels.any()):
+            raise NoPlaceError
         self._route = np.zeros((0, 2))
         self._standing: list[Array] = []
         self.robot, self._start = self._beginning()
@@ -71,7 +78,7 @@ class Itinerary:
         for _ in range(200):
             at, heading = self._random.choice(self._places), self._random.uniform(-180, 180)
             ahead = np.array([math.cos(math.radians(heading)), math.sin(math.radians(heading))])
-            if self._plan.clearance(at, at + (START_GAP + 0.3) * ahead) > 0.55:
+            if self._plan.clearance(at, at + (START_GAP + 0.3) * ahead) > 0.55 * self._space:
                 return {"at": _rounded(at), "heading": round(heading)}, at + START_GAP * ahead
         raise NoPlaceError
 
@@ -88,9 +95,12 @@ class Itinerary:
             turns_back = len(self._route) > 60 and self._random.random() < 0.05
             goal = self._route[-self._random.integers(35, 60)] if turns_back else self._anywhere()
             is_taken = any(math.dist(goal, other) < 1.2 for other in self._standing)
-            if 3 < math.dist(at, goal) < longest and not is_taken:
+            if 3 * self._space < math.dist(at, goal) < longest and not is_taken:
                 path = self._plan.path(at, goal)
-                if length_of(path) < longest and self._plan.clearance(goal) >= STANDING_ROOM:
+                if (
+                    length_of(path) < longest
+                    and self._plan.clearance(goal) >= self._space * STANDING_ROOM
+                ):
                     return path
         raise NoPlaceError
 
@@ -129,8 +139,10 @@ class Itinerary:
     def strangers(self, count: int) -> list[Record]:
         random, starts = self._random, list(self._standing)
         people = [{**appearance(random), "path": [_rounded(at)]} for at in starts]
-        near_route = self._route[self._plan.clearances[self._plan.cells(self._route)] > 0.6]
-        for _ in range(100 * count):
+        near_route = self._route[
+            self._plan.clearances[self._plan.cells(self._route)] > 0.6 * self._space
+        ]
+        for _ in range(100 * count * bool(len(near_route))):
             start = self._anywhere()
             if len(people) >= count:
                 break

@@ -22,7 +22,7 @@ TIME_LIMIT = 150  # s
 MOST_BEHIND = 7  # m; the person stops at 4
 REACH, TILE = 16.0, 4.0  # m of a map round a run's middle, and of a square that counts as a room
 FLOOR_EACH, MOST_STRANGERS = 30.0, 8  # m² of a map for each stranger
-TRIES = 12
+SPACES = [1.0] * 4 + [0.85] * 4 + [0.7] * 12  # of each try, for a building that is cramped
 
 
 def generate(family: str, seed: int) -> Document:
@@ -35,10 +35,10 @@ def generate(family: str, seed: int) -> Document:
 def generate_on_map(document: Document, seed: int) -> Document:
     """`document` names the map, and holds its floor."""
     random, floor = np.random.default_rng([seed, 7]), floor_of(document[FLOOR])
-    roomy = floor.buffer(-STANDING_ROOM)
+    roomy = floor.buffer(-min(SPACES) * STANDING_ROOM)
     low, high = np.reshape(floor.bounds, (2, 2))
     places = random.uniform(low, high, (20_000, 2))
-    for middle in places[shapely.contains_xy(roomy, places)][:TRIES]:
+    for middle, space in zip(places[shapely.contains_xy(roomy, places)], SPACES, strict=False):
         room = np.array([np.maximum(middle - REACH, low), np.minimum(middle + REACH, high)])
         room = (room + np.array([[-0.1], [0.1]])).round(2)
         building = _heading("A route on a map.", seed) | document | {"room": room.tolist()}
@@ -49,10 +49,10 @@ def generate_on_map(document: Document, seed: int) -> Document:
         )
         with suppress(NoPlaceError):
             return _peopled(
-                building, [Room("hall", *middle, *middle), *rooms], (most // 2, most), random
+                building, [Room("hall", *middle, *middle), *rooms], (most // 2, most), random, space
             )
     raise InputError(
-        f"{document['map']} has no room for a route, which needs 5 m of floor that is 1.3 m wide, "
+        f"{document['map']} has no room for a route, which needs 3 m of floor that is 1 m wide, "
         f"with doors of 0.7 m. Its floor is {floor.area:.1f} m²; check its resolution and negate"
     )
 
@@ -85,11 +85,15 @@ def _draw(family: str, seed: int, random: Generator) -> Document:
 
 
 def _peopled(
-    building: Document, rooms: list[Room], strangers: tuple[int, int], random: Generator
+    building: Document,
+    rooms: list[Room],
+    strangers: tuple[int, int],
+    random: Generator,
+    space: float = 1,
 ) -> Document:
     """People keep to the floor that is connected to the first room."""
     empty = scenario_of({**building, "target": {"path": [[0, 0]]}}, "", building["seed"])
-    itinerary = Itinerary(random, FloorPlan(empty.room, empty.obstacles), rooms)
+    itinerary = Itinerary(random, FloorPlan(empty.room, empty.obstacles), rooms, space)
     count = int(random.integers(*strangers, endpoint=True))
     people = {"target": itinerary.target(count), "strangers": itinerary.strangers(count)}
     return {**building, "robot": itinerary.robot, **people}

@@ -162,9 +162,9 @@ class SmoothController:
         if is_with_target and self._holds_target(target) and self._is_in_the_way():
             goal = self._aside(state.place, navigator.closeness, clears_way=True)
             state.expect_through(here)
-        elif navigator.close and progress.crowded > 1.75 * s.yield_after and self._is_in_the_way():
-            nearest = min(navigator.close, key=lambda one: math.dist(one.place, here))
-            goal = self._aside(nearest.place, navigator.closeness, clears_way=True)
+        elif navigator.close and self._holds_stranger(is_with_target):
+            nearest = min(navigator.close, key=lambda place: math.dist(place, here))
+            goal = self._aside(nearest, navigator.closeness, clears_way=True)
         elif is_pressed and min(state.has_stood, progress.standing) > 1.5 * s.yield_after:
             goal = self._aside(state.place, target.distance, clears_way=False)
         elif progress.stalled > 2 * s.yield_after and not (is_with_target or navigator.is_shut_in):
@@ -192,6 +192,11 @@ class SmoothController:
             and not navigator.robot.blind_reverse
             and self._in_phase > s.yield_after
         )
+
+    def _holds_stranger(self, is_with_target: bool) -> bool:
+        """It is slower to leave its person. In the end it moves even where there seems room."""
+        waited = self._navigator.progress.crowded / self._navigator.settings.yield_after
+        return waited > 5 or (waited > (3.5 if is_with_target else 1.75) and self._is_in_the_way())
 
     def _is_in_the_way(self) -> bool:
         navigator = self._navigator

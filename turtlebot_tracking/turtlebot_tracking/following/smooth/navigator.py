@@ -14,9 +14,9 @@ from turtlebot_tracking.following.smooth import goal_selection, optimizer, plann
 from turtlebot_tracking.following.smooth.goal_selection import Goal
 from turtlebot_tracking.following.smooth.optimizer import Limits, Pace
 from turtlebot_tracking.following.smooth.planner import Route, Terrain
-from turtlebot_tracking.following.smooth.prediction import Predictions
+from turtlebot_tracking.following.smooth.prediction import TARGET, Predictions
 from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
-from turtlebot_tracking.following.smooth.settings import Settings, numbers
+from turtlebot_tracking.following.smooth.settings import Settings, changed, numbers
 from turtlebot_tracking.following.smooth.static_map import CELL, OCCUPIED, StaticMap
 from turtlebot_tracking.following.smooth.visibility import View, cell_at
 from turtlebot_tracking.robot_model import CREEP
@@ -33,7 +33,7 @@ class Navigator:
         self.pose, self._moving, self._heading = Pose(), Velocity(), 0.0
         self.route: Route | None = None
         self._terrain: Terrain | None = None
-        self._closed_at = math.inf
+        self._closed_at, self._overdue = math.inf, 0.0
         self._planned, self._is_new = 0.0, True  # s ago
         self._suspect: Array | None = None  # a mark that it turns to
         self._checked: deque[Array] = deque(maxlen=3)
@@ -61,15 +61,11 @@ class Navigator:
         self.pose, self.costmap, self._is_new = pose, costmap, False
         self._sight = np.array([pose.place, target.place] * target.in_view)
         people.update(tracks, target, pose, self.view, s, dt)
-        known, gain = (people.places(), people.places(within=0)), OCCUPIED * dt / s.mapping_time
+        known, gain = (people.legs(), people.places(within=0)), OCCUPIED * dt / s.mapping_time
         self.static_map.update(costmap, pose, self.view, *known, gain)
-        self.close = [
-            one for one in people.known.values() if math.dist(one.place, pose[:2]) < self.closeness
-        ]
-        state = {
-            "has_way": not self.is_resting,
-            "is_crowded": any(one.has_walked for one in self.close),
-        }
+        strangers = people.places(without=TARGET)
+        self.close = [at for at in strangers if math.dist(at, pose[:2]) < self.closeness]
+        state = {"has_way": not self.is_resting, "is_crowded": bool(self.close)}
         self.progress.update(pose.place, dt, turning=self._moving.angular, **state)
         self._planned += dt
         if self._planned >= s.plan_period:
@@ -112,7 +108,12 @@ class Navigator:
         """A walker is chased. For somebody who stands there are many places to stop."""
         s, pose, terrain = self.settings, self.pose, self.terrain
         goal = goal if goal.stands else goal._replace(distance=0.0)
-        others = self.standing
+        # Somebody who stays half hidden may be waiting for a robot that they cannot see.
+        overdue = max(self.progress.standing - 2 * s.yield_after, 0.0) if self.is_resting else None
+        self._overdue = (
+            min(self._overdue if overdue is None else overdue, s.yield_after) * goal.stands
+        )
+        s, others = changed(s, hidden_cost=s.hidden_cost * (1 + self._overdue)), self.standing
         endings = goal_selection.endings(terrain, goal, others, self.width, s)
         route = planner.route_to(
             terrain, endings, pose, self.width, self._last_path, self._sight, s
@@ -170,11 +171,15 @@ class Navigator:
             return self.facing(self._suspect)
         care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
         people, view = self.people.table(), self.view
-        hopeful = s._replace(wall_reach=s.wall_reach * (care > 0.3))  # type: ignore[attr-defined]
+        hopeful = changed(s, wall_reach=s.wall_reach * (care > 0.3))
         around = optimizer.surroundings(
             route, self.costmap, pose, people, self.robot, view, hopeful
         )
         state = pose, self._moving, self._heading
+        if route.length > 0:  # it is no use clinging to a view that the route gives up
+            way = route.path[min(round(view.floor_from / CELL), len(route.path) - 1)]
+            apart = abs(wrapped(pose.polar(way)[1] - pose.polar(goal.focus)[1])) / view.half_angle
+            goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
         speed, self._heading = optimizer.choose(
             *state, goal, pace, around, self._limits, view, care, s
         )

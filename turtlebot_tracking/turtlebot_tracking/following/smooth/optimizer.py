@@ -27,7 +27,7 @@ from turtlebot_tracking.following.smooth.critics import (
 from turtlebot_tracking.following.smooth.goal_selection import Goal
 from turtlebot_tracking.following.smooth.planner import Route
 from turtlebot_tracking.following.smooth.settings import Settings
-from turtlebot_tracking.following.smooth.static_map import Building, distances, is_near
+from turtlebot_tracking.following.smooth.static_map import Building, distances
 from turtlebot_tracking.following.smooth.visibility import View, cell_at, is_in_view, turned
 from turtlebot_tracking.following.velocity_smoother import GENTLE_BRAKING, REACTION
 from turtlebot_tracking.robot_model import RobotModel
@@ -97,7 +97,7 @@ def surroundings(
     near, building = costmap.window(pose.place - reach, pose.place + reach), route.terrain.building
     side = min(near.cells.shape)
     cells, place = np.ascontiguousarray(near.cells[:side, :side]), (near.corner, near.resolution)
-    masks = _masks(cells, *place, building, pose, people, view, s)
+    masks = _masks(cells, *place, building, pose, view, s)
     marks, movers = (Layer(distances(mask, near.resolution), *place) for mask in masks)
     floor = np.where(cells >= VACATED, robot.max_speed, speed_limits(robot, cells)).astype("f4")
     size = max(round(2 * robot.half_width / near.resolution - 3), 1) | 1
@@ -113,25 +113,25 @@ def _masks(
     size: float,
     building: Building,
     pose: Pose,
-    people: Array,
     view: View,
     s: Settings,
 ) -> tuple[Array, Array]:
-    """Walkers' legs will have gone, unless they are close. Unseen walls are close too."""
+    """People's legs will have gone, unless they are close. Unseen walls are close too."""
     marks, movers = np.zeros(cells.shape, np.bool_), np.zeros(cells.shape, np.bool_)
-    walkers = people[(people[:, 2] != 0) | (people[:, 3] != 0)]
     for row, column in np.ndindex(cells.shape):
         value = cells[row, column]
         if UNKNOWN < value < VACATED:
             continue
         x, y = corner[0] + (column + 0.5) * size, corner[1] + (row + 0.5) * size
+        cell = cell_at(building, x, y)
         is_close = (x - pose.x) ** 2 + (y - pose.y) ** 2 < view.floor_from**2
         if value >= GLIMPSED:
-            marks[row, column] = is_close or not is_near(walkers, x, y, LEGS)
+            marks[row, column] = (
+                is_close or not building.of_people[cell] or building.clearance[cell] < size
+            )
         elif value == VACATED:
             marks[row, column] = is_close and not is_in_view(pose, view, x, y, 0.0, view.far)
         elif is_close:
-            cell = cell_at(building, x, y)
             reach = s.wall_reach if building.unknown[cell] else size
             marks[row, column] = building.clearance[cell] < reach
         movers[row, column] = is_close and value in (MOVING, VACATED)
@@ -225,7 +225,7 @@ def _rollout(
         straight *= abs(yaw - looked) < view.half_angle * 0.8
 
         # At its end the route has no direction, and only what comes after counts.
-        onwards = min(max(pace.route - driven, 0.0) / ARRIVING, 1.0)
+        onwards = min(max(pace.route - driven, 0.0) / min(ARRIVING, pace.route + 1e-6), 1.0)
         focus = complex(goal.focus[0], goal.focus[1])
         focus += complex(goal.velocity[0], goal.velocity[1]) * min(time, s.coast)
         way = (

@@ -55,7 +55,7 @@ def terrain_of(
     hopes that what is in its way will go.
     """
     standing, walking = people
-    marks = _marks(building, costmap.cells, costmap.corner, costmap.resolution, walking)
+    marks = _marks(building, costmap.cells, costmap.corner, costmap.resolution, walking, pose, view)
     to_marks = distances(marks, building.resolution)
     floor = costmap.window(pose.place - view.floor_from, pose.place + view.floor_from)
     # Whatever it faces is soon scanned, and what lies beyond the blind zone is soon seen.
@@ -70,12 +70,27 @@ def terrain_of(
 
 
 @compiled
-def _marks(building: Building, cells: Array, corner: Array, size: float, walking: Array) -> Array:
+def _marks(
+    building: Building,
+    cells: Array,
+    corner: Array,
+    size: float,
+    walking: Array,
+    pose: Pose,
+    view: View,
+) -> Array:
+    """What came with somebody will have gone, unless it is too near to be seen again."""
     marks = np.zeros(building.unknown.shape, np.bool_)
     for row, column in np.ndindex(cells.shape):
         if cells[row, column] >= GLIMPSED and cells[row, column] != MOVING:
             x, y = corner[0] + (column + 0.5) * size, corner[1] + (row + 0.5) * size
-            marks[cell_at(building, x, y)] |= not is_near(walking, x, y, LEGS)
+            cell, is_close = (
+                cell_at(building, x, y),
+                math.hypot(x - pose.x, y - pose.y) < view.floor_from,
+            )
+            marks[cell] |= (is_close or not building.of_people[cell]) and not is_near(
+                walking, x, y, LEGS
+            )
     return marks
 
 

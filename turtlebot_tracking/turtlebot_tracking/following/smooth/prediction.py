@@ -24,7 +24,6 @@ class Neighbour:
     stood: float = 0.0  # s for which they have been seen there
     unseen: float = 0.0
     missed: float = 0.0  # s of that in which the camera would have shown them
-    has_walked: bool = False
 
 
 class Predictions:
@@ -46,8 +45,8 @@ class Predictions:
             one = self.known[number] = self.known.get(number) or self._newcomer(place, seen)
             one.stood, one.unseen, one.missed = one.stood + dt, 0.0, 0.0
             if math.dist(place, one.anchor) > LEGS:
-                one.anchor, one.stood, one.has_walked = place, 0.0, True
-            walks = math.hypot(*velocity) > s.standing_speed
+                one.anchor, one.stood = place, 0.0
+            walks = math.hypot(*velocity) > s.standing_speed * (0.5 if number == TARGET else 1)
             one.place, one.velocity = place, velocity * walks
         for number, one in list(self.known.items()):
             if number not in seen:
@@ -71,6 +70,15 @@ class Predictions:
         """Of those who were seen `within` seconds."""
         chosen = (n.place for i, n in self.known.items() if i != without and n.unseen <= within)
         return np.array(list(chosen), float).reshape(-1, 2)
+
+    def legs(self) -> Array:
+        """Everybody's place, and for a walker also where their rear foot still is."""
+        behind = [
+            n.place - LEGS * n.velocity / math.hypot(*n.velocity)
+            for n in self.known.values()
+            if n.velocity.any()
+        ]
+        return np.vstack([self.places(), *behind])
 
     def table(self) -> Array:
         rows = [(*one.place, *one.velocity, one.unseen) for one in self.known.values()]

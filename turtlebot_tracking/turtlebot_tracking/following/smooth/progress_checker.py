@@ -13,7 +13,7 @@ class ProgressChecker:
         self._anchor: Array | None = None
         self.standing = 0.0  # s since it last moved
         self.stalled = 0.0  # s of that in which it had somewhere to go; a turn counts less
-        self.crowded = 0.0  # s for which it has stood with a walker close by
+        self.crowded = 0.0  # s for which it has stood with a stranger close by
         self.delayed = 0.0  # the same, but it runs down slowly, or no detour would be finished
 
     def update(

@@ -79,3 +79,8 @@ Numbers = namedtuple("Numbers", [field.name for field in fields(Settings)])  # t
 def numbers(settings: Settings) -> Settings:
     """The same as a named tuple, which compiled functions can read."""
     return cast(Settings, Numbers(*map(float, vars(settings).values())))
+
+
+def changed(values: Settings, **changes: float) -> Settings:
+    """Of what `numbers` gave."""
+    return cast(Settings, cast(Numbers, values)._replace(**changes))

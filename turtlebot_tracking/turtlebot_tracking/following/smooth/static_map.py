@@ -36,6 +36,7 @@ class Building(NamedTuple):
     clearance: Array  # m to the nearest wall
     unknown: Array
     opaque: Array  # the cells at walls; people show above and between smaller things
+    of_people: Array  # where a mark came with somebody
 
     def coarser(self) -> "Building":
         halved = (np.ascontiguousarray(layer[::2, ::2]) for layer in self[2:])
@@ -85,7 +86,9 @@ class StaticMap:
         clearance = distances(odds >= OCCUPIED, CELL)
         _, parts, boxes, _ = cv2.connectedComponentsWithStats((clearance < 0.1).view(np.uint8))
         is_wall = boxes[:, 2:4].max(1) * CELL > FURNITURE
-        return Building(first * CELL, CELL, clearance, unknown, is_wall.take(parts))
+        return Building(
+            first * CELL, CELL, clearance, unknown, is_wall.take(parts), flags >= OF_PERSON
+        )
 
 
 def _part(layer: Array, first: Array, size: int) -> Array:
@@ -143,7 +146,12 @@ def _merge(
             )
             if value >= GLIMPSED:
                 flag |= MARKED
-                if value == MOVING or is_near(people, x, y, LEGS):
+                # A toe may stick out farther than that, but it does not continue a wall.
+                is_joined = (
+                    odds[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max()
+                    >= OCCUPIED
+                )
+                if value == MOVING or is_near(people, x, y, LEGS if is_joined else LEGS + BODY):
                     if odds[row, column] <= OCCUPIED and is_near(people, x, y, BODY):
                         odds[row, column] = 0
                     if odds[row, column] < OCCUPIED:

@@ -107,7 +107,8 @@ class TargetState:
     def is_expected(self) -> bool:
         """Somebody who stood is taken to be still there for a while, unless the camera says no."""
         navigator, s, pose = self._navigator, self._navigator.settings, self._navigator.pose
-        if self.unseen <= s.coast or self.unseen > s.wait or self._walking.any():
+        longest = s.wait * (1 if navigator.is_resting else 2)  # it may be on its way round somebody
+        if self.unseen <= s.coast or self.unseen > longest or self._walking.any():
             return self.unseen <= s.coast
         x, y = self.place
         is_shown = is_in_view(pose, navigator.view, x, y, navigator.view.floor_from, math.inf)
