@@ -21,12 +21,13 @@ def test_the_robot_follows(rig, profile, composed):
     arguments = (f"profile:={profile}", f"namespace:={name}", f"composed:={composed}")
     command = (*LAUNCH, "robot.launch.py", *arguments, "matting:=false", "console:=off")
     with rig(command=command, namespace=name) as system:
-        system.set_off()
-        subprocess.run(
-            ["ros2", "service", "call", f"/{name}/stop", "std_srvs/srv/Trigger"],
-            check=True,
-            timeout=60,
-        )
+        assert "ROS 2 discovery stays on this machine" in system.program.output
+        call = ["ros2", "service", "call", f"/{name}/toggle", "std_srvs/srv/Trigger"]
+        until(lambda: b"starting in 3 s" in subprocess.check_output(call, timeout=60), "a start")
+        until(system.is_moving, "the robot to move")
+        system.room.walking = 0.25
+        call[3] = f"/{name}/stop"
+        subprocess.run(call, check=True, timeout=60)
         assert system.halts_and_stays()
 
 
