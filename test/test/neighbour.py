@@ -15,25 +15,33 @@ while True:
     rclpy.spin_once(node)
 """
 LISTEN = (sys.executable, "-u", "-c", LISTENER)
-ANNOUNCEMENTS = 15  # heartbeats of three or four nodes, in which the neighbour has called often
+OPTIONS = ("--composed", "--no-matting")
+ANNOUNCEMENTS = 15  # heartbeats of five nodes, in which the neighbour has called often
+
+
+def survey(choice, robot, other):
+    with (
+        Program(*other.shell, "env", f"ROS_STATIC_PEERS={LAPTOP}", *LISTEN) as neighbour,
+        Program(*LISTEN) as terminal,
+    ):
+        until(lambda: "listening" in neighbour.output, "the neighbour")
+        heard = terminal.output.count("beat") + ANNOUNCEMENTS
+        until(lambda: terminal.output.count("beat") > heard, "heartbeats")
+        print(f"{choice}: a terminal hears the nodes")
+        sockets = [s for node in robot.process.children() for s in node.net_connections("udp")]
+        print(f"{choice}: they listen on {min(s.laddr.ip for s in sockets)}")
+        found = "the nodes" if "beat" in neighbour.output else "nothing"
+        print(f"{choice}: the neighbour hears {found}")
+
 
 with OtherMachine() as other:
-    other.plug_in()
-    for choice in ("auto", "subnet"):
-        options = ("--composed", "--no-matting", "--discovery", choice)
-        with (
-            Program(*other.shell, "env", f"ROS_STATIC_PEERS={LAPTOP}", *LISTEN) as neighbour,
-            Program(*ROBOT, *options) as robot,
-            Program(*LISTEN) as terminal,
-        ):
-            until(lambda: "listening" in neighbour.output, "the neighbour")
-            until(lambda: "follower is active" in robot.output, "the nodes")
-            heard = terminal.output.count("beat") + ANNOUNCEMENTS
-            until(lambda heard=heard: terminal.output.count("beat") > heard, "heartbeats")
-            print(f"{choice}: a terminal hears the nodes")
-            sockets = [
-                s for child in robot.process.children() for s in child.net_connections("udp")
-            ]
-            print(f"{choice}: they listen on {min(s.laddr.ip for s in sockets)}")
-            found = "the nodes" if "beat" in neighbour.output else "nothing"
-            print(f"{choice}: the neighbour hears {found}")
+    # At power-on the service is up before the network.
+    words = ("-m", "tracking_bringup.service", "run", "--discovery", "subnet", *OPTIONS)
+    with Program("env", f"XDG_STATE_HOME={sys.argv[1]}", sys.executable, *words) as service:
+        until(lambda: "console is active" in service.output, "the nodes")
+        other.plug_in()
+        until(lambda: service.output.count("console is active") == 2, "their restart")
+        survey("subnet", service, other)
+    with Program(*ROBOT, *OPTIONS) as robot:
+        until(lambda: "console is active" in robot.output, "the nodes")
+        survey("auto", robot, other)

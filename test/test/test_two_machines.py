@@ -18,12 +18,12 @@ def test_a_phone_on_the_lan_and_a_cut_link_to_the_tracker_each_stop_the_robot(tm
     assert "moved 0.0 m after the zero" in output
 
 
-def test_by_default_only_this_machine_finds_the_nodes():
-    assert run_apart(HERE / "neighbour.py").splitlines() == [
-        "auto: a terminal hears the nodes",
-        "auto: they listen on 127.0.0.1",
-        "auto: the neighbour hears nothing",
+def test_only_this_machine_finds_the_nodes_unless_they_are_opened_even_to_a_late_network(tmp_path):
+    assert run_apart(HERE / "neighbour.py", tmp_path).splitlines() == [
         "subnet: a terminal hears the nodes",
         "subnet: they listen on 0.0.0.0",
         "subnet: the neighbour hears the nodes",
+        "auto: a terminal hears the nodes",
+        "auto: they listen on 127.0.0.1",
+        "auto: the neighbour hears nothing",
     ]

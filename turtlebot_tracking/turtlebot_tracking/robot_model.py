@@ -58,7 +58,8 @@ class RobotModel:
         (CREEP, 0.3),
     )
     blind_reverse: bool = setting(
-        False, "It may reverse over floor that it saw lately; if false, only where a sensor sees now"
+        False,
+        "It may reverse over floor that it saw lately; if false, only where a sensor sees now",
     )
     step_height: float = setting(
         0.04, "The highest thing that the base rolls over; more is an obstacle", "m", (0.02, 0.1)
