@@ -50,7 +50,10 @@ def scenario(monkeypatch, *words):
 
 def report(document, profile="", **options):
     values = systems.parameters(profile=str(profile), document=document)
-    job = Job(Source("test", document), 1, values, engine=QUICK, width=320, **options)
+    return scores_of(Job(Source("test", document), 1, values, engine=QUICK, width=320, **options))
+
+
+def scores_of(job):
     episode = quick_episode(job)
     return judge(job.scenario, list(episode.moments()), episode.outputs.result).report
 
@@ -121,6 +124,18 @@ def test_a_run_repeats_exactly_and_accounts_for_all_its_time():
         "idle",
     )
     assert sum(first[f"{kind}_s"] for kind in spent) == pytest.approx(first["duration_s"])
+
+
+def test_it_follows_to_the_end_in_most_buildings_and_drives_into_nothing():
+    families = ("home", "office", "corridor", "lobby")
+    jobs = [
+        Job(Source.named(family), seed, systems.parameters(), engine=QUICK, width=320)
+        for family in families
+        for seed in (1, 2, 3)
+    ]
+    reports = [scores_of(job) for job in jobs]
+    assert [(run["drove_into"], run["fell"]) for run in reports] == [(0, False)] * len(jobs)
+    assert sum(run["success"] for run in reports) >= 7
 
 
 def test_the_profile_builds_the_robot(tmp_path):

@@ -32,7 +32,8 @@ def _latencies(
 def measure(size: tuple[int, int], duration: float) -> list[float]:
     with tempfile.TemporaryDirectory() as folder, private_ros():
         Path(folder, "standin.yaml").touch()
-        options = ("--profile", f"{folder}/standin.yaml", "--no-matting", "--console", "off")
+        only_following = ("--no-matting", "--no-button", "--console", "off")
+        options = ("--profile", f"{folder}/standin.yaml", *only_following)
         robot, user = StandIn(Habits(size, rate=30, odometry_rate=50)), User()
         with running(robot, user), Program(*ROBOT, *options) as program:
             user.wait_until_active()
