@@ -107,11 +107,11 @@ class Scene:
         }
 
     def candidates(self) -> list[Candidate]:
-        """Everyone, as seen from the robot."""
+        """Everyone in the camera's view, as seen from the robot."""
         if not (odometry := self.fresh(Odometry)):
             return []
         pose, found = Pose.of(odometry.pose.pose), []
-        for person in self._others():
+        for person in (other for other in self._others() if other.box.width):
             polar = pose.polar(vector_of(person.position))
             reach, bearing = polar if person.has_position else (math.nan, math.nan)
             speed = math.hypot(*vector_of(person.velocity))
