@@ -10,6 +10,7 @@ from tracking_system_tests.benchmarks import (
     detector,
     embedder,
     everyone,
+    likelihoods,
     matting,
     rooms,
     scenarios,
@@ -23,6 +24,7 @@ from tracking_util.commands import at_least, exit_status
 PARTS = {
     "tracking": tracking.report,
     "settings": settings.report,
+    "likelihoods": likelihoods.report,
     "detector": detector.report,
     "embedder": embedder.report,
     "everyone": everyone.report,

@@ -37,6 +37,7 @@ class Identity:
         self._has_depth = target.on_floor is not None  # in the latest frame
         self._is_video = not self._has_depth  # no frame has had any, so no robot depends on it
         self._score = target.person.score  # the detector's usual one for them, with 0 for a miss
+        self._misses = 0
         self._before: dict[Track, float] = {}  # the running mean of each track's evidence
         self.evidence: dict[Track, float] = {}  # of the latest views
         if matches:
@@ -66,6 +67,10 @@ class Identity:
     def shows_target(self, track: Track) -> bool:
         """By the looks of its latest view alone."""
         return self.evidence[track] > self._goturn_evidence(track.person)
+
+    def resumes(self, track: Track) -> bool:
+        """Whether a box that only GOTURN holds is good enough to end a doubt."""
+        return self.evidence[track] > self._settings.doubt * self._is_video
 
     def rules_out(self, track: Track) -> bool:
         is_unlike = self.evidence[track] < -self._settings.likeness
@@ -100,7 +105,7 @@ class Identity:
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
             return None
-        self._score += (self.target.person.score - self._score) / self._settings.track_views
+        self._note_score(self.target.person)
         # A view that is learnt in error vouches for the next, so it must be clear by itself.
         is_clear = self.evidence[self.target] > self._settings.doubt
         least = probability(max(self._adoption, self._settings.doubt))
@@ -111,6 +116,14 @@ class Identity:
                 self._appearance.learn_target(time, self.target.person, similarity)
             self._learn_strangers(matches, cues.similarity, self._is_apart)
         return own
+
+    def _note_score(self, person: Person) -> None:
+        """A miss counts only once a later detection has shown that they were there."""
+        self._misses += 1
+        if person.is_detected:
+            share = 1 / self._settings.track_views
+            self._score = self._score * (1 - share) ** self._misses + share * person.score
+            self._misses = 0
 
     def _cues(self, time: float, matches: list[Match]) -> likelihoods.Cues:
         seen = [match.track for match in matches]
@@ -191,6 +204,7 @@ class Identity:
 
     def _weigh(self) -> None:
         settings = self._settings
+        most = settings.doubt if self._is_video else settings.likeness  # it gets no second look
         for track, told in self.evidence.items():
             credit = self._credit.get(track, 0.0)
             weight = (
@@ -201,7 +215,7 @@ class Identity:
             if abs(told) < abs(credit):  # a view that says little does not undo clearer ones
                 weight *= abs(told / credit)
             news = weight * (told - credit)
-            self._credit[track] = min(max(credit + news, -settings.likeness), settings.likeness)
+            self._credit[track] = min(max(credit + news, -most), most)
             self._belief[track] *= math.exp(news)
         total = self._out_of_view + sum(self._belief.values())
         self._out_of_view /= total

@@ -52,5 +52,6 @@ def evidence(cues: Cues, weights: Weights = FITTED) -> Array:
     newcomer = np.dot(weights.newcomer, (ones, own, usual, cues.crowd, stale, stale * cues.ranged))
     known = np.dot(weights.rival, (ones, own - rival))
     fading = np.exp(-np.dot(weights.fading, (cues.hidden, cues.weak)))
-    stature = np.nan_to_num(np.dot(weights.stature, (ones, np.tanh(np.abs(cues.taller) * 5))))
+    misfit = np.tanh(np.abs(cues.taller) / 0.2)  # beyond that, more likely the box is wrong
+    stature = np.nan_to_num(np.dot(weights.stature, (ones, misfit)))
     return stature - fading * np.logaddexp(-newcomer, -known)

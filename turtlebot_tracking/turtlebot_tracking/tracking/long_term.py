@@ -52,17 +52,13 @@ class LongTerm:
         self._is_video &= frame.surroundings is None
         self._consider(self._people.collect(frame))
         self._target.carry(frame)
-        # While searching, every other run covers the whole image.
         target = self._target
-        # Without depth the detector rests while all is calm, unless the box may yet be a person's.
-        is_settled = isinstance(target, PersonTracker) or self._runs > self._settings.track_views
-        near, zoom = target.held or target.motion.box, target.is_supported or self._runs % 2 == 1
         association = self._people.offer(
             frame,
-            near,
+            target.held or target.motion.box,
             target.confidence,
-            zoom=zoom,
-            rest=is_settled and target.is_calm and self._is_video,
+            zoom=target.is_supported or self._runs % 2 == 1,  # a search covers the whole image too
+            rest=self._is_video and target.is_calm and self._runs > self._settings.track_views,
         )
         if self._people.searched is frame:
             self._held_then = self._target.held

@@ -21,7 +21,7 @@ INSIDE = 0.7  # of a box, within another
 STRIDE = 0.35  # m between two legs; two people do not stand so close
 LEVEL = 0.1  # of a box, between the feet of one person
 BREADTH = 0.5  # m, of a walker's box
-SAME_BOX = 0.4
+SAME_BOX = 0.4  # intersection over union
 Ranged = tuple[Box, float, list[Fix]]  # with its score
 
 

@@ -82,9 +82,7 @@ class PersonTracker:
         own = identity.update(found, matches)
         self._was_detected = own is not None and own.track.person.is_detected
         self._was_clean = own is not None and own.is_clean
-        if not (
-            own and (self._was_detected or self.is_supported or identity.evidence[own.track] > 0)
-        ):
+        if not (own and (self._was_detected or self.is_supported or identity.resumes(own.track))):
             self._doubt(matches)
             return
         if self.held and not self.is_supported:
