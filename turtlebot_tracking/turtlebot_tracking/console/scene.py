@@ -87,6 +87,7 @@ class Scene:
             {"id": person.id, "box": box_of(person.box).scaled(1 / image.width, 1 / image.height)}
             for person in self._others()
             if person.unseen < SELECTABLE and box_of(person.box).overlap(taken) < SAME_BOX
+            if person.box.width  # else only the laser sees them
         ]
 
     def map(self) -> dict[str, Any]:

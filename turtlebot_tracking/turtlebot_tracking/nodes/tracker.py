@@ -1,4 +1,4 @@
-"""The tracker node: colour, depth and odometry in, `target` and `people` out."""
+"""The tracker node: colour, depth, odometry and a laser in, `target` and `people` out."""
 
 from collections import deque
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from tracking_util.plugins import HUNG, PluginError, longest_call
 from tracking_util.spinning import run
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
-from turtlebot_tracking.nodes.streams import CameraStream, PolledOdometry
+from turtlebot_tracking.nodes.streams import CameraStream, PolledOdometry, ScanStream
 from turtlebot_tracking.nodes.target_outputs import TargetOutputs
 from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.sensing.empty_box import is_empty
@@ -64,6 +64,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self.every(ODOMETRY_POLL, self._poses.poll)  # or it would grow old while no images come
         self._depth = CameraStream(self, "depth", self._on_depth)
         self._colour = CameraStream(self, "color", self._on_colour)
+        if self.settings.scan.enabled:  # the guard reports its faults
+            self._scan = ScanStream(self, self._mountings, self._framer.add_scan)
 
     def halt(self) -> None:
         self._pipeline.forget()

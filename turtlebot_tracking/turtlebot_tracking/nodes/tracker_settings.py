@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from tracking_util.settings import setting
 from tracking_util.stamps import ClockSettings
+from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.tracking.pipeline import TrackingSettings
 
@@ -21,4 +22,5 @@ class TrackerSettings(TrackingSettings):
     )
     tf_frame: str = setting("", TF_FRAME)
     camera: CameraSettings = field(default_factory=CameraSettings)
+    scan: ScanSettings = field(default_factory=ScanSettings)
     clock: ClockSettings = field(default_factory=ClockSettings)
