@@ -95,9 +95,7 @@ class Identity:
         cues = self._cues(time, matches)
         looks = self._settings.evidence_gain * likelihoods.evidence(cues)
         for (track, *_), look in zip(matches, looks.tolist(), strict=True):
-            # The background of a box that the target has left still resembles their gallery.
-            told = look if track.person.is_detected else min(look, 0) * self._recall
-            self.evidence[track] = told + self._goturn_evidence(track.person)
+            self.evidence[track] = self._told(track, look) + self._goturn_evidence(track.person)
         self._predict(time, matches)
         self._weigh()
         self._adopt()
@@ -130,6 +128,15 @@ class Identity:
         return self._appearance.cues(
             time, [track.person for track in seen], seen, has_depth=self._has_depth
         )
+
+    def _told(self, track: Track, look: float) -> float:
+        """How much of a view's appearance counts."""
+        person, settings = track.person, self._settings
+        if not person.is_detected:  # the background that they have left resembles their gallery
+            return min(look, 0) * self._recall
+        # In a video, an athlete's looks change faster than any that the likelihoods were fitted to.
+        is_held = self._is_video and (person.confidence or 0) >= settings.likely_score
+        return max(look, -settings.likeness) if is_held and track is self.target else look
 
     def _goturn_evidence(self, person: Person) -> float:
         """It takes more confidence in a robot's close view, or against a detector that seldom

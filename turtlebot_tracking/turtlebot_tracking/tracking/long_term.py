@@ -96,6 +96,9 @@ class LongTerm:
         is_shaped = held.h >= held.w or held.y < AT_TOP * len(found.frame.image)
         wary = 0 if is_shaped or not self._is_video else self._settings.gallery_size
         if self._agreements >= AGREEMENT * (self._runs + wary):
+            beside = (held.grown(3).overlap(one.person.box) for one in self._people.tracks.live)
+            if track is None and self._is_video and any(beside):
+                return  # a second track of one person would split the belief, and GOTURN can wait
             track = track or self._people.tracks.start(found.frame.time, person)
             self._follow(track, matches)
 
