@@ -35,7 +35,7 @@ def _colcon(*words: str) -> tuple[str, ...]:
 
 def _failures(checks: dict[str, tuple[str, ...]], log: IO[str] | None = None) -> list[str]:
     """Every check runs, even after one has failed."""
-    failed, environment = [], layout.ros_environment()
+    failed, environment = list[str](), layout.ros_environment()
     for name, program in checks.items():
         print(f"==> {name}", file=log, flush=True)
         status = subprocess.call(program, cwd=layout.ROOT, env=environment, stdout=log, stderr=log)
