@@ -140,6 +140,18 @@ def test_the_laser_keeps_a_target_who_walks_round_the_robot(render, laser):
     assert estimate.box
 
 
+def test_legs_that_the_camera_faces_and_does_not_confirm_are_not_the_target(render):
+    robot = Robot(render)
+    for _ in range(10):
+        estimate = robot.see((1.6, 0.0))
+    assert estimate.status is Status.TRACKING
+    robot.pipeline.finder.detector.detect = lambda _: []
+    robot._render = lambda bodies, wall: render([], wall=wall)
+    for _ in range(15):
+        estimate = robot.see((1.6, 0.0))
+    assert estimate.status is not Status.TRACKING
+
+
 def test_the_camera_names_somebody_whom_the_laser_found(render):
     robot, ids = Robot(render), set()
     for step in range(45):

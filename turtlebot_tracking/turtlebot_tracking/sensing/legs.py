@@ -16,6 +16,7 @@ from turtlebot_tracking.costmap.scan_source import LONGEST_SCAN, Scan
 @dataclass(frozen=True)
 class LegSettings:
     reach: float = setting(7.0, "Distance up to which legs are looked for", "m", (1, 20))
+    beside: float = setting(2.0, "Distance up to which legs alone place the target", "m", (0, 20))
     gap: float = setting(0.1, "Distance between the returns of two things", "m", (0.03, 0.3))
     narrowest: float = setting(0.05, "Least width of a leg", "m", (0.01, 0.15))
     widest: float = setting(0.45, "Greatest width of two legs side by side", "m", (0.2, 1))

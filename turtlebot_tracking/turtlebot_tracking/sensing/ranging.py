@@ -60,6 +60,13 @@ class Surroundings:
         """For its geometry: the view from the colour camera's place."""
         return replace(self.view, camera=replace(self.view.camera, depth_left=0.0))
 
+    def faces(self, place: Array, radius: float) -> bool:
+        """Whether somebody there would be wholly in the picture, and not too near to know."""
+        (left, _), _ = self.intrinsics.slopes(np.array([0.0, 1.0]), np.zeros(2), self.shape)
+        distance, bearing = self.pose.polar(place)
+        outermost = abs(bearing) + math.atan2(radius, distance)
+        return outermost < math.atan(abs(left)) and distance > 2 * self.view.camera.depth_near
+
     def _points_in(self, box: Box) -> Array:
         sides, ends = self.intrinsics.slopes(
             np.array([box.x, box.right]), np.array([box.y, box.bottom]), self.shape

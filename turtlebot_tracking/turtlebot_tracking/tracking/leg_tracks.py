@@ -18,6 +18,7 @@ class LegTrack(Motion):
         self.walked = 0.0  # s for which it has lately walked, or been one of a pair
         self.alive_at = time  # when it last did, or the camera saw somebody there
         self.certainty = 1.0  # that it has kept its person since this was last reset
+        self.has_mingled = False  # with somebody else's, since the camera last saw their person
 
 
 class LegTracks:
@@ -103,6 +104,7 @@ class LegTracks:
         for track in people:
             if any(self._touch(time, track, other) for other in people if other is not track):
                 track.certainty *= math.exp(-settings.swap * elapsed)
+                track.has_mingled = True
 
     def _touch(self, time: float, one: LegTrack, other: LegTrack, spreads: int = 3) -> bool:
         return math.dist(one.expected(time), other.expected(time)) < spreads * self._settings.spread

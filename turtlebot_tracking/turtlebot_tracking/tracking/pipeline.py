@@ -23,7 +23,7 @@ from turtlebot_tracking.tracking.seams import (
 )
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.short_term import ShortTermTracker
-from turtlebot_tracking.tracking.states import Estimate, Status, TrackedPerson
+from turtlebot_tracking.tracking.states import LATELY, Estimate, Status, TrackedPerson
 from turtlebot_tracking.tracking.supervised import (
     SupervisedDetector,
     SupervisedEmbedder,
@@ -72,7 +72,7 @@ class Pipeline:
         A given `goturn` takes the place of the one that the settings name.
         """
         compute, self._time_limit = Compute(settings.threads, settings.device), time_limit
-        self._settings = replace(settings.people)
+        self._settings, self._legs = replace(settings.people), settings.legs
         goturn = goturn or load_tracker(settings.model, compute, k1=settings.k1, k2=settings.k2)
 
         def context(chosen: Plugin) -> ModelContext:
@@ -113,7 +113,7 @@ class Pipeline:
         self.clear()
 
     def clear(self) -> None:
-        self.has_target = False
+        self.has_target, self._beside_at = False, -math.inf
         self._ranging: TargetMotion | None = None
 
     def update(self, frame: Frame, *, everyone: bool = False) -> Estimate:
@@ -192,11 +192,20 @@ class Pipeline:
         return replace(estimate, place=ranged.place, velocity=ranged.velocity)
 
     def _by_legs(self, frame: Frame, estimate: Estimate) -> Estimate:
-        """The laser places a target whom the camera does not."""
+        """The laser places a target whom the camera cannot see.
+
+        Legs slide on to door frames and passers-by, so the camera has the last word where it looks.
+        """
         legs = self.everyone.legs_of(estimate.track, frame.time)
-        if estimate.place is not None or legs is None:
+        if estimate.place is not None or legs is None or legs.has_mingled:
             return estimate
-        place = legs.expected(frame.time)
+        place, around, settings = legs.expected(frame.time), frame.surroundings, self._legs
+        if around and around.pose.polar(place)[0] > settings.beside:
+            return estimate
+        if around and not around.faces(place, settings.widest / 2):
+            self._beside_at = frame.time
+        if abs(frame.time - self._beside_at) > 2 * LATELY:  # time enough to detect them
+            return estimate
         return replace(estimate, status=Status.TRACKING, place=place, velocity=legs.velocity)
 
     def _check_worker(self, frame: Frame) -> None:
