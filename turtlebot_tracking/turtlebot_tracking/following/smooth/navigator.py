@@ -162,7 +162,7 @@ class Navigator:
         if self.is_resting:
             self._suspect = None
             return self._attend(goal)
-        if pace.most < NEGLIGIBLE * 3:
+        if pace.most < min(3 * NEGLIGIBLE, self.robot.max_speed):
             return self.facing(self.blockage())
         if (
             self._suspect is not None
