@@ -211,7 +211,6 @@ class Identity:
 
     def _weigh(self) -> None:
         settings = self._settings
-        most = settings.doubt if self._is_video else settings.likeness  # it gets no second look
         for track, told in self.evidence.items():
             credit = self._credit.get(track, 0.0)
             weight = (
@@ -222,7 +221,7 @@ class Identity:
             if abs(told) < abs(credit):  # a view that says little does not undo clearer ones
                 weight *= abs(told / credit)
             news = weight * (told - credit)
-            self._credit[track] = min(max(credit + news, -most), most)
+            self._credit[track] = min(max(credit + news, -settings.likeness), settings.likeness)
             self._belief[track] *= math.exp(news)
         total = self._out_of_view + sum(self._belief.values())
         self._out_of_view /= total

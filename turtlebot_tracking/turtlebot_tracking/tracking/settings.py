@@ -77,7 +77,7 @@ class PeopleSettings:
         3.0, "Log odds from which a track becomes the target, and is learnt from", "", (1, 50)
     )
     video_adoption: float = _live(
-        1.2, "The same without depth, where no robot can go and look", "", (0, 50)
+        1.6, "The same without depth, where no robot can go and look", "", (0, 50)
     )
     correction: float = _live(0.4, "Share of a detection in the corrected box", "", (0.05, 1))
     hold_score: float = _live(
