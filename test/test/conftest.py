@@ -40,6 +40,10 @@ class Rig(SimpleNamespace):
     def is_moving(self):
         return bool(self.room.commands) and self.room.commands[-1][1] > 0.05
 
+    def has_moved(self):
+        """If rclpy drops a goal's answer, the robot has arrived before the goal is sent again."""
+        return any(linear > 0.05 for _, linear, _ in list(self.room.commands))
+
     def is_still(self):
         return not any(self.room.commands[-1][1:])
 
@@ -49,7 +53,7 @@ class Rig(SimpleNamespace):
         self.user.select()
         self.room.commands.clear()
         result = self.user.follow(**goal)
-        until(lambda: self.is_moving() or result(), "the robot to move")
+        until(lambda: self.has_moved() or result(), "the robot to move")
         return result
 
     def set_off(self, **goal):
