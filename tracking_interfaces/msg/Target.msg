@@ -1,7 +1,7 @@
 # What the tracker made of one colour image.
 
 uint8 NO_TARGET=0  # nothing is selected
-uint8 TRACKING=1   # the target is in `box`
+uint8 TRACKING=1   # the target is in `box`, or at `position`
 uint8 OCCLUDED=2   # something has come in front of it
 uint8 SEARCHING=3  # it is not in view, and is being looked for
 uint8 LOST=4       # it has been missing for a long time
@@ -9,7 +9,7 @@ uint8 LOST=4       # it has been missing for a long time
 std_msgs/Header header          # the image's
 uint8 status
 uint32 selection                # goes up by one whenever a target is selected or cleared
-Box box                         # empty unless TRACKING
+Box box                         # empty unless TRACKING, and while only a laser sees them
 float32 score                   # confidence that the target is in the box [0..1]
 uint32 image_width              # [px]
 
