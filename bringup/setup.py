@@ -20,15 +20,15 @@ setup(
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [
-            "container = tracking_bringup.container:main",
-            "doctor = tracking_bringup.doctor:main",
+            "container = tracking_bringup.nodes.container:main",
+            "doctor = tracking_bringup.doctor.command:main",
             "service = tracking_bringup.service:main",
-            "kobuki_hazards = tracking_bringup.drivers:kobuki_hazards",
-            "create3_hazards = tracking_bringup.drivers:create3_hazards",
-            "odometry_tf = tracking_bringup.drivers:odometry_tf",
+            "kobuki_hazards = tracking_bringup.nodes.drivers:kobuki_hazards",
+            "create3_hazards = tracking_bringup.nodes.drivers:create3_hazards",
+            "odometry_tf = tracking_bringup.nodes.drivers:odometry_tf",
             "recorder = tracking_bringup.recording.recorder:main",
             "ros1_bridge = tracking_bringup.ros1.node:main",
-            "lifecycle_manager = tracking_bringup.manager:main",
+            "lifecycle_manager = tracking_bringup.nodes.manager:main",
         ]
     },
 )

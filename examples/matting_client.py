@@ -14,7 +14,7 @@ import rclpy
 from std_msgs.msg import Header
 
 from tracking_interfaces.srv import Matte
-from tracking_util.images import to_message
+from tracking_util.ros.images import to_message
 
 PATIENCE = 30.0  # s for the service to start
 

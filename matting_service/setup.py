@@ -17,8 +17,8 @@ setup(
     extras_require={"test": ["pytest"], "paper": ["torch"]},
     entry_points={
         "console_scripts": [
-            "matting = matting_service.node:main",
-            "matte = matting_service.command:main",
+            "matting = matting_service.nodes.node:main",
+            "matte = matting_service.commands.matte:main",
         ]
     },
 )

@@ -14,5 +14,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"tracking_simulation.systems": [f"centroid = {NAME}.benchmarks.centroid:nodes"]},
+    entry_points={
+        "tracking_simulation.systems": [f"centroid = {NAME}.benchmarks.following.centroid:nodes"]
+    },
 )

@@ -49,7 +49,9 @@ COMMANDS = {
     "robot": Command("start the nodes on a robot", NODES, ("tracking_bringup.robot",)),
     "matting": Command("start the matting service alone", (BUILD,), ("tracking_bringup.matting",)),
     "service": Command("start the robot's nodes at power-on", NODES, ("tracking_bringup.service",)),
-    "doctor": Command("say why the robot cannot follow", (BUILD,), ("tracking_bringup.doctor",)),
+    "doctor": Command(
+        "say why the robot cannot follow", (BUILD,), ("tracking_bringup.doctor.command",)
+    ),
     "follow": Command(
         "select a target and follow it", (BUILD,), ("turtlebot_tracking.commands.follow",)
     ),

@@ -8,7 +8,7 @@ from tracking_bringup.profiles import load_profile, node_parameters
 from tracking_models.catalogue import WEIGHTS
 from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.safety.guard import GuardSettings
-from turtlebot_tracking.tracking.models import load_tracker
+from turtlebot_tracking.tracking.goturn.loading import load_tracker
 
 SAMPLES = Path(__file__).with_name("format_1")
 

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 from sensor_msgs.msg import BatteryState
 
-from tracking_bringup.kobuki import battery_of
+from tracking_bringup.nodes.kobuki import battery_of
+from tracking_bringup.nodes.signals import SIGNALS, Led, Signaller, Sound
 from tracking_bringup.ros1.messages import publisher_header
-from tracking_bringup.signals import SIGNALS, Led, Signaller, Sound
 from turtlebot_tracking.console.phases import Alert
 
 

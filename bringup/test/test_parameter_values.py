@@ -9,8 +9,8 @@ from tracking_bringup.node_specs import NODES, NodeSpec
 from tracking_bringup.profiles import node_parameters
 from tracking_util.errors import InputError
 from tracking_util.plugins import Plugin, Seam
+from tracking_util.ros.stamps import ClockSettings
 from tracking_util.settings import build, plugin, setting
-from tracking_util.stamps import ClockSettings
 
 
 class Plain:

@@ -14,18 +14,18 @@ from typing import NamedTuple
 import yaml
 from ament_index_python import get_package_share_path, get_packages_with_prefixes
 
-from tracking_bringup.claims import claim_nodes
-from tracking_bringup.container import COMPONENTS
 from tracking_bringup.discovery import discovery
-from tracking_bringup.heartbeats import LAUNCH_VARIABLE
+from tracking_bringup.locks import claim_nodes
 from tracking_bringup.node_specs import NODES
+from tracking_bringup.nodes.container import COMPONENTS
+from tracking_bringup.nodes.heartbeats import LAUNCH_VARIABLE
 from tracking_bringup.parameter_values import Layer, Values, settings_from
 from tracking_bringup.profiles import Profile, load_profile, node_parameters
 from tracking_bringup.recording.recorder import recorder_parameters
 from tracking_bringup.urdf import robot_description
 from tracking_models.session import DEVICES
 from tracking_util.errors import InputError
-from tracking_util.parameters import KEPT_VARIABLE
+from tracking_util.ros.parameters import KEPT_VARIABLE
 from tracking_util.settings import setting
 from turtlebot_tracking.console.settings import TOKEN_VARIABLE
 from turtlebot_tracking.safety.guard import GuardSettings

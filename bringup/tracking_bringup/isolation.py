@@ -3,7 +3,7 @@
 import os
 import secrets
 
-from tracking_bringup.claims import claim
+from tracking_bringup.locks import claim
 
 # Discovery ports of these domains lie above Linux's ephemeral range, and robots rarely use them.
 DOMAINS = range(215, 233)

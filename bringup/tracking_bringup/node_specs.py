@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from matting_service.settings import MattingSettings
-from tracking_bringup.settings import BridgeSettings, ManagerSettings, RecorderSettings
+from matting_service.nodes.settings import MattingSettings
+from tracking_bringup.nodes.settings import BridgeSettings, ManagerSettings, RecorderSettings
 from tracking_util.settings import Setting, settings_of
 from turtlebot_tracking.console.settings import ConsoleSettings
 from turtlebot_tracking.following.follower import FollowerSettings

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracking_bringup.documents import read_yaml
+from tracking_bringup.nodes.signals import COMMANDS
 from tracking_bringup.parameter_values import Layer, Values, file_layers, flat, resolve
-from tracking_bringup.signals import COMMANDS
 from tracking_util.errors import InputError
+from tracking_util.ros.transports import TRANSPORTS, image_topic_name
 from tracking_util.share import share_folder
-from tracking_util.transports import TRANSPORTS, image_topic_name
 
 STREAMS = [
     f"camera/{kind}/{part}" for kind in ("color", "depth") for part in ("image_raw", "camera_info")

@@ -1,3 +1,3 @@
-from matting_service.command import main
+from matting_service.commands.matte import main
 
 main()

@@ -11,13 +11,13 @@ import numpy as np
 import PIL.Image
 from PIL import ImageOps
 
-from matting_service import arguments
+from matting_service.commands import arguments
+from matting_service.commands.jobs import folder_of
 from matting_service.cutter import Cutter
-from matting_service.jobs import folder_of
-from matting_service.photos import as_mask, check_size, mask_of, photo_of, read_mask
+from matting_service.pictures.photos import as_mask, check_size, mask_of, photo_of, read_mask
 from tracking_util.arrays import Alpha, Array
-from tracking_util.channels import Channels, swapped
 from tracking_util.errors import InputError
+from tracking_util.media.channels import Channels, swapped
 
 FileName = str | os.PathLike[str]
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from matting_service import rendering
-from matting_service.backgrounds import Picture, background_named, composite
-from matting_service.jobs import Job, is_video, plan
+from matting_service.commands.jobs import Job, is_video, plan
 from matting_service.networks import Networks, OwnModels
 from matting_service.options import Options
-from matting_service.photos import Photo, read_mask, read_photo
+from matting_service.pictures import rendering
+from matting_service.pictures.backgrounds import Picture, background_named, composite
+from matting_service.pictures.photos import Photo, read_mask, read_photo
 from matting_service.pipeline import Matter
 from matting_service.video.clip import Clip
 from matting_service.video.convert import first_with_people, matte_video
@@ -25,7 +25,7 @@ from tracking_util.boxes import Box
 from tracking_util.commands import explained
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
-from tracking_util.pictures import FORMATS, save_picture
+from tracking_util.media.pictures import FORMATS, save_picture
 
 
 class Outcome(NamedTuple):

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from matting_service.command import matte_files
+from matting_service.commands.matte import matte_files
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.converters.graph import Graph
 from tracking_util.errors import InputError

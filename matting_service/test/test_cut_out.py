@@ -3,10 +3,11 @@ import pillow_heif
 import pytest
 from PIL import Image
 
-from matting_service import arguments, cut_out, networks
+from matting_service import cut_out, networks
 from matting_service.api import Keywords
-from matting_service.photos import read_photo
-from matting_service.profiles import converted, profile_for
+from matting_service.commands import arguments
+from matting_service.pictures.photos import read_photo
+from matting_service.pictures.profiles import converted, profile_for
 
 QUICK = {"box": (10, 8, 172, 248), "method": "quick", "threads": 1}
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from matting_service.folder import Folder
+from matting_service.nodes.folder import Folder
 from tracking_util.errors import InputError
 
 

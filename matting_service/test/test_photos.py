@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from matting_service.photos import read_mask, read_photo
+from matting_service.pictures.photos import read_mask, read_photo
 from tracking_util.errors import InputError
 
 

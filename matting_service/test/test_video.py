@@ -9,15 +9,15 @@ import numpy as np
 import pytest
 
 from matting_service import cut_out
-from matting_service.command import matte_files
-from matting_service.rendering import GREEN
+from matting_service.commands.matte import matte_files
+from matting_service.pictures.rendering import GREEN
 from matting_service.video import convert
 from matting_service.video.clip import Clip
 from matting_service.video.convert import alphas
 from matting_service.video.encoding import Excerpt, encoding
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
-from tracking_util.video import VideoReader
+from tracking_util.media.video import VideoReader
 
 RATE = Fraction(30000, 1001)
 

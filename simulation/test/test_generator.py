@@ -10,8 +10,8 @@ from tracking_simulation.worlds.floor_plan import CELL, FloorPlan
 from tracking_simulation.worlds.furniture import offsets
 from tracking_simulation.worlds.generator.layouts import FAMILIES
 from tracking_simulation.worlds.generator.scenarios import generate
-from tracking_simulation.worlds.named import scenario_named, text_of
 from tracking_simulation.worlds.scenario import load, scenario_of
+from tracking_simulation.worlds.sources import scenario_named, text_of
 from tracking_util.pose import Pose, Velocity
 
 

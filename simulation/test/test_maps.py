@@ -8,8 +8,8 @@ import yaml
 
 from tracking_simulation.worlds.floor_plan import FloorPlan
 from tracking_simulation.worlds.maps import floor_of, read_map
-from tracking_simulation.worlds.named import Source, scenario_named, text_of
 from tracking_simulation.worlds.scenario import load
+from tracking_simulation.worlds.sources import Source, scenario_named, text_of
 from tracking_util.errors import InputError
 
 FREE, UNKNOWN = 254, 205

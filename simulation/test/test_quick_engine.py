@@ -23,8 +23,8 @@ from tracking_simulation.job import QUICK, Job
 from tracking_simulation.people.walkers import Placement
 from tracking_simulation.scoring.judge import judge
 from tracking_simulation.worlds.furniture import Block, table_of
-from tracking_simulation.worlds.named import Source
 from tracking_simulation.worlds.scenario import scenario_of
+from tracking_simulation.worlds.sources import Source
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.pose import Pose, Velocity

@@ -11,7 +11,7 @@ from tracking_simulation.job import ENGINES, GAZEBO, QUICK, Job
 from tracking_simulation.people.habits import PERSONS
 from tracking_simulation.scoring import summary
 from tracking_simulation.worlds.generator.layouts import FAMILIES
-from tracking_simulation.worlds.named import Source, shipped
+from tracking_simulation.worlds.sources import Source, shipped
 from tracking_util.commands import at_least
 from tracking_util.errors import InputError
 from tracking_util.results import ResultFolder, add_overwrite_option

@@ -10,8 +10,8 @@ from typing import Any
 from tracking_bringup.parameter_values import Values, settings_from
 from tracking_simulation import provenance, systems
 from tracking_simulation.robot.hardware import Hardware
-from tracking_simulation.worlds.named import Source
 from tracking_simulation.worlds.scenario import DISTANCE, Scenario, scenario_of
+from tracking_simulation.worlds.sources import Source
 from turtlebot_tracking.safety.guard import GuardSettings
 
 GAZEBO, QUICK = ENGINES = "gazebo", "quick"

@@ -11,8 +11,8 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import BatteryState
 
-from matting_service.node import MattingNode
-from tracking_bringup.manager import LifecycleManager
+from matting_service.nodes.node import MattingNode
+from tracking_bringup.nodes.manager import LifecycleManager
 from tracking_simulation.engines.episode import Episode
 from tracking_simulation.engines.gazebo.session import session
 from tracking_simulation.job import Job
@@ -21,7 +21,7 @@ from tracking_simulation.people.pedestrians import AvoidingCrowd
 from tracking_simulation.timing import FRAME_PERIOD
 from tracking_simulation.worlds.floor_plan import FloorPlan
 from tracking_simulation.worlds.scenario import Scenario
-from tracking_util.spinning import spinning
+from tracking_util.ros.spinning import spinning
 from turtlebot_tracking.console.node import ConsoleNode
 from turtlebot_tracking.tracking.states import Status
 

@@ -24,15 +24,15 @@ from tracking_simulation.robot.kinect import Kinect
 from tracking_simulation.timing import STEPS_PER_FRAME
 from tracking_simulation.worlds.furniture import offsets
 from tracking_simulation.worlds.generator.people import appearance
-from tracking_simulation.worlds.named import scenario_named
 from tracking_simulation.worlds.scenario import Scenario
+from tracking_simulation.worlds.sources import scenario_named
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics, Tilt
 from turtlebot_tracking.sensing.ranging import Surroundings
-from turtlebot_tracking.tracking.people_finder import alone_in
+from turtlebot_tracking.tracking.people.finder import isolated
 
 AT_ONCE, TRIES = 4, 12  # people in a picture, and places that are tried for each
 AWAY = Placement(0, 0, -20, 0, 0)
@@ -97,7 +97,7 @@ def _crops(
         is_sliver = min(box.x, image.shape[1] - box.right) == 0 and box.w < box.h / 4
         if covered < 0.4 * box.area and box.h >= 48 and not is_sliver:
             fixes = around.candidates(box) if random.random() < 0.7 and not covered else []
-            yield number, cut, alone_in(box.grown(1.1).clipped(image.shape), image, around, fixes)
+            yield number, cut, isolated(box.grown(1.1).clipped(image.shape), image, around, fixes)
 
 
 def _staged(args: argparse.Namespace, random: Generator) -> Scenario:

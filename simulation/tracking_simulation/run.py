@@ -21,7 +21,7 @@ from tracking_simulation.scoring.judge import Report, judge
 from tracking_simulation.scoring.trace import write_trace
 from tracking_simulation.scoring.video import filming
 from tracking_simulation.timing import FRAME_PERIOD
-from tracking_simulation.worlds.named import text_of
+from tracking_simulation.worlds.sources import text_of
 from tracking_util.commands import exit_status
 from tracking_util.results import ResultFolder, beside_report
 

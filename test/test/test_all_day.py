@@ -14,7 +14,7 @@ from netbook import NEEDS_ROS1, Netbook
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from tracking_bringup.signals import Led, Sound
+from tracking_bringup.nodes.signals import Led, Sound
 from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import Program, User, running, until

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from tracking_bringup.alignment import Alignment, compare
-from tracking_bringup.drive_check import user_agrees
-from tracking_bringup.movement import Move, Snapshot, judge_step, judge_stop, judge_turn
+from tracking_bringup.doctor.alignment import Alignment, compare
+from tracking_bringup.doctor.drive_check import user_agrees
+from tracking_bringup.doctor.movement import Move, Snapshot, judge_step, judge_stop, judge_turn
 from tracking_system_tests.room import Room
 from tracking_system_tests.standin import portrait
 from tracking_util.pose import Pose, Velocity

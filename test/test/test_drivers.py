@@ -15,7 +15,7 @@ from tracking_system_tests.harness import Program, running, until
 from tracking_system_tests.room import Room
 from tracking_system_tests.standin import Habits, StandIn, portrait
 
-DOCTOR = (sys.executable, "-m", "tracking_bringup.doctor")
+DOCTOR = (sys.executable, "-m", "tracking_bringup.doctor.command")
 REALSENSE = {
     f"camera/{ours}/{part}": f"camera/camera/{theirs}/{part}"
     for ours, theirs in (("color", "color"), ("depth", "aligned_depth_to_color"))

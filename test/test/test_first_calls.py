@@ -8,7 +8,7 @@ import cv2
 import pytest
 
 from tracking_system_tests.harness import Program
-from tracking_util.video import writing_video
+from tracking_util.media.video import writing_video
 
 ROOT = Path(__file__).parents[2]
 CALL = (

@@ -13,6 +13,7 @@ from tracking_system_tests.rooms.world import Cuboid, DepthCamera, World, legs
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.following.follower import Follower, FollowerSettings, Request, Sighting
+from turtlebot_tracking.following.goal import limit_reached
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety.guard import DEPTH, GuardSettings
 from turtlebot_tracking.sensing.camera import CameraSettings, Tilt
@@ -289,7 +290,7 @@ def test_the_follower_backs_away_to_see_that_a_box_was_picked_up():
     assert drive.go(1) == STILL
     settings = FollowerSettings()
     follower = Follower(settings, settings.new_controller(), drive.time, Request())
-    while drive.pose.x < 2.5 and not follower.ending(drive.time):
+    while drive.pose.x < 2.5 and not limit_reached(follower, drive.time):
         follower.sighting = Sighting(drive.time, np.array([5.0, 0]), np.zeros(2), 0.5)
         follower.step(drive.time, drive.pose, drive.guard.grid)
         drive.go(0.1, follower.velocity)

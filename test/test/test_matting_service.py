@@ -10,9 +10,9 @@ from std_msgs.msg import Header
 from tracking_interfaces.msg import RefinedMask
 from tracking_interfaces.srv import Matte
 from tracking_system_tests.harness import until
-from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
-from tracking_util.images import to_message
+from tracking_util.ros.box_messages import box_message
+from tracking_util.ros.images import to_message
 
 Response = Matte.Response
 ASTRONAUT = box_message(Box(20, 15, 345, 495))

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import BatteryState, Joy
 from std_msgs.msg import String
 
-from tracking_bringup.drivers import DOCKED, Create3Driver, KobukiDriver
+from tracking_bringup.nodes.drivers import DOCKED, Create3Driver, KobukiDriver
 from tracking_bringup.profiles import load_profile
 from tracking_interfaces.msg import Hazards
 from tracking_interfaces.srv import SelectTarget

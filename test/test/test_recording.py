@@ -26,7 +26,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
-from tracking_bringup.container import COMPONENTS
+from tracking_bringup.nodes.container import COMPONENTS
 from tracking_bringup.recording.bag_writer import BagWriter
 from tracking_bringup.recording.lockstep import Lockstep
 from tracking_bringup.recording.recorder import recording
@@ -37,10 +37,10 @@ from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import until
 from tracking_system_tests.room import Room
 from tracking_system_tests.standin import portrait
-from tracking_util.clock import stamp_at
-from tracking_util.images import to_message
+from tracking_util.media.video import VideoReader
 from tracking_util.pose import Velocity
-from tracking_util.video import VideoReader
+from tracking_util.ros.clock import stamp_at
+from tracking_util.ros.images import to_message
 from turtlebot_tracking.io.bag_readers import open_bag
 from turtlebot_tracking.io.bags import Bag
 from turtlebot_tracking.nodes.conversions import heading, twist

@@ -14,11 +14,11 @@ from netbook import CLEAN, NEEDS_ROS1, PYTHON, Netbook
 from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 
+from tracking_bringup.nodes.settings import BridgeSettings
 from tracking_bringup.ros1.checks import check_ros1
-from tracking_bringup.settings import BridgeSettings
 from tracking_system_tests.harness import ROBOT, Program, User, running, until
-from tracking_util.clock import seconds
-from tracking_util.pixels import COLOUR, to_bgr, to_metres
+from tracking_util.ros.clock import seconds
+from tracking_util.ros.pixels import COLOUR, to_bgr, to_metres
 
 CONVERT = """
 import pickle, sys, cv_bridge, sensor_msgs.msg
@@ -110,7 +110,9 @@ def test_a_stall_ends_on_zero_and_restarts_are_survived(bridged):
 
 def test_the_doctor_names_an_unreachable_master(tmp_path):
     uri = Netbook(tmp_path).uri
-    with Program(sys.executable, "-m", "tracking_bringup.doctor", "--ros1-master", uri) as doctor:
+    with Program(
+        sys.executable, "-m", "tracking_bringup.doctor.command", "--ros1-master", uri
+    ) as doctor:
         assert doctor.process.wait(60) == 1
         assert f"WRONG ROS 1 master: cannot reach {uri}" in doctor.output
 

@@ -4,32 +4,29 @@ import argparse
 import sys
 from pathlib import Path
 
-from tracking_system_tests.benchmarks import (
+from tracking_system_tests.benchmarks.bench import Bench, MissingInput
+from tracking_system_tests.benchmarks.following import cost, rooms, scenarios
+from tracking_system_tests.benchmarks.matting import photos, tables
+from tracking_system_tests.benchmarks.tracking import (
     amount,
-    cost,
     detector,
     embedder,
     everyone,
     likelihoods,
-    matting,
-    rooms,
-    scenarios,
     settings,
-    tables,
-    tracking,
+    trackers,
 )
-from tracking_system_tests.benchmarks.bench import Bench, MissingInput
 from tracking_util.commands import at_least, exit_status
 
 PARTS = {
-    "tracking": tracking.report,
+    "tracking": trackers.report,
     "settings": settings.report,
     "likelihoods": likelihoods.report,
     "detector": detector.report,
     "embedder": embedder.report,
     "everyone": everyone.report,
     "amount": amount.report,
-    "matting": matting.report,
+    "matting": photos.report,
     "tables": tables.report,
     "rooms": rooms.report,
     "scenarios": scenarios.report,
@@ -62,7 +59,7 @@ def main() -> None:
         "--trackers",
         nargs="+",
         default=[],
-        choices=tracking.NAMES,
+        choices=trackers.NAMES,
         metavar="NAME",
         help="rows of tracking",
     )

@@ -26,9 +26,9 @@ from tracking_bringup.isolation import isolate
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, Target
 from tracking_interfaces.srv import SelectTarget
-from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
-from tracking_util.spinning import spinning
+from tracking_util.ros.box_messages import box_message
+from tracking_util.ros.spinning import spinning
 
 T = TypeVar("T")
 PATIENCE = 60.0  # s; generous, so that a busy machine is no failure

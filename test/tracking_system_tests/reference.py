@@ -8,15 +8,15 @@ from rclpy.action import get_action_server_names_and_types_by_node
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from matting_service.node import MattingNode
-from tracking_bringup.container import COMPONENTS
+from matting_service.nodes.node import MattingNode
 from tracking_bringup.description import Arguments
-from tracking_bringup.manager import LifecycleManager
 from tracking_bringup.node_specs import NODES
+from tracking_bringup.nodes.container import COMPONENTS
+from tracking_bringup.nodes.manager import LifecycleManager
 from tracking_system_tests.harness import private_ros
-from tracking_util.images import image_topic
+from tracking_util.ros.images import image_topic
+from tracking_util.ros.transports import TRANSPORTS
 from tracking_util.settings import settings_of
-from tracking_util.transports import TRANSPORTS
 
 HEADING = """# Nodes, topics and parameters
 

@@ -19,9 +19,9 @@ from std_msgs.msg import Header
 from tracking_interfaces.msg import Hazards
 from tracking_system_tests.room import Room, bayer_grbg
 from tracking_util.arrays import Array, Image
-from tracking_util.clock import stamp_at
-from tracking_util.images import image_topic, to_message
-from tracking_util.qos import LATEST
+from tracking_util.ros.clock import stamp_at
+from tracking_util.ros.images import image_topic, to_message
+from tracking_util.ros.qos import LATEST
 from turtlebot_tracking.nodes.conversions import heading
 
 

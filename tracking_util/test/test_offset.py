@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracking_util.offset import ClockOffset
+from tracking_util.ros.clock_offset import ClockOffset
 
 
 def settled(offset):

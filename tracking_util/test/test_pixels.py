@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracking_util.pixels import ImageError, to_bgr, to_metres
+from tracking_util.ros.pixels import ImageError, to_bgr, to_metres
 
 
 def message(pixels, encoding, padding=0):

@@ -1,6 +1,6 @@
 import pytest
 
-from tracking_util.stamps import Ages, ClockSettings, StampError
+from tracking_util.ros.stamps import Ages, ClockSettings, StampError
 
 
 def test_a_stream_that_is_late_from_its_first_message_is_refused_for_ever():

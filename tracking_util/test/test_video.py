@@ -13,8 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracking_util.errors import InputError
-from tracking_util.hdr import BT2020, HLG, PQ
-from tracking_util.video import SUFFIXES, VideoReader, _FrameClock, is_our_video, writing_video
+from tracking_util.media.hdr import BT2020, HLG, PQ
+from tracking_util.media.video import (
+    SUFFIXES,
+    VideoReader,
+    _FrameClock,
+    is_our_video,
+    writing_video,
+)
 
 
 def picture(number, shape=(48, 64)):
@@ -181,7 +187,7 @@ def test_a_full_disk_is_reported_and_the_old_video_stays(tmp_path, suffix, frame
     path = encode(tmp_path / f"a{suffix}", range(3))
     before = path.read_bytes()
     program = f"""
-import numpy, pathlib, sys, tracking_util.commands as commands, tracking_util.video as video
+import numpy, pathlib, sys, tracking_util.commands as commands, tracking_util.media.video as video
 def write():
     with video.writing_video(pathlib.Path(sys.argv[1]), 30) as write:
         for _ in range({frames}):

@@ -14,7 +14,7 @@ from tracking_training.evaluation.sequences import find_sequences
 from tracking_training.evaluation.tables import read_rows
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
-from tracking_util.video import writing_video
+from tracking_util.media.video import writing_video
 from turtlebot_tracking.io.tables import TargetTable
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.states import Estimate, Status

@@ -10,12 +10,12 @@ from tracking_models.converters.graph import Graph, is_our_network
 from tracking_models.session import Session
 from tracking_training import holdout, loop, scores
 from tracking_training.__main__ import train
-from tracking_training.augment import laplace_motion
 from tracking_training.datasets.discovery import find_tracks
 from tracking_training.datasets.tracks import Sighting, Track
 from tracking_training.evaluation import clips
 from tracking_training.export import restore
 from tracking_training.recipes import RECIPES
+from tracking_training.samples.augment import laplace_motion
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 

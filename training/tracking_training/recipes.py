@@ -11,20 +11,20 @@ import numpy as np
 
 from tracking_models.pictures import pictures_in
 from tracking_training import holdout
-from tracking_training.classic import ClassicGoturn
-from tracking_training.compact import CROP, CompactGoturn
-from tracking_training.crowds import Crowds
 from tracking_training.datasets.discovery import find_tracks
 from tracking_training.datasets.tracks import Sighting, Track
-from tracking_training.detail import Detail
-from tracking_training.detector import PersonDetector
-from tracking_training.edges import Edges
-from tracking_training.embedding import Identity
-from tracking_training.identities import REAL, VIEWS, Identities
-from tracking_training.mattes import Mattes
-from tracking_training.outlines import Outlines
-from tracking_training.pairs import Pairs
-from tracking_training.scenes import Scenes
+from tracking_training.networks.classic import ClassicGoturn
+from tracking_training.networks.compact import CROP, CompactGoturn
+from tracking_training.networks.detail import Detail
+from tracking_training.networks.detector import PersonDetector
+from tracking_training.networks.edges import Edges
+from tracking_training.networks.embedding import Identity
+from tracking_training.samples.crowds import Crowds
+from tracking_training.samples.identities import REAL, VIEWS, Identities
+from tracking_training.samples.mattes import Mattes
+from tracking_training.samples.outlines import Outlines
+from tracking_training.samples.pairs import Pairs
+from tracking_training.samples.scenes import Scenes
 from tracking_training.scores import Batches, Score, identity_score, loss_score, tracker_scores
 from tracking_util.errors import InputError
 

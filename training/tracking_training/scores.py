@@ -16,7 +16,7 @@ from tracking_training.datasets.tracks import Track
 from tracking_training.evaluation import protocols
 from tracking_training.evaluation.clips import clip_of, general_clips
 from tracking_training.evaluation.sequences import Sequence, of_track
-from tracking_training.scenes import SMALLEST_SIDE
+from tracking_training.samples.scenes import SMALLEST_SIDE
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings

@@ -14,7 +14,7 @@ from tracking_models.converters.goturn import convert
 from tracking_models.session import Session
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
-from turtlebot_tracking.tracking.models import load_tracker
+from turtlebot_tracking.tracking.goturn.loading import load_tracker
 
 # Name patterns, fully connected layers, mean, and the output at the crop's far edge.
 RELEASES = {

@@ -1,6 +1,6 @@
 from diagnostic_msgs.msg import DiagnosticArray
 
-from tracking_util.diagnostics import Report
+from tracking_util.ros.diagnostics import Report
 from turtlebot_tracking.console.health import Health
 
 

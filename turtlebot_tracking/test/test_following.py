@@ -13,12 +13,12 @@ from turtlebot_tracking.costmap.grid import MOVING, UNKNOWN
 from turtlebot_tracking.following import side
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import (
-    Ending,
     Follower,
     FollowerSettings,
     Request,
     Sighting,
 )
+from turtlebot_tracking.following.goal import Ending, limit_reached
 from turtlebot_tracking.following.velocity_smoother import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
@@ -44,7 +44,7 @@ def follow(path, seconds, space=None, seen_until=math.inf, others=(), goal=(), *
         follower.step(now, pose, space)
         linear, angular = follower.velocity
         poses.append(Pose(*pose.to_world(np.array([linear / 10, 0])), pose.yaw + angular / 10))
-        if ending := follower.ending(now):
+        if ending := limit_reached(follower, now):
             return follower, poses, ending[0]
     return follower, poses, None
 
@@ -188,7 +188,7 @@ def test_a_controller_that_fails_stops_the_robot_and_is_named(kind):
     name = f"{__name__}:{kind}"
     follower, _, ending = follow(lambda t: (4, 0), 5, controller=name, controller_time_limit=0.25)
     assert (ending, follower.velocity) == (Ending.PLUGIN_FAILED, (0, 0))
-    assert f"the controller {name}" in follower.ending(5)[1]
+    assert f"the controller {name}" in limit_reached(follower, 5)[1]
 
 
 def test_it_goes_through_a_door_instead_of_straight_at_the_wall():

@@ -17,9 +17,9 @@ from turtlebot_tracking.costmap.scan_source import Scan, ScanSettings
 from turtlebot_tracking.sensing.camera import CameraSettings
 from turtlebot_tracking.sensing.legs import LegSettings, PlacedScan
 from turtlebot_tracking.tracking.frames import Framer
-from turtlebot_tracking.tracking.leg_tracks import LegTracks
+from turtlebot_tracking.tracking.goturn.short_term import Prediction
+from turtlebot_tracking.tracking.people.leg_tracks import LegTracks
 from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
-from turtlebot_tracking.tracking.short_term import Prediction
 from turtlebot_tracking.tracking.states import Status
 
 TABLE = [(x, y, 0.03) for x in (2.0, 3.0) for y in (1.4, 2.2)]

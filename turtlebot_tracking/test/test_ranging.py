@@ -10,11 +10,11 @@ from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics, Tilt
 from turtlebot_tracking.sensing.floor import Floor
 from turtlebot_tracking.sensing.motion import Motion
 from turtlebot_tracking.sensing.ranging import Fix
-from turtlebot_tracking.tracking.floor_track import FloorTrack
 from turtlebot_tracking.tracking.frames import Frame, Framer, Person
+from turtlebot_tracking.tracking.people.floor_track import FloorTrack
+from turtlebot_tracking.tracking.people.track import Track
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.track import Track
 
 
 def legs(x):

@@ -13,9 +13,9 @@ import zstandard
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from tracking_util import video as videos
 from tracking_util.boxes import Box
-from tracking_util.video import VideoReader, writing_video
+from tracking_util.media import video as videos
+from tracking_util.media.video import VideoReader, writing_video
 from turtlebot_tracking.commands.track import main
 from turtlebot_tracking.tracking.pipeline import Pipeline
 

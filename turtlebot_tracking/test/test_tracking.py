@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tracking_util.boxes import Box
 from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings
 from turtlebot_tracking.tracking.frames import Frame
-from turtlebot_tracking.tracking.models import load_tracker
+from turtlebot_tracking.tracking.goturn.loading import load_tracker
 from turtlebot_tracking.tracking.pipeline import Pipeline
 from turtlebot_tracking.tracking.states import Status
 

@@ -9,19 +9,19 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from tracking_models.embedding import PartEmbedder
+from tracking_models.gallery import Gallery, similarities
 from tracking_util.boxes import Box
 from tracking_util.pose import Pose
 from tracking_util.settings import build
 from turtlebot_tracking.sensing.camera import CameraSettings
 from turtlebot_tracking.sensing.ranging import Fix
-from turtlebot_tracking.tracking.association import best_assignment, outcomes
-from turtlebot_tracking.tracking.floor_track import FloorTrack
 from turtlebot_tracking.tracking.frames import Detections, Frame, Framer, Person
-from turtlebot_tracking.tracking.gallery import Gallery, similarities
-from turtlebot_tracking.tracking.identity import Identity
-from turtlebot_tracking.tracking.people_finder import share_shown
+from turtlebot_tracking.tracking.identity.bayes_filter import Identity
+from turtlebot_tracking.tracking.people.association import best_assignment, outcomes
+from turtlebot_tracking.tracking.people.finder import share_shown
+from turtlebot_tracking.tracking.people.floor_track import FloorTrack
+from turtlebot_tracking.tracking.people.tracks import Tracks
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.tracks import Tracks
 
 RED, BLUE, GREEN = (np.tile(colour, (2, 1)) for colour in np.eye(3, dtype=np.float32))
 SETTINGS, SIMILARITY = PeopleSettings(), PartEmbedder.similarity

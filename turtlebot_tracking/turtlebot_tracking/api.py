@@ -14,9 +14,9 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
-from tracking_util.channels import Channels, swapped
 from tracking_util.errors import InputError
-from tracking_util.video import USUAL_RATE
+from tracking_util.media.channels import Channels, swapped
+from tracking_util.media.video import USUAL_RATE
 from turtlebot_tracking.commands.track_run import selected
 from turtlebot_tracking.commands.track_target import Target
 from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings

@@ -21,8 +21,8 @@ from tracking_bringup.recording.schemas import type_name
 from tracking_bringup.recording.topics import Role, Topic, topics_for
 from tracking_util.commands import exit_status
 from tracking_util.errors import InputError
+from tracking_util.media.video import writing_video
 from tracking_util.results import ResultFolder, add_overwrite_option, beside_report
-from tracking_util.video import writing_video
 from turtlebot_tracking.io.bag_readers import BagReader, open_bag
 
 OUTPUTS = VIDEO, TABLE, PLOT, REPORT = "replay.mp4", "commands.csv", "commands.png", "replay.json"

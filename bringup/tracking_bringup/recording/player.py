@@ -15,8 +15,8 @@ from tracking_bringup.recording.topics import Role, Topic
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import People
 from tracking_interfaces.srv import SelectTarget
-from tracking_util.box_messages import box_of
-from tracking_util.qos import LATEST
+from tracking_util.ros.box_messages import box_of
+from tracking_util.ros.qos import LATEST
 
 QOS = {
     Role.IMAGE: LATEST,

@@ -16,16 +16,16 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message, serialize_message
 
-from tracking_bringup.container import COMPONENTS
+from tracking_bringup.nodes.container import COMPONENTS
+from tracking_bringup.nodes.settings import RecorderSettings
 from tracking_bringup.recording.bag_writer import PARAMETER_FILE, PROFILE, BagWriter
 from tracking_bringup.recording.spooler import GB, Spooler, check_free_space
 from tracking_bringup.recording.topics import Role, Topic, topics_for
-from tracking_bringup.settings import RecorderSettings
-from tracking_util.diagnostics import Report
 from tracking_util.errors import InputError
-from tracking_util.large import listen_to_large
-from tracking_util.lifecycle import ManagedNode, silent
-from tracking_util.spinning import run
+from tracking_util.ros.diagnostics import Report
+from tracking_util.ros.lifecycle import ManagedNode, silent
+from tracking_util.ros.shared_topics import listen_to_images
+from tracking_util.ros.spinning import run
 from turtlebot_tracking.io.bag_readers import parameters_in
 
 Values = Mapping[str, Mapping[str, Any]]  # by node, then by dotted name
@@ -107,7 +107,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
 
     def _subscribe(self, topic: Topic) -> None:
         if topic.role is Role.IMAGE:
-            listen_to_large(self, topic.kind, topic.name, partial(self._on_image, topic))
+            listen_to_images(self, topic.kind, topic.name, partial(self._on_image, topic))
             return
         keep = partial(self._on_parameters if topic.role is Role.PARAMETERS else self._keep, topic)
         qos = QOS.get(topic.role, ANY_PUBLISHER)

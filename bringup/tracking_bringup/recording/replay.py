@@ -9,7 +9,7 @@ from rclpy.lifecycle import TransitionCallbackReturn
 from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 
-from tracking_bringup.container import COMPONENTS
+from tracking_bringup.nodes.container import COMPONENTS
 from tracking_bringup.parameter_values import Values
 from tracking_bringup.recording.lockstep import Lockstep
 from tracking_bringup.recording.player import Player
@@ -17,9 +17,9 @@ from tracking_bringup.recording.recorded_motion import RecordedMotion
 from tracking_bringup.recording.timeline import OUTPUTS, Timeline
 from tracking_bringup.recording.topics import Role, Topic, topics_for
 from tracking_util.arrays import Image
-from tracking_util.box_messages import box_of
 from tracking_util.errors import InputError
-from tracking_util.pixels import ImageError, to_bgr
+from tracking_util.ros.box_messages import box_of
+from tracking_util.ros.pixels import ImageError, to_bgr
 from turtlebot_tracking.io.bag_readers import BagReader
 from turtlebot_tracking.tracking.overlay import WHITE, annotated
 from turtlebot_tracking.tracking.states import Status

@@ -16,8 +16,8 @@ from std_srvs.srv import Trigger
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, Hazards, People, Target
 from tracking_interfaces.srv import Disarm, SelectTarget
-from tracking_util.images import image_topic
-from tracking_util.introspection import event_topic
+from tracking_util.ros.images import image_topic
+from tracking_util.ros.introspection import event_topic
 
 SELECT, ARM, STOP, DISARM, CLEAR = "select_target", "arm", "stop", "disarm", "clear_costmap"
 GOAL, CANCEL, RESULT = (f"follow/_action/{n}" for n in ("send_goal", "cancel_goal", "get_result"))

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from tracking_bringup.findings import Finding
+from tracking_bringup.doctor.findings import Finding
+from tracking_bringup.nodes.settings import BridgeSettings
 from tracking_bringup.ros1 import tcpros
 from tracking_bringup.ros1.graph import call, master_uri, node_uri
 from tracking_bringup.ros1.node import sources
 from tracking_bringup.ros1.reconfigure import PNG_LEVEL
-from tracking_bringup.settings import BridgeSettings
 
 CALLER = "/ros2_doctor"
 HARMLESS = ("idle", "Navigation")  # of the mux's inputs, by their names in TurtleBot's mux.yaml

@@ -7,8 +7,8 @@ from rclpy.serialization import deserialize_message, serialize_message
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from sensor_msgs.msg import BatteryState
 
-from tracking_bringup.kobuki import B0, battery_of, hazards_of
-from tracking_bringup.signals import Led, Sound
+from tracking_bringup.nodes.kobuki import B0, battery_of, hazards_of
+from tracking_bringup.nodes.signals import Led, Sound
 from tracking_interfaces.msg import Hazards
 
 SENSOR_FIELDS = """std_msgs/Header header, uint16 time_stamp, uint8 bumper, uint8 wheel_drop,

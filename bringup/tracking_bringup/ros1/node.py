@@ -12,23 +12,23 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, CameraInfo, CompressedImage, Image
 from std_msgs.msg import String
 
-from tracking_bringup.button_relay import ButtonRelay
-from tracking_bringup.kobuki import BATTERY_PERIOD
+from tracking_bringup.nodes.button_relay import ButtonRelay
+from tracking_bringup.nodes.kobuki import BATTERY_PERIOD
+from tracking_bringup.nodes.settings import BridgeSettings
+from tracking_bringup.nodes.signals import COMMANDS, Signaller
 from tracking_bringup.ros1.graph import master_uri
 from tracking_bringup.ros1.messages import SensorState, twist_bytes
 from tracking_bringup.ros1.session import Inputs, Session
-from tracking_bringup.settings import BridgeSettings
-from tracking_bringup.signals import COMMANDS, Signaller
 from tracking_interfaces.msg import Hazards
-from tracking_util.clock import seconds, stamp_at
-from tracking_util.diagnostics import Report
-from tracking_util.images import to_message
-from tracking_util.lifecycle import ManagedNode
-from tracking_util.offset import ClockOffset
-from tracking_util.pixels import ImageError, to_bgr, to_metres
-from tracking_util.qos import EVERY
-from tracking_util.spinning import run
-from tracking_util.transports import TRANSPORTS
+from tracking_util.ros.clock import seconds, stamp_at
+from tracking_util.ros.clock_offset import ClockOffset
+from tracking_util.ros.diagnostics import Report
+from tracking_util.ros.images import to_message
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.pixels import ImageError, to_bgr, to_metres
+from tracking_util.ros.qos import EVERY
+from tracking_util.ros.spinning import run
+from tracking_util.ros.transports import TRANSPORTS
 from turtlebot_tracking.console.phases import Alert
 
 SILENCE = 0.2  # s without the guard, or without the robot's odometry, after which zero is sent

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from matting_service.video.encoding import Excerpt
 from tracking_util.arrays import Image
 from tracking_util.errors import InputError
-from tracking_util.streams import is_stream, open_video
-from tracking_util.video import VideoFrame
+from tracking_util.media.streams import is_stream, open_video
+from tracking_util.media.video import VideoFrame
 
 BACKLOG = 30  # frames of a live source that may wait; older ones are left out
 

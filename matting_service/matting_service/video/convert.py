@@ -11,7 +11,7 @@ import numpy as np
 
 from matting_service import refinement
 from matting_service.options import Options
-from matting_service.photos import check_size
+from matting_service.pictures.photos import check_size
 from matting_service.pipeline import Matter
 from matting_service.video.clip import Clip
 from matting_service.video.encoding import encoding

@@ -11,7 +11,7 @@ import av
 import numpy as np
 
 from tracking_util.arrays import Array
-from tracking_util.video import Track, open_container, writing_container
+from tracking_util.media.video import Track, open_container, writing_container
 
 
 class Codecs(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from matting_service import people, semantic
 from matting_service.options import Options
 from matting_service.pipeline import Matter
-from matting_service.video.identity import Identity, appearances
+from matting_service.video.identity import appearances, similarity
 from matting_service.video.mask_track import MaskTrack
 from matting_service.video.subjects import RECOUNT, SAME_PLACE, SURE, UNCONFIRMED, Subjects
 from tracking_models.detection.base import Detection
@@ -136,9 +136,9 @@ class Everyone(Subjects):
     def _is_unchanged(self, image: Image, track: MaskTrack) -> bool:
         """Or else the mask has slid onto a post or a sign, behind which its person went."""
         last = self._sightings[track]
-        (then,) = appearances(self._embedder, last.image, [last.box])
-        (similarity,), _ = Identity(then).compare(appearances(self._embedder, image, [track.box]))
-        return bool(similarity > UNCHANGED) and track.box.area < MOST_GROWTH * last.box.area
+        then = appearances(self._embedder, last.image, [last.box])
+        alike = similarity(then, appearances(self._embedder, image, [track.box])).item()
+        return alike > UNCHANGED and track.box.area < MOST_GROWTH * last.box.area
 
     def _is_count_due(self, time: float, unknown: list[Box]) -> bool:
         known = [*self._ignored, *(track.box for track in self._sightings)]

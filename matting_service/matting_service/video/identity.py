@@ -1,26 +1,22 @@
 """Telling the subject of a video from the other people in it."""
 
-from collections import deque
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
 from tracking_models.crops import crop
 from tracking_models.embedding import PartEmbedder
+from tracking_models.gallery import Gallery, similarities
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
 
-COLOUR = 0.4  # its share of a similarity; the embedder alone cannot tell portraits apart
+PARTS, VIEWS = 2, 60
+COLOUR_SHARE = 0.4  # of a similarity; the embedder alone cannot tell portraits apart
 BINS = 6  # for each of B, G and R
 
 
-class Appearance(NamedTuple):
-    embedding: Array
-    colours: Array  # square roots of a histogram, so that a dot product compares two
+def appearances(embedder: PartEmbedder, image: Image, boxes: list[Box]) -> Array:
+    """The embedder's parts in a row, and then the roots of a histogram of colours."""
 
-
-def appearances(embedder: PartEmbedder, image: Image, boxes: list[Box]) -> list[Appearance]:
     def colours(box: Box) -> Array:
         trunk = crop(
             image, Box(box.x + 0.25 * box.w, box.y + 0.2 * box.h, box.w / 2, 0.7 * box.h), (16, 32)
@@ -28,33 +24,28 @@ def appearances(embedder: PartEmbedder, image: Image, boxes: list[Box]) -> list[
         counts = cv2.calcHist([trunk], [0, 1, 2], None, [BINS] * 3, [0, 256] * 3).ravel()
         return np.sqrt(counts / counts.sum())
 
-    return list(map(Appearance, embedder.embed(image, boxes), map(colours, boxes)))
+    parts = embedder.embed(image, boxes)
+    return np.hstack([parts.reshape(len(boxes), -1), np.stack(list(map(colours, boxes)))])
 
 
-def _most_similar(known: list[Appearance], views: list[Appearance]) -> Array:
-    if not known:
-        return np.zeros(len(views))
-    (embeddings, colours), (new_embeddings, new_colours) = (
-        map(np.stack, zip(*group, strict=True)) for group in (known, views)
-    )
-    alike = PartEmbedder.similarity(embeddings, new_embeddings)
-    return ((1 - COLOUR) * alike + COLOUR * colours @ new_colours.T).max(0)
+def similarity(a: Array, b: Array) -> Array:
+    (parts_a, colours_a), (parts_b, colours_b) = (np.hsplit(v, [-(BINS**3)]) for v in (a, b))
+    parts = (views.reshape(len(views), PARTS, -1) for views in (parts_a, parts_b))
+    alike = PartEmbedder.similarity(*parts)
+    return (1 - COLOUR_SHARE) * alike + COLOUR_SHARE * colours_a @ colours_b.T
 
 
 class Identity:
-    """Views of the subject, and of the people who were seen beside them."""
+    """Galleries of the subject, and of the people who were seen beside them."""
 
-    def __init__(self, first: Appearance) -> None:
-        self._first = first
-        self._recent: deque[Appearance] = deque(maxlen=60)
-        self._strangers: deque[Appearance] = deque(maxlen=300)
+    def __init__(self, first: Array) -> None:
+        self._own, self._strangers = Gallery(first, VIEWS), Gallery(np.zeros_like(first), 2 * VIEWS)
 
-    def compare(self, views: list[Appearance]) -> tuple[Array, Array]:
+    def compare(self, views: Array) -> Array:
         """The similarity of each view to the subject, and to the most similar stranger."""
-        own = [self._first, *self._recent]
-        return _most_similar(own, views), _most_similar(list(self._strangers), views)
+        return similarities([self._own, self._strangers], views, similarity, best=1)
 
-    def learn(self, boxes: list[Box], views: list[Appearance], subject: int) -> None:
+    def learn(self, boxes: list[Box], views: Array, subject: int) -> None:
         """A view of the subject counts only if nobody else is in it, and the other way round."""
         own = boxes[subject]
         apart = [
@@ -62,6 +53,7 @@ class Identity:
             for box, view in zip(boxes, views, strict=True)
             if box.intersection(own).area < 0.2 * min(box.area, own.area)
         ]
-        self._strangers.extend(apart)
+        for view in apart:
+            self._strangers.add(view)
         if len(apart) == len(boxes) - 1:
-            self._recent.append(views[subject])
+            self._own.add(views[subject])

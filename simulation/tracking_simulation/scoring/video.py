@@ -14,7 +14,7 @@ from tracking_simulation.scoring.moment import Moment
 from tracking_simulation.timing import FRAME_PERIOD
 from tracking_simulation.worlds.scenario import Scenario
 from tracking_util.arrays import Array, Image
-from tracking_util.video import writing_video
+from tracking_util.media.video import writing_video
 from turtlebot_tracking.costmap.grid import GLIMPSED
 from turtlebot_tracking.tracking.overlay import annotated
 

@@ -10,7 +10,7 @@ from tracking_models.crops import crop
 from tracking_training.evaluation.sequences import Label, Sequence, Visibility
 from tracking_util.arrays import Image
 from tracking_util.boxes import Box
-from tracking_util.video import USUAL_RATE
+from tracking_util.media.video import USUAL_RATE
 from turtlebot_tracking.tracking.frames import Frame
 
 FRAMES = 45

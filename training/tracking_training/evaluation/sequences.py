@@ -15,7 +15,7 @@ from tracking_training.datasets.tracks import Sighting, Track
 from tracking_training.evaluation.tables import Row, columns_of, read_rows
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
-from tracking_util.video import SUFFIXES, USUAL_RATE
+from tracking_util.media.video import SUFFIXES, USUAL_RATE
 from turtlebot_tracking.io.footage import Video
 from turtlebot_tracking.tracking.frames import Frame
 

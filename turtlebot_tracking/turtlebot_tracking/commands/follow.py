@@ -18,15 +18,15 @@ from std_msgs.msg import Empty
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import SelectTarget
-from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least, exit_status
 from tracking_util.errors import InputError
-from tracking_util.qos import LATEST
-from tracking_util.spinning import ros_until_signal
+from tracking_util.ros.box_messages import box_message
+from tracking_util.ros.qos import LATEST
+from tracking_util.ros.spinning import ros_until_signal
 
 DISCOVERY = 10.0  # s
-SILENCE = 10.0  # s without feedback, after which the goal is given up
+FEEDBACK_TIMEOUT = 10.0  # s without feedback, after which the goal is given up
 WAITS = (2.0, 4.0, 8.0)  # s for the answer to each attempt
 
 
@@ -65,13 +65,13 @@ def _result(
     try:
         while not (outcome.done() or interrupted.is_set() or is_silent):
             rclpy.spin_once(node, timeout_sec=0.05)
-            is_silent = time.monotonic() - heard > SILENCE
+            is_silent = time.monotonic() - heard > FEEDBACK_TIMEOUT
     finally:  # also if the terminal has gone
         if not outcome.done():
             _answer(node, handle.cancel_goal_async)
     result = (outcome.result() or _answer(node, handle.get_result_async)).result
     if is_silent and result.error_code == result.CANCELLED:
-        raise InputError(f"the follower sent no feedback for {SILENCE:g} s")
+        raise InputError(f"the follower sent no feedback for {FEEDBACK_TIMEOUT:g} s")
     return result
 
 

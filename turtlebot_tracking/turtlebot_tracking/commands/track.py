@@ -13,9 +13,9 @@ from tracking_models.pictures import is_picture
 from tracking_util.boxes import Box
 from tracking_util.commands import at_least, exit_status, reserved_stdout
 from tracking_util.errors import InputError
-from tracking_util.pictures import is_our_picture
+from tracking_util.media.pictures import is_our_picture
+from tracking_util.media.video import SUFFIXES, is_our_video
 from tracking_util.results import add_overwrite_option, check_outputs
-from tracking_util.video import SUFFIXES, is_our_video
 from turtlebot_tracking.commands.track_run import NOBODY, Outputs, run
 from turtlebot_tracking.commands.track_target import Target
 from turtlebot_tracking.commands.tracker_options import add_tracker_options, tracking_settings

@@ -14,7 +14,7 @@ from turtlebot_tracking.io.camera_place import profile_parameters
 from turtlebot_tracking.io.floor_tracks import FloorTracks
 from turtlebot_tracking.io.scan_bags import ScanBag
 from turtlebot_tracking.sensing.legs import LegSettings
-from turtlebot_tracking.tracking.leg_tracks import LegTracks
+from turtlebot_tracking.tracking.people.leg_tracks import LegTracks
 
 
 class Laser:

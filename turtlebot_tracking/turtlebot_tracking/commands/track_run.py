@@ -13,7 +13,7 @@ from tqdm import tqdm
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.files import replacing
-from tracking_util.video import writing_video
+from tracking_util.media.video import writing_video
 from turtlebot_tracking.commands.track_target import Target
 from turtlebot_tracking.io.footage import Footage, Unreadable
 from turtlebot_tracking.io.people_picture import numbered

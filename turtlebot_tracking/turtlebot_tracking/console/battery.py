@@ -6,10 +6,10 @@ from typing import Any
 import psutil
 from sensor_msgs.msg import BatteryState
 
-from tracking_util.lifecycle import ManagedNode
+from tracking_util.ros.lifecycle import ManagedNode
 from turtlebot_tracking.console.settings import ConsoleSettings
 
-FRESH = 15.0  # s; a Create 3 reports every five
+BATTERY_TIMEOUT = 15.0  # s; a Create 3 reports every five
 RECOVERY = 0.1  # of the charge; a Kobuki's voltage rises again whenever it stops
 COMPUTER_PERIOD = 10.0  # s
 
@@ -23,7 +23,7 @@ class Batteries:
 
     @property
     def base(self) -> dict[str, Any] | None:
-        return self._base if abs(self._node.now() - self._heard_at) < FRESH else None
+        return self._base if abs(self._node.now() - self._heard_at) < BATTERY_TIMEOUT else None
 
     @property
     def is_low(self) -> bool:

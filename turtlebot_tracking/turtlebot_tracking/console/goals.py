@@ -13,7 +13,7 @@ from std_msgs.msg import Empty
 from tracking_interfaces.action import Follow
 from tracking_interfaces.srv import Disarm
 from tracking_util.errors import InputError
-from tracking_util.lifecycle import ManagedNode
+from tracking_util.ros.lifecycle import ManagedNode
 from turtlebot_tracking.console.connection import SILENCE
 from turtlebot_tracking.following.controller import DISTANCES
 from turtlebot_tracking.following.follower import FollowerSettings

@@ -2,7 +2,7 @@
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
-SILENCE = 3.5  # s; heartbeats come once a second, even in a slow simulation
+NODE_TIMEOUT = 3.5  # s; heartbeats come once a second, even in a slow simulation
 OPTIONAL = ("ros1_bridge", "create3_hazards")
 NODES = (*OPTIONAL, "tracker", "guard", "follower")  # causes before their effects
 
@@ -31,7 +31,7 @@ class Health:
 
     def fault(self, now: float) -> str:
         for name in NODES:
-            if abs(now - self._heard_at.get(name, now)) > SILENCE:
+            if abs(now - self._heard_at.get(name, now)) > NODE_TIMEOUT:
                 return f"the {name} node is not running"
             if self._faults[name]:
                 return self._faults[name]

@@ -11,28 +11,28 @@ from std_srvs.srv import Trigger
 
 from tracking_interfaces.action import Follow
 from tracking_interfaces.msg import GuardState, Heartbeat, Target
-from tracking_util.diagnostics import Report
 from tracking_util.errors import InputError
-from tracking_util.lifecycle import ManagedNode
-from tracking_util.qos import EVERY
-from tracking_util.spinning import run
+from tracking_util.ros.diagnostics import Report
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.qos import EVERY
+from tracking_util.ros.spinning import run
 from turtlebot_tracking.console.access import Token, listen
 from turtlebot_tracking.console.battery import Batteries
 from turtlebot_tracking.console.goals import GoalClient
 from turtlebot_tracking.console.hands_free.toggle import Toggle
 from turtlebot_tracking.console.health import Health
 from turtlebot_tracking.console.phases import Alert, Phase
-from turtlebot_tracking.console.scene import FRESH, Scene
+from turtlebot_tracking.console.scene import SCENE_TIMEOUT, Scene
 from turtlebot_tracking.console.server import Server
 from turtlebot_tracking.console.services import Services, is_on_target, selection_of
 from turtlebot_tracking.console.settings import ConsoleSettings
 from turtlebot_tracking.console.status import Reports, StatusFilter, Wording
 from turtlebot_tracking.following.controller import DISTANCES
 from turtlebot_tracking.following.follower import State
+from turtlebot_tracking.following.goal import GUARD_SILENCE
 from turtlebot_tracking.tracking.states import Status
 
 TICK = 0.15  # s
-GUARD_SILENCE = 2.5  # s; it reports once a second
 CAN_FOLLOW = (Phase.READY, Phase.HIDDEN, Phase.LOST, Phase.PAUSED)
 
 
@@ -114,11 +114,11 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
                 self.goals.is_paused = False
                 self._status.refresh()
             self._target, self._target_at = target, self.now()
-        return self._target if abs(self.now() - self._target_at) < FRESH else None
+        return self._target if abs(self.now() - self._target_at) < SCENE_TIMEOUT else None
 
     @property
     def _fresh_feedback(self) -> Follow.Feedback | None:
-        return self._feedback if abs(self.now() - self._feedback_at) < FRESH else None
+        return self._feedback if abs(self.now() - self._feedback_at) < SCENE_TIMEOUT else None
 
     def _tick(self) -> None:
         self.goals.check_follower()

@@ -22,7 +22,7 @@ class Alert(StrEnum):
     BATTERY = auto()  # for a moment now and then, while a battery is low
 
 
-IN_FRONT = "Stand in front of the robot"
+STAND_IN_FRONT = "Stand in front of the robot"
 
 
 class Phase(Enum):
@@ -32,13 +32,17 @@ class Phase(Enum):
     NO_TARGET = "Choose a target", Alert.IDLE, "Tap a person, or drag a box round a thing"
     READY = "Ready to follow", Alert.IDLE, "Press Follow"
     HIDDEN = "The target is out of sight", Alert.IDLE, "Press Follow, and step into view"
-    LOST = "The target is lost", Alert.IDLE, f"{IN_FRONT} and tap yourself"
+    LOST = "The target is lost", Alert.IDLE, f"{STAND_IN_FRONT} and tap yourself"
     PAUSED = "Paused", Alert.PAUSED, "Press Resume, or the robot's button"
-    COUNTDOWN = "Get ready", Alert.COUNTDOWN, f"{IN_FRONT}, alone and 2 m away"
+    COUNTDOWN = "Get ready", Alert.COUNTDOWN, f"{STAND_IN_FRONT}, alone and 2 m away"
     STARTING = "Starting", Alert.FOLLOWING, "Walk ahead slowly"
     FOLLOWING = "Following", Alert.FOLLOWING, "Walk ahead slowly"
     BEHIND = "Falling behind", Alert.BEHIND, "Walk more slowly, or wait for the robot"
-    EXPECTING = "Waiting to see you", Alert.CALLING, f"{IN_FRONT}, or press Stop and tap yourself"
+    EXPECTING = (
+        "Waiting to see you",
+        Alert.CALLING,
+        f"{STAND_IN_FRONT}, or press Stop and tap yourself",
+    )
     SEARCHING = "Looking for the target", Alert.SEARCHING, "Go back to where the robot can see you"
     PARKED = "Waiting where it lost you", Alert.CALLING, "Go back to where the robot can see you"
     BLOCKED = (

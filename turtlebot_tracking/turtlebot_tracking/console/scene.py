@@ -12,18 +12,18 @@ from sensor_msgs.msg import Image
 from tracking_interfaces.msg import People, Target
 from tracking_models.crops import shrunk
 from tracking_util.arrays import Array
-from tracking_util.box_messages import box_of
-from tracking_util.lifecycle import ManagedNode
-from tracking_util.pixels import to_bgr
 from tracking_util.pose import Pose
+from tracking_util.ros.box_messages import box_of
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.pixels import to_bgr
 from turtlebot_tracking.console.hands_free.choice import Candidate
 from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
 from turtlebot_tracking.nodes.conversions import grid_of, vector_of
 
-FRESH = 1.5  # s
+SCENE_TIMEOUT = 1.5  # s
 WIDEST = 640  # px of video
 MAP_CELL = 0.12  # m
-SAME_BOX = 0.4  # overlap from which a box is taken for the target's
+TARGET_BOX_OVERLAP = 0.4  # overlap from which a box is taken for the target's
 SELECTABLE = 0.3  # s since a person was last detected
 
 
@@ -59,12 +59,12 @@ class Scene:
     def fresh(self, kind: type) -> Any:
         """The latest message of that type, or None."""
         time, message = self._latest.get(kind, (-math.inf, None))
-        return message if abs(self._now() - time) < FRESH else None
+        return message if abs(self._now() - time) < SCENE_TIMEOUT else None
 
     @property
     def is_known(self) -> bool:
         """False while the subscriptions are too new for their silence to mean anything."""
-        return Target in self._latest or abs(self._now() - self._opened_at) > 2 * FRESH
+        return Target in self._latest or abs(self._now() - self._opened_at) > 2 * SCENE_TIMEOUT
 
     def picture(self) -> bytes | None:
         """The newest frame as a JPEG, encoded once however many pages ask."""
@@ -86,7 +86,7 @@ class Scene:
         return [
             {"id": person.id, "box": box_of(person.box).scaled(1 / image.width, 1 / image.height)}
             for person in self._others()
-            if person.unseen < SELECTABLE and box_of(person.box).overlap(taken) < SAME_BOX
+            if person.unseen < SELECTABLE and box_of(person.box).overlap(taken) < TARGET_BOX_OVERLAP
             if person.box.width  # else only the laser sees them
         ]
 

@@ -11,9 +11,9 @@ from sensor_msgs.msg import Image
 
 from tracking_interfaces.msg import Target
 from tracking_interfaces.srv import Matte, SelectTarget
-from tracking_util.box_messages import box_message, box_of
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
+from tracking_util.ros.box_messages import box_message, box_of
 
 Selection: TypeAlias = SelectTarget.Request
 # The tracker's own messages speak of pixels and ids.

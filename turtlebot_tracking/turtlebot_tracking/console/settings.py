@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from tracking_util.ros.stamps import ClockSettings
 from tracking_util.settings import setting
-from tracking_util.stamps import ClockSettings
 
 TOKEN_VARIABLE = "TRACKING_CONSOLE_TOKEN"
 TOKEN_FILE_VARIABLE = "TRACKING_CONSOLE_TOKEN_FILE"  # of a link that lasts

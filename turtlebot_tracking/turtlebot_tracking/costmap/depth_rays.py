@@ -31,7 +31,7 @@ GRAZING = math.radians(13)
 HOLE = math.radians(9)  # a narrower stripe without depth is a shadow or one of the robot's poles
 WIDEST_OCCLUDER = math.radians(20)  # that floor on both sides can vouch for
 LEVEL_STRETCH = 0.15  # m of floor in a column; the foot of a wall gives less
-COVERED = 0.8  # m of the nearest floor that a part of the robot may hide
+HIDDEN_FLOOR = 0.8  # m of the nearest floor that a part of the robot may hide
 BORDER = 0.025  # of slope at the sides; a pose error could move a thing that far out of view
 NEAR_SLACK = 0.1  # m beyond the camera's least range, in which a thing may still give no depth
 DRIFT = 0.025  # m by which a thing may be beside the place where it was marked
@@ -269,7 +269,7 @@ def _floor_beyond(camera: _Camera, depth: Array, kinds: Array, floor_ends: Array
         if kinds[row, column] != LEVEL or floor_ends[column] - depth[row, column] <= LEVEL_STRETCH:
             continue
         x, y, _ = _point(camera, row, column, depth[row, column])
-        if _range(camera, x, y) < camera.blind_zone + COVERED:
+        if _range(camera, x, y) < camera.blind_zone + HIDDEN_FLOOR:
             if is_broken or column - last_column > WIDEST_OCCLUDER * camera.pinhole[0]:
                 runs.append(places[start:count])
                 start = count

@@ -22,9 +22,9 @@ from turtlebot_tracking.costmap.source import (
 )
 from turtlebot_tracking.sensing.floor import REACH
 
-BEYOND = 0.06  # m past a point, from which a return is from something else
+PAST_THE_HIT = 0.06  # m past a point, from which a return is from something else
 LONGEST_SCAN = 0.5  # s
-SAME_SURFACE = 0.1  # m between the ranges of neighbouring beams
+BEAM_STEP = 0.1  # m between the ranges of neighbouring beams
 # Sunlight gives false returns of up to 2 degrees, each in one scan. A chair's leg is as narrow,
 # but it stays.
 NARROW, FEWEST_BEAMS = math.radians(2.5), 3
@@ -156,7 +156,7 @@ def _widths(ranges: Array) -> Array:
     """For each beam, how many in a row end on the same surface."""
     widths, start = np.empty(len(ranges), np.int64), 0
     for end in range(1, len(ranges) + 1):
-        if end == len(ranges) or not abs(ranges[end] - ranges[end - 1]) < SAME_SURFACE:
+        if end == len(ranges) or not abs(ranges[end] - ranges[end - 1]) < BEAM_STEP:
             widths[start:end], start = end - start, end
     return widths
 
@@ -193,9 +193,9 @@ def _rays(beams: _Beams, ranges: Array, least: float, most: float, points: Array
         ray = Ray.PASSES.value
         for beam in range(round(middle) - 1, round(middle) + 2):
             read = ranges[beam % count] if is_closed or 0 <= beam < count else math.nan
-            if read == math.inf and least + BEYOND < reach < most - BEYOND:
+            if read == math.inf and least + PAST_THE_HIT < reach < most - PAST_THE_HIT:
                 ray = min(ray, Ray.NO_RETURN.value)
-            elif not reach + BEYOND < read < math.inf:
+            elif not reach + PAST_THE_HIT < read < math.inf:
                 ray = Ray.NOTHING.value
         rays[i] = ray
     return rays

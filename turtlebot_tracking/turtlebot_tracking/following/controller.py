@@ -17,7 +17,7 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 DISTANCES = (0.8, 3.0)  # m; nearer, legs enter the Kinect's blind zone
 BODY = 0.25  # m from a person's centre to their side
 LEGS = 0.45  # m round a person in which obstacles are their own legs
-DETECTED, LATELY = 0.25, 0.5  # s since a detection
+DETECTED_WITHIN, SEEN_WITHIN = 0.25, 0.5  # s since a detection
 
 
 class Side(IntEnum):
@@ -52,11 +52,11 @@ class Person(NamedTuple):
 
     @property
     def is_detected(self) -> bool:
-        return self.unseen < DETECTED
+        return self.unseen < DETECTED_WITHIN
 
     @property
     def is_seen(self) -> bool:
-        return self.unseen < LATELY
+        return self.unseen < SEEN_WITHIN
 
 
 class Sketch(NamedTuple):

@@ -1,9 +1,9 @@
-"""One goal of following: it calls the controller, checks its answer, and knows when to give up."""
+"""Calls the controller, checks its answer, and notes whether the robot gets anywhere."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.plugins import Plugin, PluginError
 from tracking_util.pose import Pose, Velocity
+from tracking_util.ros.stamps import ClockSettings
 from tracking_util.settings import plugin, setting
-from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.controller import (
     CONTROLLER,
@@ -30,7 +30,6 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 
 UNRANGED_FOR = 1.2  # s for which the last range is used
 NEARER, DETOUR = 0.15, 1.5  # m that count as progress: towards the target, and any way
-LONGEST_SILENCE = 25.0  # s without usable input, however patient it is
 
 
 @dataclass(frozen=True)
@@ -77,22 +76,13 @@ class State(StrEnum):
     WAITING = auto()
 
 
-class Ending(Enum):
-    """Named as in the follow action's result."""
-
-    NONE = auto()
-    TARGET_LOST = auto()
-    BLOCKED = auto()
-    NO_INPUT = auto()
-    PLUGIN_FAILED = auto()
-
-
 class Request(NamedTuple):
     """What a goal asks for."""
 
     distance: float = 0.0  # 0 for the setting
     time_limit: float = 0.0  # 0 for none
     side: Side = Side.BEHIND
+    keep_alive: float = 0.0  # 0 for none
 
 
 class Sighting(NamedTuple):
@@ -106,47 +96,47 @@ class Follower:
     def __init__(
         self, settings: FollowerSettings, controller: Controller, now: float, request: Request
     ) -> None:
-        self._settings, self._controller = settings, controller
+        self.settings, self._controller = settings, controller
         self.sighting: Sighting | None = None
         self.people: Sequence[Person] = ()
         self.velocity, self.state, self.range = Velocity(), State.WAITING, math.nan
         self.hindrance = ""  # what in the costmap holds it back
         self._ranged_at = -math.inf
-        self._stepped, self._failure, self._needs_reset = now, "", True
+        self._stepped, self.failure, self._needs_reset = now, "", True
         self.take_over(now, request)
 
     def take_over(self, now: float, request: Request) -> None:
         """A new goal for the same target, which keeps what is known and the robot's speed."""
-        self._request, self._has_followed = request, False
-        self._progressed = self._informed = self.began = now
+        self.request, self.has_followed = request, False
+        self.progressed_at = self.informed_at = self.began = now
         self._anchor: Array | None = None
 
     def retune(self, settings: FollowerSettings, controller: Controller) -> None:
         self._needs_reset |= controller is not self._controller
-        self._settings, self._controller = settings, controller
+        self.settings, self._controller = settings, controller
 
     @property
     def _distance(self) -> float:
-        return self._request.distance or self._settings.distance
+        return self.request.distance or self.settings.distance
 
     @property
     def sketch(self) -> Sketch | None:
         """What the controller has in mind, if it says."""
-        if self._needs_reset or self._failure or not hasattr(self._controller, "sketch"):
+        if self._needs_reset or self.failure or not hasattr(self._controller, "sketch"):
             return None
         try:
-            with self._settings.controller.supervised(self._settings.controller_time_limit):
+            with self.settings.controller.supervised(self.settings.controller_time_limit):
                 phase, *shapes = self._controller.sketch()
                 route, predictions, belief = (np.asarray(shape, float) for shape in shapes)
                 places = route.reshape(-1, 2), predictions.reshape(-1, 2, 2), belief.reshape(-1, 2)
                 return Sketch(str(phase), *places)
         except PluginError as error:
-            self.velocity, self._failure = Velocity(), str(error)
+            self.velocity, self.failure = Velocity(), str(error)
             return None
 
     def glimpse(self, now: float, pose: Pose, across: float) -> None:
         """The target is in the image but has no range, as at the edge of the depth's view."""
-        last, camera = self.sighting, self._settings.camera
+        last, camera = self.sighting, self.settings.camera
         if last and now - self._ranged_at < UNRANGED_FOR:
             elapsed, eye = now - last.time, pose.to_world(np.array([camera.x, camera.y]))
             bearing = pose.yaw + math.atan((0.5 - across) * 640 / camera.focal_length)
@@ -164,28 +154,28 @@ class Follower:
         self._stepped = now
 
     def step(self, now: float, pose: Pose, costmap: Grid) -> None:
-        settings, last = self._settings, self.sighting
+        settings, last = self.settings, self.sighting
         elapsed = min(max(now - self._stepped, 0), settings.timeout)
-        self._stepped = self._informed = now
+        self._stepped = self.informed_at = now
         in_view = bool(last and now - last.time <= settings.timeout)
         self.state = State.FOLLOWING if in_view else State.SEARCHING
         self.range = pose.polar(last.place)[0] if last and in_view else math.nan
         self._note_progress(now, pose)
-        if last is None or self._failure:
+        if last is None or self.failure:
             return
-        asked = self._distance, self._request.side
+        asked = self._distance, self.request.side
         target = Target(last.place, last.velocity, now - last.time, in_view, last.across, *asked)
         try:
             wanted = self._compute(target, pose, costmap, elapsed)
         except PluginError as error:
-            self.velocity, self._failure = Velocity(), str(error)
+            self.velocity, self.failure = Velocity(), str(error)
             return
         allowed, self.hindrance = gentle_allowance(wanted, pose, costmap, settings.base)
         self.velocity = ramped(self.velocity, allowed, elapsed, settings.base)
 
     def _compute(self, target: Target, pose: Pose, costmap: Grid, elapsed: float) -> Velocity:
-        chosen = self._settings.controller
-        with chosen.supervised(self._settings.controller_time_limit):
+        chosen = self.settings.controller
+        with chosen.supervised(self.settings.controller_time_limit):
             if self._needs_reset:
                 self._controller.reset()
                 self._needs_reset = False
@@ -200,35 +190,8 @@ class Follower:
         goal = self.sighting.place if self.sighting else anchor
         moved = math.dist(goal, anchor) - math.dist(goal, pose.place) > NEARER
         moved |= math.dist(pose.place, anchor) > DETOUR
-        self._has_followed |= moved or self.range <= self._distance + 0.4
+        self.has_followed |= moved or self.range <= self._distance + 0.4
         if moved or not self.range > self._distance + 0.4:
-            self._anchor, self._progressed = pose.place, now
-        elif now - self._progressed > 2 and self.velocity.linear < CREEP / 2:
+            self._anchor, self.progressed_at = pose.place, now
+        elif now - self.progressed_at > 2 and self.velocity.linear < CREEP / 2:
             self.state = State.BLOCKED
-
-    def ending(self, now: float) -> tuple[Ending, str] | None:
-        patience = max(self._settings.patience, 2 * self._settings.timeout)
-        if self._failure:
-            return Ending.PLUGIN_FAILED, self._failure
-        if 0 < self._request.time_limit <= now - self.began:
-            return self._at_time_limit()
-        if now - self._informed > (silence := min(patience, LONGEST_SILENCE)):
-            return Ending.NO_INPUT, f"had no usable input for {silence:g} s"
-        if self.state is State.WAITING:
-            return None
-        if now - (self.sighting.time if self.sighting else self.began) > patience:
-            return Ending.TARGET_LOST, f"lost the target, and did not find it in {patience:g} s"
-        if now - self._progressed > patience:
-            return Ending.BLOCKED, f"found no safe way to the target in {patience:g} s"
-        return None
-
-    def _at_time_limit(self) -> tuple[Ending, str]:
-        limit = f"{self._request.time_limit:g} s"
-        if self._has_followed:
-            at_end = f", and was {self.state} at the end" * (self.state is not State.FOLLOWING)
-            return Ending.NONE, f"followed for {limit}{at_end}"
-        if self.state is State.WAITING:
-            return Ending.NO_INPUT, f"did not move in {limit}, for lack of usable input"
-        if self.state is State.SEARCHING:
-            return Ending.TARGET_LOST, f"did not find the target in {limit}"
-        return Ending.BLOCKED, f"did not get under way in {limit}"

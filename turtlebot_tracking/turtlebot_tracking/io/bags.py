@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from tracking_util.errors import InputError
-from tracking_util.pixels import DEPTH, encoding_of, to_bgr, to_metres
 from tracking_util.pose import Pose
+from tracking_util.ros.pixels import DEPTH, encoding_of, to_bgr, to_metres
 from tracking_util.settings import SettingError
 from turtlebot_tracking.io.bag_readers import open_bag
 from turtlebot_tracking.io.camera_place import (

@@ -5,7 +5,7 @@ from typing import TextIO
 
 from turtlebot_tracking.io.tables import FLOOR_COLUMNS
 from turtlebot_tracking.sensing.legs import PlacedScan
-from turtlebot_tracking.tracking.leg_tracks import LegTrack
+from turtlebot_tracking.tracking.people.leg_tracks import LegTrack
 
 Row = tuple[float, float, float]  # a stamp, x and y
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tracking_models.pictures import pictures_in, read_frame
 from tracking_util.commands import explained
 from tracking_util.errors import InputError
-from tracking_util.video import USUAL_RATE, VideoReader
+from tracking_util.media.video import USUAL_RATE, VideoReader
 from turtlebot_tracking.tracking.frames import Frame
 
 

@@ -7,7 +7,7 @@ import cv2
 
 from tracking_util.arrays import Image
 from tracking_util.files import replacing
-from tracking_util.pictures import FORMATS, save_picture
+from tracking_util.media.pictures import FORMATS, save_picture
 from turtlebot_tracking.tracking.states import TrackedPerson
 
 SUFFIXES = (".jpg", ".jpeg", ".png")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tracking_util.errors import InputError
-from tracking_util.streams import open_video
+from tracking_util.media.streams import open_video
 from turtlebot_tracking.io.footage import Footage, FrameFolder, Video
 
 BAG_PARTS = (".mcap", ".db3", ".mcap.zstd", ".db3.zstd")  # as `ros2 bag record` names them

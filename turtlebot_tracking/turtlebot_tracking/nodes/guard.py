@@ -10,13 +10,13 @@ from std_srvs.srv import Trigger
 
 from tracking_interfaces.msg import GuardState, Heartbeat
 from tracking_interfaces.srv import Disarm
-from tracking_util.clock import stamp_at
-from tracking_util.diagnostics import Report, Throughput
-from tracking_util.introspection import recordable
-from tracking_util.lifecycle import HEARTBEAT_PERIOD, ManagedNode
 from tracking_util.plugins import HUNG, longest_call
 from tracking_util.pose import Velocity
-from tracking_util.spinning import run
+from tracking_util.ros.clock import stamp_at
+from tracking_util.ros.diagnostics import Report, Throughput
+from tracking_util.ros.introspection import recordable
+from tracking_util.ros.lifecycle import HEARTBEAT_PERIOD, ManagedNode
+from tracking_util.ros.spinning import run
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.nodes.conversions import grid_message, twist, velocity_of
 from turtlebot_tracking.nodes.guard_inputs import GuardInputs

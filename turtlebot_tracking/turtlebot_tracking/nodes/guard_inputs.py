@@ -7,9 +7,9 @@ from std_msgs.msg import Header
 
 from tracking_interfaces.msg import Hazards
 from tracking_util.arrays import Depth
-from tracking_util.lifecycle import ManagedNode
 from tracking_util.pose import Pose
-from tracking_util.qos import EVERY
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.qos import EVERY
 from turtlebot_tracking.costmap.depth_source import DepthReading
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.mountings import Mountings

@@ -10,7 +10,7 @@ from rclpy.time import Time
 
 from tracking_util.arrays import Array
 from tracking_util.errors import InputError
-from tracking_util.lifecycle import ManagedNode
+from tracking_util.ros.lifecycle import ManagedNode
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.sensing.camera import CameraSettings
 

@@ -12,11 +12,11 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from tracking_interfaces.msg import People, Person
-from tracking_util.box_messages import box_message
+from tracking_util.ros.box_messages import box_message
 from turtlebot_tracking.tracking.states import TrackedPerson
 
 WIDTH, HEIGHT = 0.5, 1.7  # m: a usual person's, since a low camera cannot measure them
-TARGET, OTHER = (0.2, 0.85, 0.3), (0.3, 0.55, 1.0)
+TARGET_COLOUR, OTHER = (0.2, 0.85, 0.3), (0.3, 0.55, 1.0)
 MARKER_LIFE = 0.5  # s
 
 
@@ -84,7 +84,7 @@ def _above(person: Person, height: float) -> Point:
 
 def _markers(person: Person, header: Header) -> list[Marker]:
     """A cylinder, the id above it, and an arrow to where they will be in a second."""
-    red, green, blue = TARGET if person.is_target else OTHER
+    red, green, blue = TARGET_COLOUR if person.is_target else OTHER
 
     def marker(name: str, kind: int, opacity: float, *size: float) -> Marker:
         return Marker(

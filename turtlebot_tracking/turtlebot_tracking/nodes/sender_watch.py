@@ -6,8 +6,8 @@ from rclpy.node import Node
 from rclpy.task import Future
 
 COMMAND_LINE = "_ros2cli_send_goal"  # how its node's name starts
-DISCOVERY = 3.0  # s after a goal, by which its sender is in the graph
-PERIOD, SILENCE = 0.25, 2.0  # s
+GRAPH_DELAY = 3.0  # s after a goal, by which its sender is in the graph
+POLL_PERIOD, ABSENT_FOR = 0.25, 2.0  # s
 
 
 class SenderWatch:
@@ -21,10 +21,10 @@ class SenderWatch:
 
     def has_gone(self, now: float) -> bool:
         """Never true for a goal from a program, which can use `keep_alive`."""
-        if now - self._asked >= PERIOD and (self._client or now - self._began < DISCOVERY):
+        if now - self._asked >= POLL_PERIOD and (self._client or now - self._began < GRAPH_DELAY):
             self._asked = now
             self._ask(now)
-        return self._client is not None and now - self._answered > SILENCE
+        return self._client is not None and now - self._answered > ABSENT_FOR
 
     def _ask(self, now: float) -> None:
         readers = self._node.get_subscriptions_info_by_topic(self._topic)

@@ -10,14 +10,14 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 from std_msgs.msg import Header
 
 from tracking_util.arrays import Array
-from tracking_util.clock import seconds
-from tracking_util.images import image_topic
-from tracking_util.large import listen_to_large
-from tracking_util.lifecycle import ManagedNode
-from tracking_util.pixels import to_bgr, to_metres
 from tracking_util.pose import Pose
-from tracking_util.qos import EVERY
-from tracking_util.stamps import Ages
+from tracking_util.ros.clock import seconds
+from tracking_util.ros.images import image_topic
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.pixels import to_bgr, to_metres
+from tracking_util.ros.qos import EVERY
+from tracking_util.ros.shared_topics import listen_to_images
+from tracking_util.ros.stamps import Ages
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.sensing.camera import Intrinsics
@@ -77,7 +77,7 @@ class CameraStream(Stream):
         self.warning = ""  # about camera_info, without which the images are still used
         self._infos = node.inbox(CameraInfo, f"camera/{kind}/camera_info")
         images = image_topic(kind, compressed=node.settings.camera.compressed)
-        listen_to_large(node, *images, self._receive)
+        listen_to_images(node, *images, self._receive)
 
     def _use(self, time: float, message: Image | CompressedImage) -> None:
         if abs(time - self._passed_at) < self._period:

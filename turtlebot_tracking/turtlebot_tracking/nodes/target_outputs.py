@@ -10,8 +10,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from tracking_interfaces.msg import Target
-from tracking_util.box_messages import box_message
-from tracking_util.images import to_message
+from tracking_util.ros.box_messages import box_message
+from tracking_util.ros.images import to_message
 from turtlebot_tracking.nodes.conversions import heading
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.overlay import annotated

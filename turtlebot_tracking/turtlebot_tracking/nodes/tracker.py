@@ -9,16 +9,16 @@ from std_msgs.msg import Header
 
 from tracking_interfaces.srv import SelectTarget
 from tracking_util.arrays import Array, Depth
-from tracking_util.box_messages import box_message, box_of
 from tracking_util.boxes import Box
-from tracking_util.clock import stamp_at
-from tracking_util.diagnostics import Report, Throughput
 from tracking_util.errors import InputError
-from tracking_util.introspection import recordable
-from tracking_util.lifecycle import ManagedNode
 from tracking_util.memory import release_freed_memory
 from tracking_util.plugins import HUNG, PluginError, longest_call
-from tracking_util.spinning import run
+from tracking_util.ros.box_messages import box_message, box_of
+from tracking_util.ros.clock import stamp_at
+from tracking_util.ros.diagnostics import Report, Throughput
+from tracking_util.ros.introspection import recordable
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.spinning import run
 from turtlebot_tracking.nodes.mountings import Mountings
 from turtlebot_tracking.nodes.people_publisher import PeoplePublisher
 from turtlebot_tracking.nodes.streams import CameraStream, PolledOdometry, ScanStream
@@ -29,7 +29,7 @@ from turtlebot_tracking.tracking.frames import KEPT_DEPTH, Frame, Framer
 from turtlebot_tracking.tracking.pipeline import Pipeline
 from turtlebot_tracking.tracking.states import Estimate, Status
 
-FRESH = 1.0  # s for which an image can be selected in
+FRAME_TIMEOUT = 1.0  # s for which an image can be selected in
 DEPTH_SILENCE = 0.25  # s, after which colour is tracked without depth
 ODOMETRY_POLL = 0.25  # s
 Request: TypeAlias = SelectTarget.Request
@@ -79,7 +79,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def report(self) -> Report:
         problem = self._colour.problem or self._depth.problem or self._poses.problem
-        if not (self._frame and abs(self.now() - self._frame.time) < FRESH):
+        if not (self._frame and abs(self.now() - self._frame.time) < FRAME_TIMEOUT):
             problem = problem or "no colour images are arriving"
         elif not self._frame.surroundings:
             problem = problem or "no depth or no odometry to go with the colour images"
@@ -139,7 +139,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             return SelectTarget.Response(success=True, message="cleared")
         frame = self._frame
         try:
-            if frame is None or abs(self.now() - frame.time) > FRESH:
+            if frame is None or abs(self.now() - frame.time) > FRAME_TIMEOUT:
                 raise InputError(self._colour.problem or "no colour images are arriving")
             box = self._select(request, frame)
         except InputError as error:

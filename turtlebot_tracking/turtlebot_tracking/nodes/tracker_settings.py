@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from tracking_util.ros.stamps import ClockSettings
 from tracking_util.settings import setting
-from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.tracking.pipeline import TrackingSettings

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from tracking_util.plugins import Plugin
 from tracking_util.pose import Pose, Velocity
+from tracking_util.ros.stamps import ClockSettings
 from tracking_util.settings import plugin, setting
-from tracking_util.stamps import ClockSettings
 from turtlebot_tracking.costmap.checked_source import CheckedSource
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.costmap.mapper import Mapped, Mapper, Refusal

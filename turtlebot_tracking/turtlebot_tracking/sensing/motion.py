@@ -7,7 +7,7 @@ import numpy as np
 from tracking_util.arrays import Array
 
 COAST = 1.5  # s for which an unseen walker is taken to keep going
-WALKING = 0.8  # m/s: the spread of velocities, before any is known
+VELOCITY_SPREAD = 0.8  # m/s: the spread of velocities, before any is known
 TAILS = 4.0  # degrees of freedom of the errors' t-distribution
 ANYWHERE = 12.0  # m² in which a new person may turn up
 
@@ -24,7 +24,7 @@ class Motion:
         self.time, self.scale, self._agility = time, 1.0, agility
         self.noise, self.measurements = noise, 1  # the latest one's error, and how many there were
         self._state = np.array([place, (0.0, 0.0)], float)
-        self._covariance = noise**2, 0.0, WALKING**2  # of place, of both, and of velocity
+        self._covariance = noise**2, 0.0, VELOCITY_SPREAD**2  # of place, of both, and of velocity
 
     @property
     def place(self) -> Array:

@@ -23,7 +23,7 @@ LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
 BODY_SHARE = 0.25  # of their box, that a person surely fills
 SHORTEST = 1.0  # m; the bottom edge of a lower box need not be at anybody's feet
 ROUGH = 0.6  # m: the largest error of a place that is judged from the box alone
-FAR = 12.0  # m, beyond which it is not judged at all
+FARTHEST_FIX = 12.0  # m, beyond which it is not judged at all
 FEET_ERROR = 0.1  # m from a walker's nearest foot to their centre, and the spread of that
 EDGE_ERROR = 0.015  # rad, of a box's bottom edge
 STATURE, STATURE_SPREAD = 1.7, 0.12  # m
@@ -169,7 +169,7 @@ class Surroundings:
     def _judged(self, box: Box, foot: Array, *, standing: bool) -> list[Fix]:
         feet = math.hypot(*foot)
         place = self._by_head_and_feet(box, foot) if standing else foot
-        if place is None or feet >= FAR:
+        if place is None or feet >= FARTHEST_FIX:
             return []
         return [Fix(self.pose.to_world(place), min(self._feet_spread(feet), ROUGH))]
 

@@ -4,18 +4,18 @@ from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import AT_TOP
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing
-from turtlebot_tracking.tracking.identity import Identity
+from turtlebot_tracking.tracking.identity.bayes_filter import Identity
 from turtlebot_tracking.tracking.object_tracker import ObjectTracker
-from turtlebot_tracking.tracking.people_tracker import Association
+from turtlebot_tracking.tracking.people.track import Track
+from turtlebot_tracking.tracking.people.tracker import Association
+from turtlebot_tracking.tracking.people.tracks import Match
 from turtlebot_tracking.tracking.person_tracker import PersonTracker
 from turtlebot_tracking.tracking.seams import TrackerContext
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.track import Track
-from turtlebot_tracking.tracking.tracks import Match
 
 AGREEMENT = 1 / 3  # of the detector's runs that must find a person in a drawn box
-UPRIGHT = 2.0  # height over width
+UPRIGHT_RATIO = 2.0  # height over width
 MOST = 0.65
 
 
@@ -89,7 +89,7 @@ class LongTerm:
             return
         track = next((match.track for match in matches if match.track.person is person), None)
         # A weak detection, which starts no track, counts only for a box of a person's shape.
-        if track is None and held.h < UPRIGHT * held.w:
+        if track is None and held.h < UPRIGHT_RATIO * held.w:
             return
         self._agreements += 1
         # A rider or a passer-by may fit a wide box for a moment, so that takes longer.

@@ -2,10 +2,10 @@
 
 from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.goturn.short_term import Prediction, ShortTermTracker, sane
+from turtlebot_tracking.tracking.goturn.sweep import Sweep
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.short_term import Prediction, ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
-from turtlebot_tracking.tracking.sweep import Sweep
 from turtlebot_tracking.tracking.target_motion import TargetMotion
 
 

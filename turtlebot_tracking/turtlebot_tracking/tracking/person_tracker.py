@@ -10,12 +10,12 @@ from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Detections, Frame
 from turtlebot_tracking.tracking.framing import Framing
-from turtlebot_tracking.tracking.identity import Identity
+from turtlebot_tracking.tracking.goturn.short_term import ShortTermTracker, sane
+from turtlebot_tracking.tracking.identity.bayes_filter import Identity
+from turtlebot_tracking.tracking.people.tracks import Match
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.short_term import ShortTermTracker, sane
 from turtlebot_tracking.tracking.states import Estimate
 from turtlebot_tracking.tracking.target_motion import TargetMotion
-from turtlebot_tracking.tracking.tracks import Match
 
 
 class PersonTracker:

@@ -11,9 +11,10 @@ from tracking_util.settings import plugin, setting
 from turtlebot_tracking.sensing.legs import LegSettings
 from turtlebot_tracking.tracking import selection
 from turtlebot_tracking.tracking.frames import Detections, Frame, Person
-from turtlebot_tracking.tracking.models import load_tracker
-from turtlebot_tracking.tracking.people_finder import PeopleFinder
-from turtlebot_tracking.tracking.people_tracker import PeopleTracker
+from turtlebot_tracking.tracking.goturn.loading import load_tracker
+from turtlebot_tracking.tracking.goturn.short_term import ShortTermTracker
+from turtlebot_tracking.tracking.people.finder import PeopleFinder
+from turtlebot_tracking.tracking.people.tracker import PeopleTracker
 from turtlebot_tracking.tracking.seams import (
     DETECTORS,
     EMBEDDERS,
@@ -22,7 +23,6 @@ from turtlebot_tracking.tracking.seams import (
     TrackerContext,
 )
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.short_term import ShortTermTracker
 from turtlebot_tracking.tracking.states import LATELY, Estimate, Status, TrackedPerson
 from turtlebot_tracking.tracking.supervised import (
     SupervisedDetector,
@@ -32,7 +32,7 @@ from turtlebot_tracking.tracking.supervised import (
 from turtlebot_tracking.tracking.target_motion import TargetMotion
 from turtlebot_tracking.tracking.worker import Worker
 
-SAME_BOX = 0.5  # intersection over union
+TARGET_OVERLAP = 0.5  # intersection over union
 
 
 @dataclass(frozen=True)
@@ -219,7 +219,7 @@ def _marked(people: list[TrackedPerson], estimate: Estimate) -> list[TrackedPers
     target, box = estimate.track, estimate.box
     if target is None and box and people:
         best = max(people, key=lambda person: person.box.overlap(box))
-        target = best.id if best.box.overlap(box) > SAME_BOX else None
+        target = best.id if best.box.overlap(box) > TARGET_OVERLAP else None
     return [
         replace(person, is_target=True, box=box or person.box, target_probability=1.0)
         if person.id == target

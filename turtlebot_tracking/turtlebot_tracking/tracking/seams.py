@@ -7,8 +7,8 @@ from tracking_models.session import Compute
 from tracking_util.boxes import Box
 from tracking_util.plugins import Seam
 from turtlebot_tracking.tracking.frames import Frame
-from turtlebot_tracking.tracking.people_tracker import PeopleTracker
-from turtlebot_tracking.tracking.short_term import ShortTermTracker
+from turtlebot_tracking.tracking.goturn.short_term import ShortTermTracker
+from turtlebot_tracking.tracking.people.tracker import PeopleTracker
 from turtlebot_tracking.tracking.states import Estimate
 
 _NETWORKS = "turtlebot_tracking.tracking.networks"
@@ -29,7 +29,7 @@ TRACKERS = Seam(
     ("start", "update"),
     {
         "full": "turtlebot_tracking.tracking.long_term:LongTerm",
-        "goturn": "turtlebot_tracking.tracking.alone:GoturnAlone",
+        "goturn": "turtlebot_tracking.tracking.goturn.standalone:StandaloneGoturn",
     },
 )
 

@@ -14,10 +14,10 @@ from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.plugins import Plugin, PluginError
 from turtlebot_tracking.tracking.frames import Frame
-from turtlebot_tracking.tracking.short_term import sane
+from turtlebot_tracking.tracking.goturn.short_term import sane
 from turtlebot_tracking.tracking.states import Estimate, Status
 
-SLACK = 0.01  # by which rounding may take a score or a similarity out of its range
+ROUNDING = 0.01  # by which rounding may take a score or a similarity out of its range
 WARM_UP_SHAPE = (480, 640, 3)
 
 
@@ -36,7 +36,7 @@ def _box(value: object) -> Box:
 
 
 def _score(value: float) -> float:
-    if not -SLACK <= value <= 1 + SLACK:
+    if not -ROUNDING <= value <= 1 + ROUNDING:
         raise InputError(f"a score must be from 0 to 1, not {value}")
     return min(max(float(value), 0.0), 1.0)
 
@@ -104,7 +104,7 @@ class SupervisedEmbedder(Supervised):
     def similarity(self, a: Array, b: Array) -> Array:
         with self._call():
             alike = _numbers(self._part.similarity(a, b), (len(a), len(b)), "the similarities")
-            if np.abs(alike).max() > 1 + SLACK:
+            if np.abs(alike).max() > 1 + ROUNDING:
                 raise InputError(f"a similarity must be from -1 to 1, not {np.abs(alike).max():g}")
         return alike
 

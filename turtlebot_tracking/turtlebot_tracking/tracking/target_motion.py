@@ -5,15 +5,15 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.ranging import Fix
-from turtlebot_tracking.tracking.floor_track import FloorTrack
 from turtlebot_tracking.tracking.frames import Frame
+from turtlebot_tracking.tracking.goturn.short_term import sane
+from turtlebot_tracking.tracking.people.floor_track import FloorTrack
 from turtlebot_tracking.tracking.settings import PeopleSettings
-from turtlebot_tracking.tracking.short_term import sane
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 DRIFT_MEMORY = 0.3  # s over which motion in the image is averaged, and extrapolated
 OCCLUDED_FOR, LOST_AFTER = 1.0, 10.0  # s
-COVERED = 0.2  # of the box, by nearer things, from which the target counts as occluded
+OCCLUDED_SHARE = 0.2  # of the box, by nearer things, from which the target counts as occluded
 
 
 class TargetMotion:
@@ -67,7 +67,7 @@ class TargetMotion:
         if missing >= LOST_AFTER:
             return Estimate(Status.LOST, score=score)
         if near and frame.surroundings and place is not None:
-            hidden = frame.surroundings.cover(near, place) > COVERED
+            hidden = frame.surroundings.cover(near, place) > OCCLUDED_SHARE
         else:
             hidden = near is not None and missing < OCCLUDED_FOR
         return Estimate(Status.OCCLUDED if hidden else Status.SEARCHING, score=score)

@@ -12,10 +12,10 @@ from std_msgs.msg import Header
 from tracking_interfaces.msg import Hazards
 from tracking_simulation.robot.hardware import Hardware
 from tracking_util.arrays import Array
-from tracking_util.clock import stamp_at
-from tracking_util.images import to_message
 from tracking_util.pose import Pose, Velocity
-from tracking_util.qos import LATEST
+from tracking_util.ros.clock import stamp_at
+from tracking_util.ros.images import to_message
+from tracking_util.ros.qos import LATEST
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.conversions import heading, twist, velocity_of
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rclpy.node import Node
 
-from tracking_bringup.manager import LifecycleManager
+from tracking_bringup.nodes.manager import LifecycleManager
 from tracking_bringup.recording.lockstep import Lockstep
 from tracking_interfaces.msg import Target
 from tracking_simulation.engines.gazebo.bridge import Bridge
@@ -13,10 +13,10 @@ from tracking_simulation.engines.stack import Outputs
 from tracking_simulation.timing import EPOCH
 from tracking_simulation.worlds.scenario import Scenario
 from tracking_util.arrays import Array
-from tracking_util.box_messages import box_of
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
 from tracking_util.pose import Pose, Velocity
+from tracking_util.ros.box_messages import box_of
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.nodes.conversions import grid_of
 from turtlebot_tracking.nodes.sketch_markers import sketch_of

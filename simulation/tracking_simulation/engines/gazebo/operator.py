@@ -11,8 +11,8 @@ from tracking_interfaces.msg import GuardState, Target
 from tracking_interfaces.srv import SelectTarget
 from tracking_simulation.engines.stack import ENDED, SELECTING, WAITING
 from tracking_simulation.worlds.scenario import Scenario
-from tracking_util.box_messages import box_message
 from tracking_util.boxes import Box
+from tracking_util.ros.box_messages import box_message
 from turtlebot_tracking.nodes.sketch_markers import TOPIC
 
 

@@ -10,9 +10,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
-from tracking_bringup.container import COMPONENTS
 from tracking_bringup.isolation import isolate
-from tracking_bringup.manager import LifecycleManager
+from tracking_bringup.nodes.container import COMPONENTS
+from tracking_bringup.nodes.manager import LifecycleManager
 from tracking_bringup.recording.recorder import recording
 from tracking_simulation import systems, truth
 from tracking_simulation.engines.episode import Episode

@@ -23,12 +23,12 @@ from tracking_simulation.engines.quick.networks import main_walker, searched
 from tracking_simulation.job import Job
 from tracking_simulation.people.appearance import Appearance
 from tracking_simulation.worlds.generator.layouts import FAMILIES
-from tracking_simulation.worlds.named import Source
+from tracking_simulation.worlds.sources import Source
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
 from tracking_util.commands import exit_status
 from tracking_util.files import replacing
-from turtlebot_tracking.tracking.short_term import ShortTermTracker
+from turtlebot_tracking.tracking.goturn.short_term import ShortTermTracker
 
 WIDTH, HEIGHT = 320, 240
 LONGEST = 70.0  # s of each run
@@ -214,7 +214,7 @@ def _watch(job: Job) -> Notes:
     from tracking_simulation.engines.gazebo.session import session
     from tracking_simulation.engines.quick.world import QuickWorld
     from turtlebot_tracking.tracking.frames import Frame
-    from turtlebot_tracking.tracking.models import load_tracker
+    from turtlebot_tracking.tracking.goturn.loading import load_tracker
     from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
 
     notes, twin = (

@@ -15,7 +15,7 @@ from tracking_simulation.engines.quick.labels import Figure, figures_in
 from tracking_simulation.worlds.scenario import Scenario
 from tracking_util.arrays import Array, Image
 from tracking_util.boxes import Box
-from turtlebot_tracking.tracking.short_term import Prediction, sane
+from turtlebot_tracking.tracking.goturn.short_term import Prediction, sane
 
 SCENARIO: ContextVar[Scenario] = ContextVar("scenario")
 FEATURES, WAVES = 64, 6

@@ -16,11 +16,12 @@ from turtlebot_tracking.costmap.depth_source import DepthReading
 from turtlebot_tracking.costmap.scan_source import Scan
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import Follower, FollowerSettings, Request, Sighting
+from turtlebot_tracking.following.goal import limit_reached
 from turtlebot_tracking.nodes.tracker_settings import TrackerSettings
 from turtlebot_tracking.safety.guard import DEPTH, SCAN, Guard, GuardSettings
 from turtlebot_tracking.tracking.frames import Frame, Framer
+from turtlebot_tracking.tracking.goturn.short_term import ShortTermTracker
 from turtlebot_tracking.tracking.pipeline import Pipeline
-from turtlebot_tracking.tracking.short_term import ShortTermTracker
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 
@@ -112,7 +113,7 @@ class DirectStack:
             follower.step(now, self._pose, guard.grid)
         if not guard.armed:
             self._end(f"the guard disarmed: {guard.reason}")
-        elif ending := follower.ending(now):
+        elif ending := limit_reached(follower, now):
             self._end(ending[1])
         else:
             guard.hear_request(now, follower.velocity)

@@ -3,10 +3,13 @@
 import math
 from enum import Enum, auto
 
-SHORTEST, LONGEST = 0.035, 1.5  # s for which a click is down; a Kobuki reports every 0.02
+SHORTEST_PRESS, LONGEST_PRESS = (
+    0.035,
+    1.5,
+)  # s of a click; a Kobuki reports every 0.02
 HOLD = 3.0  # s
 QUIET = 0.3  # s for which it must be up, both before and after a click
-SILENCE = 1.5  # s without a report, after which it is not known what the button did
+BUTTON_TIMEOUT = 1.5  # s without a report, after which it is not known what the button did
 
 
 class Press(Enum):
@@ -28,7 +31,7 @@ class Button:
             self._down_at, self._is_clean = time, time - self._up_at >= QUIET
         elif self._is_down and not is_down:
             self._up_at = time
-        self._is_clean &= is_fresh and time - self._heard_at <= SILENCE
+        self._is_clean &= is_fresh and time - self._heard_at <= BUTTON_TIMEOUT
         self._is_down, self._heard_at = is_down, time if is_fresh else -math.inf
         return went_down
 
@@ -46,5 +49,5 @@ class Button:
         if now - self._up_at < QUIET:
             return None
         self._is_clean = False
-        is_brief = SHORTEST <= self._up_at - self._down_at <= LONGEST
-        return Press.CLICK if is_brief and now - self._up_at <= SILENCE else None
+        is_brief = SHORTEST_PRESS <= self._up_at - self._down_at <= LONGEST_PRESS
+        return Press.CLICK if is_brief and now - self._up_at <= BUTTON_TIMEOUT else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tracking_util.errors import InputError
 
-AHEAD = math.radians(25)  # either way
+WIDEST_BEARING = math.radians(25)  # either way
 APART = 1.0  # m by which anybody else must be farther away
 STANDING = 0.5  # m/s
 RECENT = 1.0  # s for which somebody who was seen may still be there
@@ -30,6 +30,6 @@ def alone_in_front(people: Sequence[Candidate], reach: float) -> int:
         raise InputError(f"nobody stood within {reach:g} m")
     if sum(person.range <= max(reach, nearest.range + APART) for person in there) > 1:
         raise InputError("more than one person was near")
-    if abs(nearest.bearing) > AHEAD or nearest.speed > STANDING:
+    if abs(nearest.bearing) > WIDEST_BEARING or nearest.speed > STANDING:
         raise InputError("nobody stood still straight ahead")
     return nearest.id

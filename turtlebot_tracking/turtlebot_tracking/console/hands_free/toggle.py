@@ -12,12 +12,12 @@ from std_srvs.srv import Trigger
 
 from tracking_interfaces.msg import Hazards, Target
 from tracking_interfaces.srv import Disarm
-from tracking_util.clock import seconds
 from tracking_util.errors import InputError
-from tracking_util.introspection import event_topic
-from tracking_util.lifecycle import ManagedNode
-from tracking_util.qos import EVERY
-from tracking_util.stamps import Ages, StampError
+from tracking_util.ros.clock import seconds
+from tracking_util.ros.introspection import event_topic
+from tracking_util.ros.lifecycle import ManagedNode
+from tracking_util.ros.qos import EVERY
+from tracking_util.ros.stamps import Ages, StampError
 from turtlebot_tracking.console.goals import GoalClient
 from turtlebot_tracking.console.hands_free.button import Button, Press
 from turtlebot_tracking.console.hands_free.choice import Candidate, alone_in_front

@@ -27,7 +27,7 @@ STILL = np.zeros(2)
 SECTORS = 24
 LATER_LOOKS = 0.3  # the worth of what a viewpoint shows only after another turn
 ONWARDS = 0.8  # the worth of getting nearer to what it does not show
-AHEAD = 4  # cells that show a way's direction
+HEADING_CELLS = 4  # cells that show a way's direction
 SEEN_FROM = 1.6  # m of a way before a place, from which to look at it
 NEARBY = 15.0  # s of travel in which a place to yield is looked for
 
@@ -146,14 +146,21 @@ def viewpoint(
         options.append((last.place[0], last.place[1]))
     for i, back in enumerate(ways):
         step = np.searchsorted(back[:, 2], SEEN_FROM * (1 + i % 2))
-        if reach and step < len(back) - AHEAD and (back[step, 0], back[step, 1]) not in options:
+        if (
+            reach
+            and step < len(back) - HEADING_CELLS
+            and (back[step, 0], back[step, 1]) not in options
+        ):
             options.append((back[step, 0], back[step, 1]))
     best, place, heading = 0.0, options[0], pose.yaw
     for number, (x, y) in enumerate(options):
         time, arrival, onwards = s.look_cost / 2, pose.yaw, 0.0
         if number:
             back = descend(coarse.building, times, x, y)
-            first, end = back[max(len(back) - 1 - AHEAD, 0)], back[min(AHEAD, len(back) - 1)]
+            first, end = (
+                back[max(len(back) - 1 - HEADING_CELLS, 0)],
+                back[min(HEADING_CELLS, len(back) - 1)],
+            )
             away = turned(math.atan2(first[1] - pose.y, first[0] - pose.x) - pose.yaw)
             time += (
                 s.look_cost + times[cell_at(coarse.building, x, y)]

@@ -19,7 +19,7 @@ from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety.speed_limit import speed_limits
 
 FAR = 1e6  # s: the time of a cell that was not reached
-BEYOND = 8.0  # s past the robot, for which times are still worked out
+MARCH_BEYOND = 8.0  # s past the robot, for which times are still worked out
 LONGEST_ROUTE = 600  # cells
 
 
@@ -234,6 +234,6 @@ def route_to(
     if len(sight):
         np.minimum(costs, s.barrier_cost, out=costs, where=_along(building, sight, width / 2))
     terrain = terrain._replace(costs=costs)
-    times = march(terrain.costs, building.resolution, endings, start, BEYOND)
+    times = march(terrain.costs, building.resolution, endings, start, MARCH_BEYOND)
     path = descend(building, times, pose.x, pose.y)
     return Route(terrain, times, path[:, :2], path[-1, 2], _closed_at(terrain, path, width))

@@ -5,7 +5,7 @@ import math
 from tracking_util.arrays import Array
 
 MOVED = 0.1  # m
-LONGEST = 10.0  # s that are counted
+LONGEST_DELAY = 10.0  # s that are counted
 
 
 class ProgressChecker:
@@ -25,7 +25,7 @@ class ProgressChecker:
         self.stalled = (self.stalled + dt / (1 + abs(turning))) * has_way
         self.crowded = min(max(self.crowded + dt * (1 if is_crowded else -1), 0.0), self.standing)
         is_late = self.stalled > 1
-        self.delayed = min(max(self.delayed + dt * (1 if is_late else -0.5), 0.0), LONGEST)
+        self.delayed = min(max(self.delayed + dt * (1 if is_late else -0.5), 0.0), LONGEST_DELAY)
 
     def restart(self) -> None:
         self._anchor = None

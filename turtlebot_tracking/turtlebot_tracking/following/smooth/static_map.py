@@ -24,7 +24,7 @@ from turtlebot_tracking.following.smooth.visibility import View, is_in_view
 CELL = 2 * RESOLUTION
 SIZE, WINDOW = 400, 200  # cells that are kept, and that are planned on
 FURNITURE = 1.0  # m across
-OCCUPIED, SURE = 1.0, 3.0  # log odds
+OCCUPIED, MOST_ODDS = 1.0, 3.0  # log odds
 FLOOR, MARKED, OF_PERSON = 1, 2, 4  # flags: floor is known; there is a mark; it came with somebody
 
 
@@ -157,7 +157,7 @@ def _merge(
                     if odds[row, column] < OCCUPIED:
                         flag |= OF_PERSON
                 elif not flag & OF_PERSON or _is_in_sight(flags, corner, pose, view, x, y):
-                    most = SURE if value == BLOCKED else max(OCCUPIED, odds[row, column])
+                    most = MOST_ODDS if value == BLOCKED else max(OCCUPIED, odds[row, column])
                     odds[row, column] = min(odds[row, column] + gain, most)
             else:
                 if flag & MARKED:  # a ray has passed through it

@@ -19,12 +19,12 @@ from turtlebot_tracking.following.smooth.visibility import View, cell_at, chance
 
 DESTINATIONS = np.mgrid[-7.5:7.6:0.5, -7.5:7.6:0.5].reshape(2, -1).T  # m from the last sighting
 AROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))[:, None].view(float)
-PACES = (0.4, 1.4)  # m/s at which people walk indoors
+WALKING_PACES = (0.4, 1.4)  # m/s at which people walk indoors
 SETTING_OUT, FORK = 0.8, 2.4  # m of a way that show its direction, and which branch it takes
 ERRAND = 15.0  # m of a way that do the same
 BRANCHES = 12
-DETOUR = 4.0  # m of extra effort that make a way e times less likely
-CERTAIN = 12.0  # detections that should have been, beyond which nothing is learnt
+EFFORT_SCALE = 4.0  # m of extra effort that make a way e times less likely
+MOST_EVIDENCE = 12.0  # detections that should have been, beyond which nothing is learnt
 FORESIGHT = 1.0  # s until the robot can have turned to look
 RARELY = 0.1  # times the usual rate, at which people do what is not their habit
 
@@ -34,7 +34,7 @@ class TargetBelief:
         """`course` is where they were heading, with a length from 0 to 1 for how surely."""
         self.origin, self._course, count = place, course, len(DESTINATIONS)
         self._random = random = np.random.default_rng(0)
-        speed, usual = math.hypot(*velocity), random.uniform(*PACES, count)
+        speed, usual = math.hypot(*velocity), random.uniform(*WALKING_PACES, count)
         self._walks = random.random(count) < min(0.2 + speed / s.standing_speed / 3, 0.9)
         self._paces = np.where(speed > s.standing_speed, (usual + speed) / 2, usual)
         self._heeds = random.random(count) < s.heeding
@@ -61,7 +61,7 @@ class TargetBelief:
         self._soon = np.vstack([both[1], self.places[len(places) :]])
         opens, _ = chances_of_seeing(self._building, pose, view, self.places, np.zeros((0, 2)))
         self._change_minds(opens[: len(places)], np.hypot(*(places - pose.place).T), s, dt)
-        self._evidence = np.minimum(self._evidence, CERTAIN) * math.exp(-dt / s.forgetting)
+        self._evidence = np.minimum(self._evidence, MOST_EVIDENCE) * math.exp(-dt / s.forgetting)
         self._lately *= math.exp(-dt / s.reaction / 2)
         self._unwatched += (1 - self._unwatched) * min(dt / (4 * s.reaction), 1)
         # With a heavy tail, since the map and the tracks may be wrong about what was in view.
@@ -130,13 +130,13 @@ def _walk(
         east, north = back[first, 0] - back[last, 0], back[first, 1] - back[last, 1]
         onwards = (east * course[0] + north * course[1]) / (math.hypot(east, north) + 1e-6)
         extra = times[cell_at(building, ends[i, 0], ends[i, 1])] - length
-        prior[i] = math.exp(-extra / DETOUR - length / ERRAND) / (2 + length) + 1e-30
+        prior[i] = math.exp(-extra / EFFORT_SCALE - length / ERRAND) / (2 + length) + 1e-30
         fork = np.searchsorted(back[:, 2], length - FORK)
         bearing = math.atan2(back[fork, 1] - back[last, 1], back[fork, 0] - back[last, 0])
         branches[i] = round(bearing / math.tau * BRANCHES) % BRANCHES
         shares[branches[i]] += prior[i]
         if fork:
-            easiest[branches[i]] = max(easiest[branches[i]], math.exp(-extra / DETOUR))
+            easiest[branches[i]] = max(easiest[branches[i]], math.exp(-extra / EFFORT_SCALE))
         prior[i] *= 1 + math.exp(persistence * onwards)
     for i in range(len(ends)):
         prior[i] *= (easiest[branches[i]] + RARELY) / (

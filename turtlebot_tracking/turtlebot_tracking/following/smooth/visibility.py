@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from turtlebot_tracking.following.smooth.static_map import Building
 
 WALL_SPACING = 2.0  # m of a line through unknown space, in which it probably meets a wall
-GLIMPSE = 0.1  # of the usual chance of a detection, for somebody behind another
+SCREENED_CHANCE = 0.1  # of the usual chance of a detection, for somebody behind another
 RAYS = 16
 
 
@@ -133,7 +133,7 @@ def chances_of_seeing(
         x, y = places[i, 0], places[i, 1]
         opens[i] = openness(building, pose.x, pose.y, x, y, view.floor_from)
         if opens[i] and is_in_view(pose, view, x, y, 0.0, math.inf):
-            clear = GLIMPSE if is_screened(people, pose.x, pose.y, x, y) else 1.0
+            clear = SCREENED_CHANCE if is_screened(people, pose.x, pose.y, x, y) else 1.0
             shown[i] = opens[i] * clear * detectability(view, math.hypot(x - pose.x, y - pose.y))
     return opens, shown
 

@@ -1,0 +1,1 @@
+"""`./run doctor`: what is missing between here and a moving robot."""

@@ -1,0 +1,1 @@
+"""The lifecycle manager, and the small nodes round a robot's drivers."""

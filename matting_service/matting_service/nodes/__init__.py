@@ -1,0 +1,1 @@
+"""The matting node and its parts."""

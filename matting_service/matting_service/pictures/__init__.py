@@ -1,0 +1,1 @@
+"""Reading users' pictures, and composing the results."""

@@ -1,0 +1,1 @@
+"""Users' pictures, videos and streams."""

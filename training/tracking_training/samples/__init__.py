@@ -1,0 +1,1 @@
+"""The batches that each network is trained on."""

@@ -1,0 +1,1 @@
+"""GOTURN, which carries a box from frame to frame."""

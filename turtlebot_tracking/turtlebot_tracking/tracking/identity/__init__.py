@@ -1,0 +1,1 @@
+"""Which of the tracks is the target."""

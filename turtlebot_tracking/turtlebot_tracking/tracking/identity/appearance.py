@@ -1,0 +1,69 @@
+"""What the target looks like, and what those look like who were seen beside them."""
+
+import math
+import statistics
+from collections import deque
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from tracking_models.embedding import STRANGERS
+from tracking_models.gallery import Gallery, Similarity, similarities
+from turtlebot_tracking.tracking.frames import Person
+from turtlebot_tracking.tracking.identity.likelihoods import Cues
+from turtlebot_tracking.tracking.settings import PeopleSettings
+
+
+class Appearance:
+    def __init__(
+        self, time: float, first: Person, similarity: Similarity, settings: PeopleSettings
+    ) -> None:
+        self._similarity, self._settings = similarity, settings
+        self._gallery = Gallery(first.embedding, settings.gallery_size)
+        self._learnt_at, self._shown = time, first.shown
+        self._recent: deque[float] = deque(maxlen=settings.gallery_size)  # its own similarities
+        self._statures: deque[float] = deque(maxlen=settings.gallery_size)
+        self._strangers: dict[Hashable, tuple[Gallery, float]] = {}  # with their similarity
+
+    def cues(
+        self, time: float, people: list[Person], keys: Sequence[Hashable], *, has_depth: bool
+    ) -> Cues:
+        """`keys` say who each is taken to be, as in `learn_stranger`."""
+        galleries = [self._gallery, *(gallery for gallery, _ in self._strangers.values())]
+        embeddings = np.stack([person.embedding for person in people])
+        alike = similarities(galleries, embeddings, self._similarity)
+        own, each = alike[0], np.ones(len(people))
+        # A stranger who is somewhere else in this frame is no rival.
+        rivals = [[key == mine or key not in keys for mine in keys] for key in self._strangers]
+        crowd = [STRANGERS, STRANGERS, *(usual for _, usual in self._strangers.values())]
+        stature = statistics.median(self._statures or [math.nan])
+        gap = abs(time - self._learnt_at)
+        return Cues(
+            similarity=own,
+            rival=(alike[1:] * np.reshape(rivals, alike[1:].shape)).max(0, initial=0),
+            usual=each * statistics.median(self._recent or [self._settings.same_person]),
+            crowd=each * statistics.fmean(crowd),
+            stale=each * gap / (gap + self._settings.track_timeout),
+            taller=np.array([person.stature for person in people]) - stature,
+            hidden=1 - np.minimum([person.shown for person in people], self._shown),
+            ranged=each * has_depth,
+            weak=1 - np.array([person.score or self._settings.sure_score for person in people]),
+        )
+
+    def learn_target(self, time: float, person: Person, similarity: float) -> None:
+        self._gallery.add(person.embedding)
+        self._recent.append(similarity)
+        if math.isfinite(person.stature):
+            self._statures.append(person.stature)
+        self._learnt_at, self._shown = time, max(self._shown, person.shown)
+
+    def learn_stranger(self, key: Hashable, person: Person, similarity: float) -> None:
+        """Those who were seen longest ago are forgotten."""
+        views = self._settings.track_views
+        if known := self._strangers.pop(key, None):
+            known[0].add(person.embedding)
+            self._strangers[key] = known[0], known[1] + (similarity - known[1]) / views
+        else:
+            self._strangers[key] = Gallery(person.embedding, views), similarity
+        if len(self._strangers) > 2 * self._settings.most_detections:
+            del self._strangers[next(iter(self._strangers))]

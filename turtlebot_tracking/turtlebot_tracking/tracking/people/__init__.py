@@ -1,0 +1,1 @@
+"""Everyone in view: detections, legs, and the tracks that they continue."""
