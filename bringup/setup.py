@@ -7,7 +7,7 @@ SHARED = ("config", "config/profiles", "launch", "rviz", "urdf")
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Starts the nodes on a robot.",
     license="Apache-2.0",
     python_requires=">=3.11",

@@ -4,7 +4,7 @@ NAME = "matting_service"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Cuts people out of pictures and videos.",
     license="Apache-2.0",
     python_requires=">=3.11",

@@ -4,7 +4,7 @@ NAME = "tracking_models"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="ONNX models, their catalogue and converters.",
     license="Apache-2.0",
     python_requires=">=3.11",

@@ -7,7 +7,7 @@ SHARED = ("config", "models/turtlebot2", "worlds")
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Gazebo, the quick engine, their worlds and the judge.",
     license="Apache-2.0",
     python_requires=">=3.11",

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>tracking_system_tests</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Tests of the whole system, and the benchmarks.</description>
   <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ NAME = "tracking_system_tests"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Tests of the whole system, and the benchmarks.",
     license="Apache-2.0",
     python_requires=">=3.11",

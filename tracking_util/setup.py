@@ -4,7 +4,7 @@ NAME = "tracking_util"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="The base: boxes, poses, errors, settings, plug-ins and lifecycle nodes.",
     license="Apache-2.0",
     python_requires=">=3.11",

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>turtlebot_tracking</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Tracks one target and follows it safely with a TurtleBot 2.</description>
   <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
   <license>Apache-2.0</license>

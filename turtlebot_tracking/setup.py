@@ -4,7 +4,7 @@ NAME = "turtlebot_tracking"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="Tracks one target and follows it safely with a TurtleBot 2.",
     license="Apache-2.0",
     python_requires=">=3.11",

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>follower_plugins</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>An example of a controller and a tracker as plug-ins.</description>
   <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
   <license>Apache-2.0</license>

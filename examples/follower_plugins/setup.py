@@ -4,7 +4,7 @@ NAME = "follower_plugins"
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version="0.2.0",
     description="An example of a controller and a tracker as plug-ins.",
     license="Apache-2.0",
     packages=[NAME],

@@ -6,7 +6,9 @@ import pytest
 import shapely
 import yaml
 
+from tracking_simulation.people.pedestrians import _outlines
 from tracking_simulation.worlds.floor_plan import FloorPlan
+from tracking_simulation.worlds.furniture import Block
 from tracking_simulation.worlds.maps import floor_of, read_map
 from tracking_simulation.worlds.scenario import load
 from tracking_simulation.worlds.sources import Source, scenario_named, text_of
@@ -55,7 +57,7 @@ def test_the_floor_keeps_its_door_and_the_leg_and_loses_the_stray_beam(tmp_path)
         (
             np.select([flat() == 0, flat() == FREE], [100, 0], 255).astype("u1"),
             "flat.pgm",
-            {"mode": "raw"},
+            {"mode": "Raw"},
         ),
     ],
     ids=["png", "negated", "colour", "16 bits", "as saved", "moved", "from Windows", "raw"],
@@ -106,3 +108,10 @@ def test_a_scenario_on_a_map_must_keep_to_its_floor(tmp_path):
     (tmp_path / "own.yaml").write_text(own % 7.52)
     with pytest.raises(InputError, match=r"target.path\[1\].*not on the map's free floor"):
         load(tmp_path / "own.yaml")
+
+
+def test_thousands_of_walls_are_merged_for_the_people_who_avoid_them():
+    zigzag = [Block("wall", n / 100, n % 2 / 100, 0, 0.05, 0.1, 0, 2) for n in range(3000)]
+    (outline,) = _outlines(zigzag)
+    assert len(outline) < 20
+    assert np.ptp(outline, axis=0) == pytest.approx((30, 0.11), abs=0.05)

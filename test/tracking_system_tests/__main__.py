@@ -1,7 +1,9 @@
-"""Measure the figures in the docs. An interrupted run resumes."""
+"""Measure the figures in the docs, and write each part's tables. An interrupted run resumes."""
 
 import argparse
+import io
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from tracking_system_tests.benchmarks.bench import Bench, MissingInput
@@ -17,6 +19,7 @@ from tracking_system_tests.benchmarks.tracking import (
     trackers,
 )
 from tracking_util.commands import at_least, exit_status
+from tracking_util.files import replacing
 
 PARTS = {
     "tracking": trackers.report,
@@ -67,9 +70,14 @@ def main() -> None:
     chosen = options.pop("part")
     for name in [chosen] if chosen else PARTS:
         try:
-            PARTS[name](Bench(**options))
+            with redirect_stdout(tables_text := io.StringIO()):
+                PARTS[name](Bench(**options))
         except MissingInput as reason:
             print(f"skipping {name}: {reason}")
+        else:
+            print(tables_text.getvalue(), flush=True)
+            with replacing(options["output"] / f"{name}.md") as partial:
+                partial.write_text(tables_text.getvalue())
 
 
 if __name__ == "__main__":

@@ -20,8 +20,7 @@ from tracking_util.settings import settings_of
 
 HEADING = """# Nodes, topics and parameters
 
-Use this page to look up a topic or a parameter. It is generated from the nodes, by
-`./run exec python -m tracking_system_tests.reference > docs/reference.md`.
+Use this page to look up a topic or a parameter. It is generated from the nodes.
 
 Names are relative to the namespace. Every managed node also has ROS's lifecycle and parameter
 services, and reports on `/diagnostics` and `heartbeat` once a second. A parameter that is marked

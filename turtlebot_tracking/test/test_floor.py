@@ -25,3 +25,12 @@ def test_a_camera_that_is_really_tilted_is_followed_at_once(render, before, afte
         depth = render(wall=3, width=160, tilt=Tilt(math.radians(degrees)))
         pitch = tracked.view(depth, None, CAMERA).tilt.pitch
         assert math.degrees(pitch) == pytest.approx(degrees, abs=0.5)
+
+
+def test_a_plane_with_the_floor_under_it_is_not_taken_for_the_floor(render, monkeypatch):
+    depth, tracked = render(wall=3, width=160), floor.Floor()
+    tracked.view(depth, None, CAMERA)
+    rolled = Tilt(0.1, 0.2)  # as through shoes and a wall's foot, which fill most of the view
+    depth[:, 40:] = np.fmin(depth, render(wall=3, width=160, tilt=rolled))[:, 40:]
+    monkeypatch.setattr(floor, "fit_floor", lambda _: floor.FloorFit(rolled, 0.297, 0.4))
+    assert tracked.view(depth, None, CAMERA).tilt == pytest.approx((0, 0), abs=0.01)

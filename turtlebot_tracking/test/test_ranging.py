@@ -223,3 +223,18 @@ def test_a_track_that_began_on_what_hides_the_person_soon_moves_to_them(render):
 
 def test_an_arm_at_the_images_side_is_not_placed_far_away(render):
     assert surroundings(render()).candidates(Box(0, 0, 30, 265)) == []
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_somebody_who_is_leaving_the_view_is_not_placed_at_the_leg_that_shows(render, side):
+    place = np.array([1.6, 0.9 * side])
+    cuboids = [(1.54, 1.66, place[1] + y - 0.05, place[1] + y + 0.05, 0.9) for y in (-0.16, 0.16)]
+    around = surroundings(render(cuboids))
+    box = around.box_at(place, 0.42, 1.7).clipped((480, 640))
+    assert around.candidates(box)[0].place == pytest.approx(place, abs=0.08)
+
+
+def test_a_chest_that_shows_over_something_near_is_not_ranged_at_that(render):
+    around = surroundings(render([(0.6, 0.9, -1, 1, 0.53), (2.4, 2.6, -0.25, 0.25, 1.7)]))
+    box = around.box_at(np.array([2.4, 0]), 0.5, 1.7).clipped((480, 640))._replace(h=80)
+    assert [round(fix.place[0], 1) for fix in around.candidates(box)] == [2.4, 0.6]

@@ -222,6 +222,22 @@ def test_a_twin_who_appears_where_the_target_cannot_yet_be_is_a_stranger(frame, 
     assert (own is not None) == adopted
 
 
+def test_a_stray_box_on_the_target_does_not_become_their_rival():
+    scene, arm = Scene(person(100, RED)), replace(person(170, RED), score=0.45)
+    for people in [[person(100, RED)]] * 10 + [[person(100, RED), arm]] + [[]] * 50:
+        scene.see(*people)
+    assert [scene.see(person(400, RED)) for _ in range(10)][-1] == 0
+
+
+def test_a_wrong_last_place_does_not_make_the_target_a_stranger(frame):
+    misranged, true = person(50, RED, (3, 1.6)), person(550, RED, (3, -1.6))
+    scene = Scene(misranged)
+    for time, seen in [(0.1, misranged), *((0.5 + step / 10, true) for step in range(40))]:
+        found = Detections(replace(frame, time=time), [seen], np.zeros(2))
+        own = scene.identity.update(found, scene.tracks.update(found))
+    assert own is not None
+
+
 def test_a_track_that_has_slid_on_to_a_similar_stranger_yields_to_the_target_beside_it():
     scene, similar = Scene(person(200, RED)), 0.8 * RED + 0.6 * BLUE
     for _ in range(30):

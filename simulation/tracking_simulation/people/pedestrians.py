@@ -1,14 +1,18 @@
 """People who find their own way, and avoid each other and the robot by ORCA (van den Berg 2011)."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pyrvo
+import shapely
 
 from tracking_simulation.people.habits import Habits
 from tracking_simulation.people.walkers import BODY, RobotState, Walker
 from tracking_simulation.timing import FRAME_PERIOD
 from tracking_simulation.worlds.floor_plan import FloorPlan
+from tracking_simulation.worlds.furniture import Block
+from tracking_simulation.worlds.maps import RAGGED
 from tracking_simulation.worlds.scenario import Route, Scenario
 from tracking_util.arrays import Array
 from tracking_util.compiled import compiled
@@ -20,6 +24,7 @@ RETHINK_AFTER, TURN_BACK_AFTER = 0.6, 3.0  # s of being held up
 GREETING = 2.0  # s for which somebody who has come back for the robot stands before it
 ORCA = {"neighbours_within": 4.0, "neighbours": 10, "horizon": 1.5, "obstacle_horizon": 0.4}
 FASTEST = 2.0  # m/s
+MOST_OUTLINES = 1000
 
 
 @compiled
@@ -112,6 +117,16 @@ class Pedestrian(Walker):
             self._turn_towards(math.atan2(*velocity[::-1]))
 
 
+def _outlines(blocks: Sequence[Block]) -> list[Array]:
+    """Very many are merged, since ORCA's set-up takes the square of their number."""
+    outlines = [block.outline() for block in blocks]
+    if len(outlines) <= MOST_OUTLINES:
+        return outlines
+    merged = shapely.union_all(shapely.polygons(outlines)).simplify(RAGGED)
+    rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(merged)))
+    return [shapely.get_coordinates(ring)[:-1] for ring in rings]
+
+
 class AvoidingCrowd:
     """Someone who stands does not step aside, so the robot gets no help from them."""
 
@@ -127,8 +142,8 @@ class AvoidingCrowd:
             orca.add_agent(walker.place.tolist(), *ORCA.values(), BODY + 0.03, FASTEST)
         radius = scenario.hardware.base.outer_radius + 0.12
         self._robot = orca.add_agent((1e3, 1e3), *ORCA.values(), radius, FASTEST)
-        for block in scenario.obstacles:
-            orca.add_obstacle(block.outline().tolist())
+        for outline in _outlines(scenario.obstacles):
+            orca.add_obstacle(outline.tolist())
         orca.process_obstacles()
 
     def step(self, robot: RobotState | None) -> None:

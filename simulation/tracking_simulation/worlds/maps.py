@@ -48,7 +48,7 @@ def _occupancy(path: Path, document: dict[str, Any]) -> Array:
         raise InputError(f"{source} has more than the limit of {MOST_CELLS:,} cells")
     channels = np.atleast_3d(pixels[::-1]) / np.float32(np.iinfo(pixels.dtype).max)
     shade = channels[..., :3].mean(2)
-    if document.get("mode") == "raw":
+    if document.get("mode", "").lower() == "raw":
         occupancy = np.where(shade < 100.5 / 255, shade * 2.55, np.nan)
     else:
         occupancy = shade if document.get("negate") else 1 - shade

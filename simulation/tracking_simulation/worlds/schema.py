@@ -104,6 +104,6 @@ MAP = {
         "negate": {"enum": [0, 1, False, True]},
         "occupied_thresh": _number(0, 1),
         "free_thresh": _number(0, 1),
-        "mode": {"enum": ["trinary", "scale", "raw"]},
+        "mode": {"type": "string", "pattern": "(?i)^(trinary|scale|raw)$"},
     },
 }

@@ -19,6 +19,7 @@ REACH = 3.5  # m; farther, depth is too coarse to tell the floor from a low obst
 JOLT = math.radians(3)  # the most that the base tips, as on a threshold
 WIDE = 0.3  # m of spread, from which the foot of a wall cannot pull a fit
 HEIGHT_ERROR = 0.03  # m by which the user's measurement may be off
+SUNKEN = 0.01  # of the image, that noise may put under the floor
 RIDGE = 1e-9 * np.eye(3)
 
 
@@ -98,21 +99,26 @@ class Floor:
         return _fitted(level, self.fit) if self.fit else level
 
     def _is_credible(self, level: DepthView, fit: FloorFit) -> bool:
-        """Near legs and a wall can also share a plane. The floor is at the bottom of the image."""
+        """Shoes and a wall's foot can also share a plane. But the floor is wide, and is lowest."""
         if self.fit is None:
             return True
         if np.abs(np.subtract(fit.tilt, self.fit.tilt)).max() < JOLT:
             return fit.spread > min(WIDE, self.fit.spread)
-        share = _floor_share(level, fit)
-        return share > 1 / 3 and share >= _floor_share(level, self.fit)
+        if fit.spread < min(WIDE, self.fit.spread / 2):
+            return False
+        (on, under), (was_on, _) = _shares(level, fit), _shares(level, self.fit)
+        return on > 1 / 3 and on >= was_on and under < SUNKEN
 
 
 def _fitted(level: DepthView, fit: FloorFit) -> DepthView:
     return replace(level, camera=replace(level.camera, height=fit.height), tilt=fit.tilt)
 
 
-def _floor_share(level: DepthView, fit: FloorFit) -> float:
-    """The share of columns in which the lowest reading lies on that floor."""
-    heights = _fitted(level, fit).points(slice(None, None, -2), slice(0, None, 4))[..., 2]
+def _shares(level: DepthView, fit: FloorFit) -> tuple[float, float]:
+    """Of the columns whose lowest reading is on that floor, and of the points under it."""
+    ahead, _, heights = np.moveaxis(
+        _fitted(level, fit).points(slice(None, None, -2), slice(0, None, 4)), 2, 0
+    )
     lowest = heights[np.isfinite(heights).argmax(0), np.arange(heights.shape[1])]
-    return float(np.mean(np.abs(lowest[np.isfinite(lowest)]) < HEIGHT_ERROR))
+    on = np.mean(np.abs(lowest[np.isfinite(lowest)]) < HEIGHT_ERROR)
+    return float(on), float(np.mean((heights < -2 * HEIGHT_ERROR) & (ahead < REACH)))

@@ -17,6 +17,7 @@ ABOVE_FLOOR = 0.05  # m
 BODY_DEPTH = 0.6  # m from a walker's nearest point to the farthest that we see
 OWN_DEPTH = 0.35  # m either way from a person's centre
 JUST_BEHIND = 2.5  # m; what is farther is small in the image, and is left as background
+SHOULDERS = 0.42  # m across somebody who stands or walks
 IN_FRONT = 0.25  # m
 SURFACE_TO_CENTRE = 0.04  # m
 LEAST_SHARE = 0.06  # of a box, for a layer of depth to count as a thing
@@ -112,7 +113,8 @@ class Surroundings:
         """
         foot = self._foot(box)
         if standing and self._is_beside_depth(box):  # its depth would be of the wall behind
-            return self._judged(box, foot, standing=True) if foot is not None else []
+            judged = self._judged(box, foot, standing=True) if foot is not None else []
+            return self._uncropped(box, judged)
         points = self._points_in(box)
         # Nothing in the box stands much beyond the floor that its bottom edge shows.
         farthest = math.inf if foot is None else 1.3 * math.hypot(*foot) + 0.5
@@ -132,8 +134,12 @@ class Surroundings:
             Fix(self.pose.to_world(centre), share=min(count / (BODY_SHARE * len(points)), 1.0))
             for centre, count in layers
         ]
-        if foot is None:
-            return fixes
+        if foot is None:  # if legs are hidden, the nearest layer is likely what hides them
+            most = max((count for _, count in layers), default=1)
+            filled = [
+                fix._replace(share=n / most) for fix, (_, n) in zip(fixes, layers, strict=True)
+            ]
+            return sorted(filled, key=lambda fix: -fix.share) if standing else fixes
         feet, far = math.hypot(*foot), 0.925 * self.view.camera.depth_far
         if unread > UNREAD and (judged := self._judged(box, foot, standing=standing)):
             if feet > far:
@@ -142,7 +148,22 @@ class Surroundings:
             if self.pose.polar(judged[0].place)[0] > far - judged[0].spread:
                 unexplained = 1 - max((fix.share for fix in fixes), default=0)
                 fixes += [judged[0]._replace(share=unexplained)] * (unexplained > 0)
-        return self._weighed(fixes, box, feet, unread) if standing else fixes
+        return self._uncropped(box, self._weighed(fixes, box, feet, unread)) if standing else fixes
+
+    def _uncropped(self, box: Box, fixes: list[Fix]) -> list[Fix]:
+        """Of somebody who leaves the view only the inner side shows, so they would seem to stop."""
+        sides, _ = self.intrinsics.slopes(np.array([box.x, box.right]), np.zeros(2), self.shape)
+        outwards = int(sides[0] < self.view.field[0]) - int(sides[1] > self.view.field[1])
+
+        def centred(fix: Fix) -> Fix:
+            ahead, left = self.pose.to_local(fix.place) - self._colour.origin[:2]
+            middle = -sides[int(outwards > 0)] * ahead + outwards * SHOULDERS / 2
+            shift = outwards * max(outwards * (middle - left), 0.0)
+            return fix._replace(
+                place=fix.place + Pose(yaw=self.pose.yaw).to_world(np.array([0, shift]))
+            )
+
+        return list(map(centred, fixes)) if outwards else fixes
 
     def stature(self, box: Box, fix: Fix) -> float:
         """NaN unless the head is in the image, and depth has measured the range."""
@@ -191,6 +212,8 @@ class Surroundings:
         by_feet, by_head = 1 / math.dist(foot, origin), rise / above
         errors = EDGE_ERROR / height, math.hypot(EDGE_ERROR, STATURE_SPREAD * by_head) / above
         inverse = np.average([by_feet, by_head], weights=np.power(errors, -2))
+        # A hidden head or foot makes them seem farther, and never nearer.
+        inverse = max(inverse, by_feet - 0.7 * errors[0])
         return origin + (foot - origin) * by_feet / inverse
 
     def _weighed(self, fixes: list[Fix], box: Box, feet: float, unread: float) -> list[Fix]:
@@ -205,7 +228,8 @@ class Surroundings:
             behind = self.pose.polar(fix.place)[0] - feet
             by_feet = _bell(max(abs(behind) - FEET_ERROR, 0) / spread)
             taller = self.view.camera.height + rise * self._reach(fix) - STATURE
-            by_head = 1.0 if is_cut and taller < 0 else _bell(taller / (2 * STATURE_SPREAD))
+            sigmas = taller / STATURE_SPREAD / (1.3 if taller > 0 else 2)
+            by_head = 1.0 if is_cut and taller < 0 else _bell(sigmas)
             return (by_feet if behind > 0 else max(by_feet, PARTLY)) * max(by_head, PARTLY**2)
 
         chances = [chance(fix) for fix in fixes]

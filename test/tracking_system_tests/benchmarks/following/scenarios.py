@@ -9,7 +9,7 @@ from tracking_simulation.worlds import sources
 from tracking_simulation.worlds.generator.layouts import FAMILIES
 from tracking_system_tests.benchmarks.bench import Bench
 
-FIRST_SEED = 1001
+FIRST_SEED = 1311
 
 
 def _run(bench: Bench, names: Iterable[str], system: str) -> None:
@@ -18,7 +18,9 @@ def _run(bench: Bench, names: Iterable[str], system: str) -> None:
     output = bench.output / f"{system}-{bench.width}"
     options = ["--seeds", seeds, "--system", system, "--width", bench.width, "--jobs", bench.jobs]
     words = [sys.executable, "-m", command.__name__, *names, *options, "--output", output]
-    if subprocess.call(list(map(str, words))):
+    done = subprocess.run(list(map(str, words)), stdout=subprocess.PIPE, text=True)
+    print(*(line for line in done.stdout.splitlines() if line.startswith("|")), sep="\n")
+    if done.returncode:
         raise OSError(f"not all runs of {system} completed")
 
 

@@ -29,7 +29,7 @@ from turtlebot_tracking.safety import clearance
 from turtlebot_tracking.sensing.camera import CameraSettings
 
 FURTHEST = 60.0  # s of travel to a viewpoint
-HEAD_ON = 0.8  # the cosine between somebody's way and the way to the robot
+GLANCE = 0.4  # of the attention that the target gets, for where they may be
 
 
 class Phase(StrEnum):
@@ -57,6 +57,7 @@ class SmoothController:
     def reset(self) -> None:
         self._navigator, self._lane = Navigator(*self._tuning), Lane()
         self._target = TargetState(self._navigator)
+        self._blocked_at: Array | None = None  # where the robot stood in the target's way
         self._phase, self._in_phase, self._goal = Phase.FOLLOW, 0.0, Goal(STILL, 0.0, STILL)
 
     def sketch(self) -> Sketch:
@@ -81,6 +82,10 @@ class SmoothController:
         navigator, state = self._navigator, self._target
         navigator.update(Pose(*map(float, pose)), costmap, target, people, dt)
         state.update(target, people, dt)
+        if self._blocked_at is not None:  # they set off only once there is room
+            state.expect_through(self._blocked_at)
+            if self._phase is not Phase.YIELD or math.dist(self._blocked_at, pose[:2]) > BODY:
+                self._blocked_at = None
         self._lane.update(target, costmap, pose.place, navigator.robot, dt)
         self._in_phase += dt
         if self._phase is not Phase.YIELD or self._has_yielded(target):
@@ -91,12 +96,16 @@ class SmoothController:
         velocity = navigator.drive(self._goal)
         if self._phase is Phase.FOLLOW or not navigator.is_resting:
             return velocity
-        # It looks round no faster than lets it stop with whoever it finds still in view.
-        robot, view = navigator.robot, 1.6 * navigator.view.half_angle
-        most = clearance.stoppable(
-            view, robot.turn_acceleration, robot.latency + navigator.settings.detection_time
-        )
-        return velocity._replace(angular=min(max(velocity.angular, -most), most))
+        return velocity._replace(angular=self._sweep(velocity.angular))
+
+    def _sweep(self, turn: float) -> float:
+        """It looks round as fast as lets it stop with whoever it finds still in view."""
+        navigator = self._navigator
+        robot, half_view = navigator.robot, navigator.view.half_angle
+        reaction = robot.latency + navigator.settings.detection_time
+        most = clearance.stoppable(1.7 * half_view, robot.turn_acceleration, reaction)
+        is_beside = abs(navigator.pose.polar(self._goal.focus)[1]) > half_view / 2
+        return math.copysign(most if is_beside else min(abs(turn), most), turn)
 
     def _next(self, target: Target) -> tuple[Phase, Goal]:
         navigator, state = self._navigator, self._target
@@ -134,8 +143,10 @@ class SmoothController:
             return self._goal
         terrain, samples = navigator.terrain, belief.samples(SAMPLES)
         known = terrain.building, terrain.coarser(), navigator.pose, samples, navigator.standing
-        place, focus = viewpoint(*known, self._goal, navigator.view, reach, navigator.settings)
-        return Goal(place, 0.0, focus)
+        place, focus = viewpoint(
+            *known, self._goal, navigator.view, reach, navigator.speed, navigator.settings
+        )
+        return Goal(place, 0.0, focus, STILL, GLANCE)
 
     def _parking(self, distance: float) -> Goal:
         """Back to within sight of where they vanished, then aside, and then it only looks round."""
@@ -159,9 +170,9 @@ class SmoothController:
         gap = math.dist(state.place, here)
         is_with_target = state.unseen < s.wait and gap < target.distance + 2 * s.tolerance
         is_pressed = target.in_view and gap < target.distance - s.tolerance - s.slack
-        if is_with_target and self._holds_target(target) and self._is_in_the_way():
+        if is_with_target and self._holds_target() and self._is_in_the_way():
             goal = self._aside(state.place, navigator.closeness, clears_way=True)
-            state.expect_through(here)
+            self._blocked_at = here
         elif navigator.close and self._holds_stranger(is_with_target):
             nearest = min(navigator.close, key=lambda place: math.dist(place, here))
             goal = self._aside(nearest, navigator.closeness, clears_way=True)
@@ -174,23 +185,14 @@ class SmoothController:
             return None
         return goal if math.dist(goal.place, here) > 0.7 * BODY else None
 
-    def _holds_target(self, target: Target) -> bool:
-        """Whether they walk at the robot, or have stopped before it on their way."""
+    def _holds_target(self) -> bool:
+        """Whether they have stopped before the robot on their way."""
         navigator, s, state = self._navigator, self._navigator.settings, self._target
-        towards, speed = navigator.pose.place - state.place, math.hypot(*target.velocity)
-        if (
-            gap := math.hypot(*towards)
-        ) < navigator.closeness and state.has_stood + state.unseen > s.settling:
-            return (
-                state.was_heading_for(navigator.pose.place)
-                and navigator.progress.standing > s.settling / 2
-            )
-        comes = speed > 1.5 * s.standing_speed and target.velocity @ towards > HEAD_ON * gap * speed
-        return bool(
-            comes
-            and target.in_view
-            and not navigator.robot.blind_reverse
-            and self._in_phase > s.yield_after
+        return (
+            math.dist(navigator.pose.place, state.place) < navigator.closeness
+            and state.has_stood + state.unseen > s.settling
+            and state.was_heading_for(navigator.pose.place)
+            and navigator.progress.standing > s.settling / 2
         )
 
     def _holds_stranger(self, is_with_target: bool) -> bool:

@@ -28,7 +28,7 @@ SECTORS = 24
 LATER_LOOKS = 0.3  # the worth of what a viewpoint shows only after another turn
 ONWARDS = 0.8  # the worth of getting nearer to what it does not show
 HEADING_CELLS = 4  # cells that show a way's direction
-SEEN_FROM = 1.6  # m of a way before a place, from which to look at it
+SEEN_FROM = 1.1  # m of a way before a place, from which to look at it
 NEARBY = 15.0  # s of travel in which a place to yield is looked for
 
 
@@ -130,6 +130,7 @@ def viewpoint(
     last: Goal,
     view: View,
     reach: float,
+    speed: float,
     s: Settings,
 ) -> tuple[Array, Array]:
     """The place and the focus that rule out most for their time, within `reach` seconds.
@@ -154,7 +155,7 @@ def viewpoint(
             options.append((back[step, 0], back[step, 1]))
     best, place, heading = 0.0, options[0], pose.yaw
     for number, (x, y) in enumerate(options):
-        time, arrival, onwards = s.look_cost / 2, pose.yaw, 0.0
+        time, arrival, onwards = s.look_cost / 2 + s.stop_cost * speed * (not number), pose.yaw, 0.0
         if number:
             back = descend(coarse.building, times, x, y)
             first, end = (
@@ -178,7 +179,7 @@ def viewpoint(
             worth *= s.loyalty if is_last and abs(turned(bearing - kept)) < view.half_angle else 1.0
             if worth > best:
                 best, place, heading = worth, (x, y), bearing
-    focus = place[0] + s.company * math.cos(heading), place[1] + s.company * math.sin(heading)
+    focus = place[0] + view.far * math.cos(heading), place[1] + view.far * math.sin(heading)
     return np.array(place), np.array(focus)
 
 

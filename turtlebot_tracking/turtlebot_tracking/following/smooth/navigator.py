@@ -14,7 +14,7 @@ from turtlebot_tracking.following.smooth import goal_selection, optimizer, plann
 from turtlebot_tracking.following.smooth.goal_selection import Goal
 from turtlebot_tracking.following.smooth.optimizer import Limits, Pace
 from turtlebot_tracking.following.smooth.planner import Route, Terrain
-from turtlebot_tracking.following.smooth.prediction import TARGET, Predictions
+from turtlebot_tracking.following.smooth.prediction import TARGET, UNSEEN, Predictions
 from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
 from turtlebot_tracking.following.smooth.settings import Settings, changed, numbers
 from turtlebot_tracking.following.smooth.static_map import CELL, OCCUPIED, StaticMap
@@ -65,8 +65,9 @@ class Navigator:
         self.static_map.update(costmap, pose, self.view, *known, gain)
         strangers = people.places(without=TARGET)
         self.close = [at for at in strangers if math.dist(at, pose[:2]) < self.closeness]
-        state = {"has_way": not self.is_resting, "is_crowded": bool(self.close)}
-        self.progress.update(pose.place, dt, turning=self._moving.angular, **state)
+        self.progress.update(
+            pose.place, dt, self._moving, has_way=not self.is_resting, is_crowded=bool(self.close)
+        )
         self._planned += dt
         if self._planned >= s.plan_period:
             self._terrain, self.route, self._planned = None, None, 0.0
@@ -89,6 +90,10 @@ class Navigator:
             robot = self.robot, self.view, self.settings, self.progress.delayed
             self._terrain = planner.terrain_of(around, self.costmap, self.pose, people, *robot)
         return self._terrain
+
+    @property
+    def speed(self) -> float:
+        return max(self._moving.linear, 0.0)
 
     @property
     def is_backing(self) -> bool:
@@ -169,7 +174,8 @@ class Navigator:
             and abs(pose.polar(self._suspect)[1]) > self.view.half_angle / 2
         ):
             return self.facing(self._suspect)
-        care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
+        held = max(self.progress.stalled, self.progress.hindered)
+        care = math.exp(-max(held - s.impatience, 0) / s.impatience)
         people, view = self.people.table(), self.view
         hopeful = changed(s, wall_reach=s.wall_reach * (care > 0.3))
         around = optimizer.surroundings(
@@ -216,7 +222,7 @@ class Navigator:
         return self.route.path[min(round(along / CELL), len(self.route.path) - 1)]
 
     def _unchecked_mark(self) -> Array | None:
-        """The nearest mark beside the way that may be of somebody who has gone. Each only once."""
+        """The nearest mark or body beside the path, of somebody who may have gone. Each once."""
         reach, ahead = self.width + self.settings.margin, self.blockage()
         middle = self.pose.place + (ahead - self.pose.place) * 0.1 / max(
             math.dist(ahead, self.pose[:2]), 0.1
@@ -225,6 +231,10 @@ class Navigator:
         places, building = near.places_of(near.cells >= VACATED), self.terrain.building
         columns, rows = ((places - building.corner) / building.resolution).astype(int).T
         places = places[building.clearance[rows, columns] > 1.5 * CELL]
+        remembered = self.people.table()
+        bodies = remembered[remembered[:, UNSEEN] > self.settings.impatience, :2]
+        rims = np.hypot(*(bodies - middle).T)[:, None].clip(BODY)
+        places = np.vstack([places, bodies + (middle - bodies) * BODY / rims])
         is_beside = (
             np.abs(np.angle(self.pose.to_local(places) @ (1, 1j))) > self.view.half_angle / 2
         )

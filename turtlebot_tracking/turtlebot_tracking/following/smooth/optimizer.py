@@ -204,7 +204,9 @@ def _rollout(
         error = turned((heading if holds else way) - yaw)
         left = pace.left + pace.away * min(time - STEP, s.coast) - driven
         wanted = min(max(pace.away + s.closing * left, 0.0), pace.most)
-        wanted *= (share if holds else 1.0) * max(1 - (error / WIDEST_TURN) ** 2, 0.0)
+        # From rest it turns first, or it would swing into what the camera has not swept.
+        widest = s.first_turn + min(speed / robot.scanned_speed, 1.0) * (WIDEST_TURN - s.first_turn)
+        wanted *= (share if holds else 1.0) * max(1 - (error / widest) ** 2, 0.0)
         least = min(needed, first_gap + OPENING * driven)
         watched = straight / view.floor_from
         wanted = min(wanted, _allowed(around, robot, (x, y, yaw, speed), time, least, watched, s))

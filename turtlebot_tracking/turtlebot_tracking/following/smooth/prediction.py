@@ -54,10 +54,10 @@ class Predictions:
                 one.velocity = one.velocity * (one.stood < s.settling)
                 one.place, one.unseen = one.place + one.velocity * dt, one.unseen + dt
                 x, y = one.place
-                one.missed += dt * is_in_view(pose, view, x, y, view.floor_from, view.far)
+                one.missed += dt * is_in_view(pose, view, x, y, view.near + BODY / 2, view.far)
                 is_replaced = any(math.dist(one.place, at) < 1.5 * BODY for at, _ in seen.values())
                 remembered = min(s.settling + 3 * one.stood, s.memory)
-                if is_replaced or one.missed > s.settling or one.unseen > remembered:
+                if is_replaced or one.missed > 2 * s.detection_time or one.unseen > remembered:
                     del self.known[number]
 
     def _newcomer(self, place: Array, seen: Container[int]) -> Neighbour:

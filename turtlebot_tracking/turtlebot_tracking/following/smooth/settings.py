@@ -27,7 +27,7 @@ class Settings:
     passing_speed: float = _live(0.25, "Speed at the least gap", "m/s", 0.05, 0.7)
     standing_speed: float = _live(0.3, "Speed below which somebody stands", "m/s", 0.05, 0.6)
     settling: float = _live(1.0, "Standing after which somebody has not just paused", "s", 0.2, 5)
-    memory: float = _live(8.0, "How long somebody who stood is remembered unseen", "s", 1, 60)
+    memory: float = _live(5.0, "How long somebody who stood is remembered unseen", "s", 1, 60)
     # The map and the route
     mapping_time: float = _live(0.5, "How long a mark stays alone to become a wall", "s", 0.1, 5)
     wall_reach: float = _live(0.4, "How far a wall is presumed to go on unseen", "m", 0, 1)
@@ -47,9 +47,10 @@ class Settings:
     doorway_cost: float = _live(2.5, "Cost of standing where nobody can pass", "s", 0, 50)
     # Trajectories
     horizon: float = _live(2.4, "Length of a trajectory", "s", 1, 5)
+    first_turn: float = _live(0.4, "Turn that may be left when it sets off", "rad", 0.2, 1)
     heading_weight: float = _live(0.65, "Cost of facing off the route", "s/rad", 0, 5)
-    view_weight: float = _live(0.9, "Cost of losing the target from view", "s", 0, 10)
-    people_weight: float = _live(3.0, "Cost of being in a walker's way", "s/m", 0, 20)
+    view_weight: float = _live(1.3, "Cost of losing the target from view", "s", 0, 10)
+    people_weight: float = _live(4.0, "Cost of being in a walker's way", "s/m", 0, 20)
     effort_weight: float = _live(0.8, "Share of the route's costs that it feels", "", 0, 1)
     smoothness_weight: float = _live(0.07, "Cost of turning, and of a new choice", "s/rad", 0, 2)
     # Being stuck
@@ -58,17 +59,18 @@ class Settings:
     yield_for: float = _live(7.0, "Longest time of making room", "s", 1, 30)
     # Searching
     search_time: float = _live(60.0, "Search before it goes back and waits", "s", 0, 600)
-    search_period: float = _live(0.39, "Time between two choices of a viewpoint", "s", 0.05, 2)
-    persistence: float = _live(2.2, "How strongly a walker keeps their direction", "", 0, 10)
+    search_period: float = _live(0.29, "Time between two choices of a viewpoint", "s", 0.05, 2)
+    persistence: float = _live(1.6, "How strongly a walker keeps their direction", "", 0, 10)
     heeding: float = _live(0.75, "Share of people who wait for a robot that lags", "", 0, 1)
-    company: float = _live(3.0, "Distance beyond which the robot lags", "m", 1, 8)
-    reaction: float = _live(3.0, "Mean time in which people stop or walk on", "s", 0.5, 20)
-    detection_time: float = _live(0.25, "Mean time to detect somebody in view", "s", 0.05, 2)
+    lead: float = _live(3.8, "Usual lead over the robot at which they wait", "m", 1, 8)
+    reaction: float = _live(5.0, "Mean time in which people stop or walk on", "s", 0.5, 20)
+    detection_time: float = _live(0.3, "Mean time to detect somebody in view", "s", 0.05, 2)
     forgetting: float = _live(45.0, "Time in which what a look has shown fades", "s", 5, 300)
-    surprise: float = _live(0.1, "Chance that they have come back unseen", "", 0, 1)
+    surprise: float = _live(0.05, "Chance that they have come back unseen", "", 0, 1)
     look_cost: float = _live(3.5, "Cost of any look; more favours likely places", "s", 0.5, 30)
-    loyalty: float = _live(1.5, "How many times better a new viewpoint must be", "", 1, 5)
-    candidate: float = _live(0.3, "Probability from which it looks at somebody", "", 0.05, 1)
+    stop_cost: float = _live(3.0, "Cost of stopping for a look", "s²/m", 0, 20)
+    loyalty: float = _live(1.8, "How many times better a new viewpoint must be", "", 1, 5)
+    candidate: float = _live(0.15, "Probability from which it looks at somebody", "", 0.05, 1)
     inspection: float = _live(8.0, "Longest look at them, times that probability", "s", 0, 30)
 
 

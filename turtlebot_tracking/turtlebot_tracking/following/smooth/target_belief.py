@@ -19,27 +19,28 @@ from turtlebot_tracking.following.smooth.visibility import View, cell_at, chance
 
 DESTINATIONS = np.mgrid[-7.5:7.6:0.5, -7.5:7.6:0.5].reshape(2, -1).T  # m from the last sighting
 AROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))[:, None].view(float)
-WALKING_PACES = (0.4, 1.4)  # m/s at which people walk indoors
-SETTING_OUT, FORK = 0.8, 2.4  # m of a way that show its direction, and which branch it takes
-ERRAND = 15.0  # m of a way that do the same
-BRANCHES = 12
-EFFORT_SCALE = 4.0  # m of extra effort that make a way e times less likely
-MOST_EVIDENCE = 12.0  # detections that should have been, beyond which nothing is learnt
+WALKING_PACES = (0.35, 1.25)  # m/s at which people walk indoors
+SETTING_OUT = 0.8  # m of a path that show its direction
+ERRAND = 6.0  # m of length or of extra effort that make a path e times less likely
+MOST_EVIDENCE = 7.0  # detections that should have been, beyond which nothing is learnt
 FORESIGHT = 1.0  # s until the robot can have turned to look
 RARELY = 0.1  # times the usual rate, at which people do what is not their habit
 
 
 class TargetBelief:
     def __init__(self, place: Array, velocity: Array, course: Array, s: Settings) -> None:
-        """`course` is where they were heading, with a length from 0 to 1 for how surely."""
-        self.origin, self._course, count = place, course, len(DESTINATIONS)
+        """`course` is where they were heading, with a length for how surely."""
+        self.origin, self._course, count = place, s.persistence * course, len(DESTINATIONS)
         self._random = random = np.random.default_rng(0)
         speed, usual = math.hypot(*velocity), random.uniform(*WALKING_PACES, count)
         self._walks = random.random(count) < min(0.2 + speed / s.standing_speed / 3, 0.9)
         self._paces = np.where(speed > s.standing_speed, (usual + speed) / 2, usual)
-        self._heeds = random.random(count) < s.heeding
+        # How far they let the robot lag. Some never wait.
+        self._leads = s.lead * random.uniform(0.75, 1.25, count)
+        self._leads[random.random(count) > s.heeding] = math.inf
         self._walked, self._evidence, self._lately = np.zeros((3, count))
         self._unwatched = np.zeros(len(AROUND))  # the chance that somebody has come there
+        self._age = 0.0  # s; the longer they are gone, the likelier they come back for the robot
         self._building: Building | None = None
         self.places, self._soon, self.weights = place[None], place[None], np.ones(1)
 
@@ -50,32 +51,31 @@ class TargetBelief:
         self._building = static_map.around(self.origin)
         self._walked += self._paces * self._walks * dt
         coarse = self._building.coarser()
-        times = times_from(
-            coarse, _effort(coarse, self.origin, s), self.origin[0], self.origin[1], FAR
-        )
+        times = times_from(coarse, _effort(coarse), self.origin[0], self.origin[1], FAR)
         soon = self._walked + self._paces * self._walks * FORESIGHT
         walks = self.origin + DESTINATIONS, np.column_stack([self._walked, soon]), self._course
-        both, prior = _walk(coarse, times, *walks, s.persistence)
+        both, prior = _walk(coarse, times, *walks)
         places = both[0]
-        self.places = np.vstack([places, pose.place + AROUND * (s.company + view.near) / 2])
+        self.places = np.vstack([places, pose.place + AROUND * s.lead / 2])
         self._soon = np.vstack([both[1], self.places[len(places) :]])
         opens, _ = chances_of_seeing(self._building, pose, view, self.places, np.zeros((0, 2)))
         self._change_minds(opens[: len(places)], np.hypot(*(places - pose.place).T), s, dt)
         self._evidence = np.minimum(self._evidence, MOST_EVIDENCE) * math.exp(-dt / s.forgetting)
         self._lately *= math.exp(-dt / s.reaction / 2)
         self._unwatched += (1 - self._unwatched) * min(dt / (4 * s.reaction), 1)
-        # With a heavy tail, since the map and the tracks may be wrong about what was in view.
-        weights = prior / prior.sum() / (1 + self._evidence / 2) ** 3
-        weights *= (1 - self._lately) / (weights.sum() + 1e-3)
-        nearby = s.surprise / len(AROUND) * self._unwatched * opens[len(places) :]
+        weights = prior / prior.sum() * np.exp(-self._evidence)
+        weights *= (1 - self._lately) / weights.sum()
+        self._age += dt
+        returned = s.surprise * (1 + (2 * self._age / (s.search_time + dt)) ** 2)
+        nearby = min(returned, 1.0) / len(AROUND) * self._unwatched * opens[len(places) :]
         self.weights = np.append(weights, nearby) + 1e-12
         self.weights /= self.weights.sum()
 
     def _change_minds(self, opens: Array, gaps: Array, s: Settings, dt: float) -> None:
         chance, luck = self._random.random((2, len(gaps)))
-        waits = self._heeds & ((luck > np.sqrt(opens)) | (gaps > s.company))
-        changes = chance < dt / s.reaction * np.where(self._walks == waits, 1, RARELY)
-        self._walks ^= changes
+        waits = np.isfinite(self._leads) & (luck > np.sqrt(opens))
+        self._walks ^= chance < dt / s.reaction * np.where(self._walks == waits, 1, RARELY)
+        self._walks &= gaps < self._leads
 
     def look(self, pose: Pose, view: View, people: Array, s: Settings, dt: float) -> None:
         if self._building:
@@ -90,36 +90,19 @@ class TargetBelief:
         return self._soon[np.searchsorted(self.weights.cumsum(), (np.arange(count) + 0.5) / count)]
 
 
-@compiled
-def _effort(building: Building, origin: Array, s: Settings) -> Array:
-    """For a metre. People keep away from walls, but may have been ranged into one."""
-    effort, start = np.ones_like(building.clearance), cell_at(building, origin[0], origin[1])
-    for row, column in np.ndindex(effort.shape):
-        clearance = float(building.clearance[row, column])
-        if math.hypot(row - start[0], column - start[1]) * building.resolution > BODY:
-            effort[row, column] += 2 * max(1 - clearance / (2 * BODY), 0) + 300 * (
-                clearance < 0.7 * BODY
-            )
-            effort[row, column] += building.unknown[row, column] * (
-                0.5 + 8 * (clearance < s.wall_reach)
-            )
-    return effort
+def _effort(building: Building) -> Array:
+    """For a metre. People keep away from walls, which may go on unseen."""
+    closeness = np.maximum(1 - building.clearance / (2 * BODY), 0)
+    in_wall = building.clearance < 0.7 * BODY
+    return (1 + closeness * (2 + 20 * building.unknown) + 300 * in_wall).astype(np.float32)
 
 
 @compiled
 def _walk(
-    building: Building, times: Array, ends: Array, walked: Array, course: Array, persistence: float
+    building: Building, times: Array, ends: Array, walked: Array, course: Array
 ) -> tuple[Array, Array]:
-    """Where each one is after two distances, and how likely their way is.
-
-    Ways that begin alike share their chance, or a corridor would count for nothing beside a hall.
-    """
+    """Where each one is after two distances, and how likely their path is."""
     places, prior = np.empty((2, len(ends), 2)), np.empty(len(ends))
-    branches, shares, easiest = (
-        np.empty(len(ends), np.int64),
-        np.zeros(BRANCHES),
-        np.zeros(BRANCHES),
-    )
     for i in range(len(ends)):
         back = descend(building, times, ends[i, 0], ends[i, 1])
         length, last = back[-1, 2], len(back) - 1
@@ -129,17 +112,7 @@ def _walk(
         first = np.searchsorted(back[:, 2], length - SETTING_OUT)
         east, north = back[first, 0] - back[last, 0], back[first, 1] - back[last, 1]
         onwards = (east * course[0] + north * course[1]) / (math.hypot(east, north) + 1e-6)
-        extra = times[cell_at(building, ends[i, 0], ends[i, 1])] - length
-        prior[i] = math.exp(-extra / EFFORT_SCALE - length / ERRAND) / (2 + length) + 1e-30
-        fork = np.searchsorted(back[:, 2], length - FORK)
-        bearing = math.atan2(back[fork, 1] - back[last, 1], back[fork, 0] - back[last, 0])
-        branches[i] = round(bearing / math.tau * BRANCHES) % BRANCHES
-        shares[branches[i]] += prior[i]
-        if fork:
-            easiest[branches[i]] = max(easiest[branches[i]], math.exp(-extra / EFFORT_SCALE))
-        prior[i] *= 1 + math.exp(persistence * onwards)
-    for i in range(len(ends)):
-        prior[i] *= (easiest[branches[i]] + RARELY) / (
-            shares[branches[i]] + shares.sum() / BRANCHES / 4
-        )
+        effort = times[cell_at(building, ends[i, 0], ends[i, 1])]
+        extra = max(effort - length, 0.0)
+        prior[i] = math.exp(onwards - effort / ERRAND) / (2 + length) / (2 + extra) + 1e-30
     return places, prior

@@ -14,6 +14,7 @@ from turtlebot_tracking.following.smooth.visibility import is_in_view, is_screen
 
 SAMPLES = 96  # of the belief
 TURNING = 0.35  # s in which a walker's course follows their velocity
+DETERMINED = 1.3  # times as sure of their course as of an ordinary walker's
 PROBABLE = 0.75  # from which somebody counts as a sighting
 
 
@@ -28,6 +29,7 @@ class TargetState:
             None  # to be looked at, since the tracker needs a steady view
         )
         self._inspected: dict[int, float] = defaultdict(float)  # s, by track
+        self._missed = 0.0  # s for which their place has been in view without them
         self.belief: TargetBelief | None = None
         self.is_fresh, self._believed = False, 0.0  # the belief is new; s since it was
 
@@ -43,6 +45,7 @@ class TargetState:
             self.unseen += dt
             if self._astray and self.stood > self._navigator.settings.settling:
                 self.place = self._anchor  # whatever hid them has spoilt the last sightings
+            self._missed = (self._missed + dt) * self._is_place_shown()
             self._update_belief(dt)
 
     def _choose_candidate(self, people: Sequence[Person], dt: float) -> Person | None:
@@ -61,7 +64,8 @@ class TargetState:
             unseen,
         )
         self.stood, self.belief, self._believed = self.stood + dt, None, 0.0
-        self._astray = (self._astray + dt) * (math.dist(place, self._anchor) > BODY)
+        self._missed = 0.0
+        self._astray = (self._astray + dt * (unseen < dt)) * (math.dist(place, self._anchor) > BODY)
         if self._astray > TURNING or self.stood < s.settling:
             self._anchor, self.stood = (
                 self.place,
@@ -84,7 +88,7 @@ class TargetState:
     def expect_through(self, place: Array) -> None:
         """They want to get past that place, however they stand now."""
         self._course, self.belief = (
-            (place - self.place) / max(math.dist(place, self.place), LEGS),
+            DETERMINED * (place - self.place) / max(math.dist(place, self.place), LEGS),
             None,
         )
         self._velocity, self.stood = 2 * self._navigator.settings.standing_speed * self._course, 0.0
@@ -106,13 +110,17 @@ class TargetState:
 
     def is_expected(self) -> bool:
         """Somebody who stood is taken to be still there for a while, unless the camera says no."""
-        navigator, s, pose = self._navigator, self._navigator.settings, self._navigator.pose
+        navigator, s = self._navigator, self._navigator.settings
         longest = s.wait * (1 if navigator.is_resting else 2)  # it may be on its way round somebody
         if self.unseen <= s.coast or self.unseen > longest or self._walking.any():
             return self.unseen <= s.coast
-        x, y = self.place
-        is_shown = is_in_view(pose, navigator.view, x, y, navigator.view.floor_from, math.inf)
-        return not is_shown or is_screened(navigator.people.places(without=TARGET), *pose[:2], x, y)
+        return self._missed < 2 * s.detection_time
+
+    def _is_place_shown(self) -> bool:
+        navigator, (x, y) = self._navigator, self.place
+        pose, view, others = navigator.pose, navigator.view, navigator.people.places(without=TARGET)
+        is_shown = is_in_view(pose, view, x, y, view.floor_from, math.inf)
+        return is_shown and not is_screened(others, *pose[:2], x, y)
 
     def _update_belief(self, dt: float) -> None:
         navigator, s = self._navigator, self._navigator.settings
@@ -121,6 +129,7 @@ class TargetState:
         if self.belief is None:
             place = walked_to(navigator.terrain.building, navigator.pose.place, self.place, STILL)
             self.belief = TargetBelief(place, self._walking, self._course, s)
+            self._believed = min(self.unseen, s.coast)
         others = navigator.people.places(without=TARGET, within=s.coast)
         self.belief.look(navigator.pose, navigator.view, others, s, dt)
         if self.is_fresh:

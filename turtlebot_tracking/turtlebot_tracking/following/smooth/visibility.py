@@ -119,7 +119,7 @@ def is_screened(people: Array, x: float, y: float, to_x: float, to_y: float) -> 
 @compiled
 def detectability(view: View, reach: float) -> float:
     """From 0 to 1. Shins tell little, and beyond the reach of depth people soon get small."""
-    near = (reach - view.near) / view.near
+    near = reach / view.near - 0.8
     return max(min(near, 1.0, 1 - (reach - 0.9 * view.far) / (0.7 * view.far)), 0.0)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tracking_models.embedding import STRANGERS
 from tracking_models.gallery import Gallery, Similarity, similarities
+from tracking_util.arrays import Array
 from turtlebot_tracking.tracking.frames import Person
 from turtlebot_tracking.tracking.identity.likelihoods import Cues
 from turtlebot_tracking.tracking.settings import PeopleSettings
@@ -48,6 +49,12 @@ class Appearance:
             hidden=1 - np.minimum([person.shown for person in people], self._shown),
             ranged=each * has_depth,
             weak=1 - np.array([person.score or self._settings.sure_score for person in people]),
+        )
+
+    def differs(self, similarity: Array) -> Array:
+        """Whether each view is less like the target than their own views are."""
+        return (
+            similarity < statistics.median(self._recent or [1]) - self._settings.similarity_unit / 2
         )
 
     def learn_target(self, time: float, person: Person, similarity: float) -> None:

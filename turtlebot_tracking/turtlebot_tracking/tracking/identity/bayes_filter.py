@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
@@ -99,7 +100,10 @@ class Identity:
         self._predict(time, matches)
         self._weigh()
         self._adopt()
-        self._learn_strangers(matches, cues.similarity, self._is_out_of_reach)
+        # A perfect likeness in the wrong place more often shows that the last place was wrong.
+        differs = self._appearance.differs(cues.similarity)
+        others = list(compress(matches, differs))
+        self._learn_strangers(others, cues.similarity[differs], self._is_out_of_reach)
         own = next((match for match in matches if match.track is self.target), None)
         if own is None or not self.is_sure:
             return None
@@ -238,7 +242,9 @@ class Identity:
         box, other = self.target.person.box, track.person.box
         shared = box.intersection(other).area / min(box.area, other.area)
         is_rival = self.evidence.get(track, 0) > self.evidence.get(self.target, 0)
-        return shared < self._settings.overlap and not is_rival
+        places = [one.person.fixes[0].place for one in (self.target, track) if one.person.fixes]
+        is_one_body = len(places) == 2 and math.dist(*places) < self._settings.elbow_room
+        return shared < self._settings.overlap and not (is_rival or is_one_body)
 
     def _is_out_of_reach(self, track: Track) -> bool:
         """Whether the target cannot have got there. By bearing too: a range may be far off."""
@@ -253,6 +259,13 @@ class Identity:
     def _learn_strangers(
         self, matches: list[Match], similarities: Array, is_stranger: Callable[[Track], bool]
     ) -> None:
+        """A look-alike casts doubt for good, so it must not be a stray box on the target's arm."""
+        settings = self._settings
         for (track, _, is_clean), similarity in zip(matches, similarities.tolist(), strict=True):
-            if is_clean and is_stranger(track):
+            is_real = (
+                track.person.score >= settings.learn_score
+                or track.sightings > settings.track_views / 2
+                or similarity < 1 - settings.largest_change
+            )
+            if is_clean and is_real and is_stranger(track):
                 self._appearance.learn_stranger(track, track.person, similarity)

@@ -15,13 +15,14 @@ class FloorTrack(Motion):
         super().__init__(time, fix.place, fix.error(settings.position_noise), settings.agility)
         self._settings = settings
         self._misfit = 0.0  # log odds by which recent boxes have favoured another place
+        self._confirmed = 1  # boxes that have favoured this one
 
     def is_fresh(self, time: float) -> bool:
         return time - self.time <= self._settings.track_timeout / 2
 
     def is_refuted(self, time: float) -> bool:
         """A young filter is given up sooner: it may have begun on what hides the person."""
-        most = self._settings.adoption * min(self.measurements, self._settings.track_views) / 2
+        most = self._settings.adoption * min(self._confirmed, self._settings.track_views) / 2
         return self._misfit > most or not self.is_fresh(time)
 
     def odds(self, time: float, fix: Fix) -> float:
@@ -63,6 +64,7 @@ class FloorTrack(Motion):
             self._misfit += settings.doubt * (0.5 if is_hidden else 1)
             return is_hidden
         is_best = math.dist(fix.place, fixes[0].place) < settings.elbow_room
+        self._confirmed += is_best
         self._misfit = 0.0 if is_best else self._misfit + math.log(fixes[0].share / fix.share)
         self.update(frame.time, fix.place, fix.error(settings.position_noise))
         return True
