@@ -85,6 +85,7 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
             self.goals.outcome, self.goals.is_paused = "", False
         elif self._guard.armed and not state.armed:
             self.goals.note_disarmed(state.reason)
+            self._feedback_at = -math.inf  # or a quick Resume would seem to have seen the target
         self._guard, self._guard_at = state, self.now()
 
     def _on_heartbeat(self, beat: Heartbeat) -> None:
@@ -94,7 +95,8 @@ class ConsoleNode(ManagedNode[ConsoleSettings]):
         self._health.hear_diagnostics(message, under_way=self._under_way)
 
     def _on_feedback(self, message: Any) -> None:
-        self._feedback, self._feedback_at = message.feedback, self.now()
+        if self._guard.armed or message.feedback.state == State.WAITING:  # else it is a late one
+            self._feedback, self._feedback_at = message.feedback, self.now()
 
     @property
     def _under_way(self) -> bool:

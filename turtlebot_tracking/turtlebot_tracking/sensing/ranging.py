@@ -211,9 +211,9 @@ class Surroundings:
         # Each gives the inverse of the range, with an error that does not depend on the range.
         by_feet, by_head = 1 / math.dist(foot, origin), rise / above
         errors = EDGE_ERROR / height, math.hypot(EDGE_ERROR, STATURE_SPREAD * by_head) / above
-        inverse = np.average([by_feet, by_head], weights=np.power(errors, -2))
+        mean = float(np.average([by_feet, by_head], weights=np.power(errors, -2)))
         # A hidden head or foot makes them seem farther, and never nearer.
-        inverse = max(inverse, by_feet - 0.7 * errors[0])
+        inverse = max(mean, by_feet - 0.7 * errors[0])
         return origin + (foot - origin) * by_feet / inverse
 
     def _weighed(self, fixes: list[Fix], box: Box, feet: float, unread: float) -> list[Fix]:
