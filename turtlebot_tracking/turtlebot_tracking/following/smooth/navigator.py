@@ -12,7 +12,7 @@ from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
 from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
 from turtlebot_tracking.following.smooth.goal_selection import Goal
-from turtlebot_tracking.following.smooth.optimizer import Limits, Pace
+from turtlebot_tracking.following.smooth.optimizer import Limits, Pace, Situation
 from turtlebot_tracking.following.smooth.planner import Route, Terrain
 from turtlebot_tracking.following.smooth.prediction import TARGET, UNSEEN, Predictions
 from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
@@ -181,14 +181,12 @@ class Navigator:
         around = optimizer.surroundings(
             route, self.costmap, pose, people, self.robot, view, hopeful
         )
-        state = pose, self._moving, self._heading
         if route.length > 0:  # it is no use clinging to a view that the route gives up
             way = route.path[min(round(view.floor_from / CELL), len(route.path) - 1)]
             apart = abs(wrapped(pose.polar(way)[1] - pose.polar(goal.focus)[1])) / view.half_angle
             goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
-        speed, self._heading = optimizer.choose(
-            *state, goal, pace, around, self._limits, view, care, s
-        )
+        now = Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
+        speed, self._heading = optimizer.choose(now, self._heading, s)
         is_held = self.progress.stalled > s.impatience * (0.5 if speed < CREEP / 2 else 1.5)
         is_aligned = abs(pose.polar(self.blockage())[1]) < 2 * view.half_angle
         self._suspect = self._unchecked_mark() if is_held and is_aligned else None

@@ -84,6 +84,17 @@ class Pace(NamedTuple):
     route: float  # m of it
 
 
+class Situation(NamedTuple):
+    pose: Pose
+    moving: Velocity
+    goal: Goal
+    pace: Pace
+    around: Surroundings
+    robot: Limits
+    view: View
+    care: float  # from 1, it fades while the robot is held
+
+
 def surroundings(
     route: Route,
     costmap: Grid,
@@ -181,19 +192,9 @@ def _allowed(
 
 
 @compiled
-def _rollout(
-    plan: tuple[float, float, float],
-    pose: Pose,
-    moving: Velocity,
-    goal: Goal,
-    pace: Pace,
-    around: Surroundings,
-    robot: Limits,
-    view: View,
-    care: float,
-    s: Settings,
-) -> tuple[float, float]:
-    """Its cost, and the speed that it asks for first. `care` fades while the robot is stalled."""
+def _rollout(plan: tuple[float, float, float], now: Situation, s: Settings) -> tuple[float, float]:
+    """Its cost, and the speed that it asks for first."""
+    pose, moving, goal, pace, around, robot, view, care = now
     (heading, hold, share), (x, y, yaw), way = plan, pose, plan[0]
     speed, rate, steps = max(moving.linear, 0.0), moving.angular, round(s.horizon / STEP)
     first_gap = clearance(around.marks, robot.rim, robot.radius, x, y, yaw)
@@ -258,19 +259,9 @@ def _rollout(
 
 
 @compiled
-def choose(
-    pose: Pose,
-    moving: Velocity,
-    last: float,
-    goal: Goal,
-    pace: Pace,
-    around: Surroundings,
-    robot: Limits,
-    view: View,
-    care: float,
-    s: Settings,
-) -> tuple[float, float]:
+def choose(now: Situation, last: float, s: Settings) -> tuple[float, float]:
     """The speed and the heading. `last` is the heading that it chose before."""
+    pose, goal, around = now.pose, now.goal, now.around
     direct = math.atan2(goal.place[1] - pose.y, goal.place[0] - pose.x)
     others = np.array([direct, direct + SWERVES[1], direct + SWERVES[2], pose.yaw, last])
     least, choice = math.inf, (0.0, pose.yaw)
@@ -278,7 +269,7 @@ def choose(
         for hold in HOLDS:
             for share in PACES:
                 plan = heading, hold, share
-                cost, speed = _rollout(plan, pose, moving, goal, pace, around, robot, view, care, s)
+                cost, speed = _rollout(plan, now, s)
                 cost += s.smoothness_weight * abs(turned(heading - last))
                 if cost < least:
                     least, choice = cost, (speed, heading)
