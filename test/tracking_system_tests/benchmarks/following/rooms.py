@@ -9,7 +9,7 @@ from tqdm import tqdm
 from tracking_system_tests.benchmarks.bench import Bench, table
 from tracking_system_tests.rooms.trials import Outcome, trial
 
-FIRST_SEED, ROOMS, BATCH = 10_001, 5000, 100
+FIRST_SEED, ROOMS, BATCH = 20_001, 5000, 100
 
 
 def rooms(first: int) -> list[Outcome]:
