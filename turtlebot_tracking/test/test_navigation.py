@@ -141,3 +141,14 @@ def test_somebody_who_stands_is_remembered_after_a_brief_track_on_their_other_le
     navigator = watching(floor(), [one_leg], 3)
     watching(floor(), [other_leg], 0.2, navigator=navigator)
     assert len(watching(floor(), seconds=3, navigator=navigator).standing) == 1
+
+
+@pytest.mark.parametrize(("share", "is_hindered"), [(1.0, False), (0.1, True)])
+def test_a_slow_robot_at_its_top_speed_is_not_hindered(share, is_hindered):
+    navigator = Navigator(
+        Settings(), ControllerContext(RobotModel(max_speed=0.2), CameraSettings())
+    )
+    navigator.is_resting = False
+    for step in range(30):
+        navigator.update(Pose(0.02 * share * step, 0.0, 0.0), floor(), GONE, [], 0.1)
+    assert (navigator.progress.hindered > 1) == is_hindered

@@ -65,9 +65,8 @@ class Navigator:
         self.static_map.update(costmap, pose, self.view, *known, gain)
         strangers = people.places(without=TARGET)
         self.close = [at for at in strangers if math.dist(at, pose[:2]) < self.closeness]
-        self.progress.update(
-            pose.place, dt, self._moving, has_way=not self.is_resting, is_crowded=bool(self.close)
-        )
+        state = {"has_way": not self.is_resting, "is_crowded": bool(self.close)}
+        self.progress.update(pose.place, dt, self._moving, self.robot.max_speed / 2, **state)
         self._planned += dt
         if self._planned >= s.plan_period:
             self._terrain, self.route, self._planned = None, None, 0.0

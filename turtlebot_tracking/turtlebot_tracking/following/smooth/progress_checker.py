@@ -6,7 +6,6 @@ from tracking_util.arrays import Array
 from tracking_util.pose import Velocity
 
 MOVED = 0.1  # m
-BRISK = 0.35  # m/s
 LONGEST_DELAY = 10.0  # s that are counted
 
 
@@ -20,13 +19,21 @@ class ProgressChecker:
         self.delayed = 0.0  # the same, but it runs down slowly, or no detour would be finished
 
     def update(
-        self, place: Array, dt: float, moving: Velocity, *, has_way: bool, is_crowded: bool
+        self,
+        place: Array,
+        dt: float,
+        moving: Velocity,
+        brisk: float,
+        *,
+        has_way: bool,
+        is_crowded: bool,
     ) -> None:
+        """At the speed `brisk`, the robot is not hindered."""
         if self._anchor is None or math.dist(place, self._anchor) > MOVED:
             self._anchor, self.standing, self.stalled = place, 0.0, 0.0
         self.standing += dt
         self.stalled = (self.stalled + dt / (1 + abs(moving.angular))) * has_way
-        slowness = 1 / (1 + abs(moving.angular)) - abs(moving.linear) / BRISK
+        slowness = 1 / (1 + abs(moving.angular)) - abs(moving.linear) / brisk
         self.hindered = min(max(self.hindered + dt * slowness, 0.0), LONGEST_DELAY / 4) * has_way
         self.crowded = min(max(self.crowded + dt * (1 if is_crowded else -1), 0.0), self.standing)
         is_late = self.stalled > 1
