@@ -39,12 +39,15 @@ def test_a_stall_is_named_whether_it_falls_between_calls_of_the_controller_or_in
 
 def test_a_guard_that_disarms_or_falls_silent_ends_it():
     assert armed().hear_guard(1, "a bump", is_armed=False).message == "the guard disarmed: a bump"
-    assert armed().outcome(2.6, "", "") == (Ending.DISARMED, "the guard fell silent")
+    goal = armed()
+    assert "itself was stalled" in goal.outcome(2.6, "", "").message
+    goal.ran_at = 2.55
+    assert goal.outcome(2.6, "", "") == (Ending.DISARMED, "the guard fell silent")
 
 
 def test_a_silent_sender_ends_it():
     goal = armed(keep_alive=1)
-    goal.alive_at = 0.5
+    goal.alive_at, goal.ran_at = 0.5, 1.35
     assert goal.outcome(1.4, "", "") is None
     assert goal.outcome(1.6, "", "").ending is Ending.ABANDONED
 

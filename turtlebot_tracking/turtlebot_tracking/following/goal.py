@@ -116,11 +116,12 @@ class Goal:
 
     def outcome(self, now: float, missing: str, guard_reason: str) -> Outcome | None:
         """`missing` says which input is, and `guard_reason` why the guard holds the robot."""
-        follower = self.follower
+        follower, stall = self.follower, self.stall(now)
         if follower.failure:  # a process that is frozen in a call makes that call look slow
-            stall = self.stall(now)
             failed = Outcome(Ending.PLUGIN_FAILED, follower.failure)
             return _explained(failed, stall.message if stall else "")
+        if stall:
+            return stall
         if 0 < follower.request.keep_alive < now - self.alive_at:
             return Outcome(Ending.ABANDONED, "whoever sent the goal fell silent")
         if now - self._guard_at > GUARD_SILENCE:

@@ -221,9 +221,10 @@ class FollowerNode(ManagedNode[FollowerSettings]):
         self._drive(goal, steer=True)
 
     def _tick(self) -> None:
+        now = self.now()  # taken first, so that a stall anywhere in this call still counts
         self._poses.poll()
         if goal := self._live_goal():
-            goal.ran_at = self.now()
+            goal.ran_at = now
             self._drive(goal, steer=False)
 
     def _missing_input(self) -> str:
