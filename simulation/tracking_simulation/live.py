@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import signal
 import tempfile
 import threading
 import time
@@ -21,6 +20,7 @@ from tracking_simulation.people.pedestrians import AvoidingCrowd
 from tracking_simulation.timing import FRAME_PERIOD
 from tracking_simulation.worlds.floor_plan import FloorPlan
 from tracking_simulation.worlds.scenario import Scenario
+from tracking_util.commands import watch_signals
 from tracking_util.ros.spinning import spinning
 from turtlebot_tracking.console.node import ConsoleNode
 from turtlebot_tracking.tracking.states import Status
@@ -84,10 +84,9 @@ def run_live(job: Job) -> None:
         manager = LifecycleManager(parameter_overrides=[names])
         matting = MattingNode(parameter_overrides=[Parameter("folder", value=f"{folder}/matting")])
         # A KeyboardInterrupt inside rclpy's C++ comes out as another error.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: ended.set())
+        interrupted = watch_signals()
         with spinning([ConsoleNode(), matting, Battery(), manager], ended):
-            while not ended.is_set():
+            while not (interrupted() or ended.is_set()):
                 due = time.monotonic() + FRAME_PERIOD
                 people.step()
                 time.sleep(max(due - time.monotonic(), 0))

@@ -1,7 +1,5 @@
 """The doctor's judgement of alignment and of a small move, on pictures of the stand-in's room."""
 
-import threading
-
 import cv2
 import numpy as np
 import pytest
@@ -83,4 +81,4 @@ def test_only_yes_lets_it_drive(typed, tmp_path, monkeypatch):
     (tmp_path / "keys").write_text(typed)
     with (tmp_path / "keys").open() as keys:
         monkeypatch.setattr("sys.stdin", keys)
-        assert user_agrees(threading.Event()) == (typed == "Yes\r\n")
+        assert user_agrees(lambda: False) == (typed == "Yes\r\n")

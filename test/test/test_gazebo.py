@@ -17,9 +17,14 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+def simulate(*words):
+    """Lockstep can wait for the processor, and the tests in real time beside it cannot."""
+    command = ["nice", "-n", "10", sys.executable, "-m", "tracking_simulation.command"]
+    subprocess.run([*command, *map(str, words)], check=True, timeout=1500)
+
+
 def run(output, *words):
-    command = [sys.executable, "-m", "tracking_simulation.command", *map(str, words)]
-    subprocess.run([*command, "--output", output], check=True, timeout=900)
+    simulate(*words, "--output", output)
     with (output / "trace.csv").open() as trace:
         return json.loads((output / "report.json").read_text()), list(csv.DictReader(trace))
 
@@ -37,20 +42,8 @@ def test_the_demo(tmp_path):
 
 
 def test_three_scenarios(tmp_path):
-    words = [
-        "crossing",
-        "stairs",
-        "clutter",
-        "--seed",
-        "1",
-        "--width",
-        "320",
-        "--jobs",
-        "2",
-        "--output",
-    ]
-    command = [sys.executable, "-m", "tracking_simulation.command", *words, tmp_path]
-    subprocess.run(command, check=True, timeout=900)
+    options = ("--seed", 1, "--width", 320, "--jobs", 2, "--output", tmp_path)
+    simulate("crossing", "stairs", "clutter", *options)
     with (tmp_path / "runs.csv").open() as runs:
         assert [row["failures"] for row in csv.DictReader(runs)] == [""] * 3
 

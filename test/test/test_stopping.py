@@ -176,6 +176,28 @@ def test_a_lowered_speed_limit_outlasts_a_restart(rig):
         assert max(linear for _, linear, _ in system.room.commands) == pytest.approx(0.1)
 
 
+STUCK = """
+import time
+from rclpy.node import Node
+from tracking_util.ros import spinning
+
+def stuck():
+    node = Node("stuck")
+    node.create_timer(0.01, lambda: print("stuck", flush=True) or time.sleep(600))
+    return node
+
+spinning.ENDING_TIME = 1
+spinning.run(stuck)
+"""
+
+
+def test_a_node_that_is_stuck_still_ends_when_it_is_told_to():
+    with Program(sys.executable, "-c", STUCK) as program:
+        until(lambda: "stuck" in program.output, "the node to stick")
+        program.process.terminate()
+        assert program.process.wait(30) == -signal.SIGALRM
+
+
 HANGING = """
 import pathlib, time
 from turtlebot_tracking.tracking.seams import DETECTORS

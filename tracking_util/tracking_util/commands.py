@@ -53,6 +53,17 @@ def _interrupt_on_signals() -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
+def watch_signals() -> Callable[[], bool]:
+    """From now on Ctrl-C and its kin only make the returned function true.
+
+    The handler takes no lock, as `Event.set` would: a second signal may interrupt it.
+    """
+    received: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda number, _: received.append(number))
+    return lambda: bool(received)
+
+
 def _fail(message: str, status: int) -> int:
     with suppress(OSError):  # after a hang-up there is no terminal
         print(message, file=sys.stderr)

@@ -2,9 +2,8 @@
 
 import argparse
 import sys
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import rclpy
@@ -60,7 +59,7 @@ def _create3(namespace: str) -> Iterator[Finding]:
     yield from check_button(_live_parameters(namespace, "turtlebot4_node"))
 
 
-def _examine(args: Arguments, interrupted: threading.Event, *, drive: bool) -> Iterator[Finding]:
+def _examine(args: Arguments, interrupted: Callable[[], bool], *, drive: bool) -> Iterator[Finding]:
     profile = load_profile(args.profile)
     values = parameter_values(args)
     yield from check_models(values)
@@ -75,7 +74,7 @@ def _examine(args: Arguments, interrupted: threading.Event, *, drive: bool) -> I
     if not (doctor.configured and doctor.trigger_activate() and doctor.active):
         raise InputError(doctor.inactive_reason)
     end = time.monotonic() + LISTENING
-    while time.monotonic() < end and not interrupted.is_set():
+    while time.monotonic() < end and not interrupted():
         executor.spin_once(timeout_sec=0.1)
     drivers = [name for name in profile.drivers if name in ("ros1_bridge", "create3_hazards")]
     found = list(doctor.findings([*drivers, "guard", "tracker", "follower"]))

@@ -3,7 +3,6 @@
 import math
 import select
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -35,9 +34,9 @@ QUESTION = (
 )
 
 
-def user_agrees(interrupted: threading.Event) -> bool:
+def user_agrees(interrupted: Callable[[], bool]) -> bool:
     print(QUESTION, end="", flush=True)
-    while not interrupted.is_set():
+    while not interrupted():
         if select.select([sys.stdin], [], [], 0.1)[0]:
             return sys.stdin.readline().strip().lower() in ("y", "yes")
     return False
@@ -49,7 +48,7 @@ class DriveCheck:
         node: ManagedNode[Any],
         executor: Executor,
         snapshot: Callable[[], Snapshot],
-        interrupted: threading.Event,
+        interrupted: Callable[[], bool],
     ) -> None:
         self._node, self._executor = node, executor
         self._snapshot, self._interrupted = snapshot, interrupted
@@ -107,7 +106,7 @@ class DriveCheck:
     def _spin(self, duration: float, request: Velocity | None = None) -> None:
         end, due = time.monotonic() + duration, 0.0
         while time.monotonic() < end:
-            if self._interrupted.is_set():
+            if self._interrupted():
                 raise KeyboardInterrupt
             if request is not None and time.monotonic() >= due:
                 due = time.monotonic() + PERIOD

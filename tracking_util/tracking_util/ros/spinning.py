@@ -12,7 +12,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from tracking_util.commands import watch_signals
 from tracking_util.ros.lifecycle import ManagedNode
+
+ENDING_TIME = 10  # s after which a process that has not managed to end is killed
 
 
 @contextmanager
@@ -54,24 +57,23 @@ def spinning(nodes: Sequence[Node], ended: threading.Event) -> Iterator[None]:
 
 
 @contextmanager
-def ros_until_signal() -> Iterator[threading.Event]:
-    """ROS, and an event that Ctrl-C sets.
+def ros_until_signal() -> Iterator[Callable[[], bool]]:
+    """ROS, and a function that says whether Ctrl-C was pressed.
 
     rclpy's own handler would shut ROS down before a last zero velocity could be sent.
     """
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    signalled = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: signalled.set())
     try:
-        yield signalled
+        yield watch_signals()
     finally:
         rclpy.shutdown()
 
 
 def run(*factories: Callable[[], Node]) -> None:
     ended = threading.Event()
-    with ros_until_signal() as signalled, spinning([make() for make in factories], ended):
-        while not signalled.wait(0.05):
-            if ended.is_set():
-                raise SystemExit(1)
+    with ros_until_signal() as interrupted, spinning([make() for make in factories], ended):
+        while not (interrupted() or ended.wait(0.05)):
+            pass
+        signal.alarm(ENDING_TIME)  # a node that lingered would keep its successor from starting
+        if not interrupted():
+            raise SystemExit(1)

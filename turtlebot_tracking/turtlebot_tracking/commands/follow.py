@@ -3,7 +3,6 @@
 import argparse
 import math
 import sys
-import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -45,7 +44,7 @@ def _show(feedback: Follow.Feedback) -> None:
 
 
 def _result(
-    node: Node, follow: ActionClient, goal: Follow.Goal, interrupted: threading.Event
+    node: Node, follow: ActionClient, goal: Follow.Goal, interrupted: Callable[[], bool]
 ) -> Follow.Result:
     """Feedback shows that the follower lives. The graph can deny it while discovery goes on."""
     heard = math.inf
@@ -56,14 +55,14 @@ def _result(
         _show(message.feedback)
 
     def send() -> Future:
-        if interrupted.is_set():
+        if interrupted():
             raise KeyboardInterrupt
         return follow.send_goal_async(goal, on_feedback)
 
     handle = _answer(node, send)
     outcome, heard, is_silent = handle.get_result_async(), time.monotonic(), False
     try:
-        while not (outcome.done() or interrupted.is_set() or is_silent):
+        while not (outcome.done() or interrupted() or is_silent):
             rclpy.spin_once(node, timeout_sec=0.05)
             is_silent = time.monotonic() - heard > FEEDBACK_TIMEOUT
     finally:  # also if the terminal has gone
@@ -75,19 +74,19 @@ def _result(
     return result
 
 
-def _has_target(node: Node, interrupted: threading.Event) -> bool:
+def _has_target(node: Node, interrupted: Callable[[], bool]) -> bool:
     heard: list[Target] = []
     subscription = node.create_subscription(Target, "target", heard.append, LATEST)
     deadline = time.monotonic() + DISCOVERY
     while not heard:
-        if interrupted.is_set() or time.monotonic() > deadline:
+        if interrupted() or time.monotonic() > deadline:
             raise InputError("the tracker sends nothing: no colour images are arriving")
         rclpy.spin_once(node, timeout_sec=0.1)
     node.destroy_subscription(subscription)
     return bool(heard[-1].status != Target.NO_TARGET)
 
 
-def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
+def _follow(args: argparse.Namespace, interrupted: Callable[[], bool]) -> int:
     request = SelectTarget.Request(id=args.person)
     if args.box is not None:
         request = SelectTarget.Request(mode=request.BOX, box=box_message(Box.parse(args.box)))
@@ -99,7 +98,8 @@ def _follow(args: argparse.Namespace, interrupted: threading.Event) -> int:
     alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
     deadline = time.monotonic() + DISCOVERY
     while not (select.service_is_ready() and follow.server_is_ready()):
-        if interrupted.wait(0.1) or time.monotonic() > deadline:
+        time.sleep(0.1)
+        if interrupted() or time.monotonic() > deadline:
             raise InputError(
                 "the tracker and follower are not running in this namespace and domain"
             )
