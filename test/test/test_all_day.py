@@ -165,7 +165,8 @@ def test_a_held_bouncing_or_stale_press_starts_nothing(lab):
         finally:
             process.resume()
         time.sleep(1.5)
-    assert not late.result().success
+    # It refuses the call, or takes it for a stop if the guard's last report is too old as well.
+    assert re.match("too soon|paused", until(late.result, "the answer").message)
     assert "countdown" not in lab.alerts
 
 
