@@ -18,6 +18,7 @@ MOST_PEOPLE = 100
 CROWD = 12  # people, from whom on a detector misses some
 WIDEST = 2.5  # the ratio of the sides of a picture that a detector takes whole
 DETECTOR_PIXELS = 640 * 480
+SLIVER = 0.25  # width for height; a whole person is wider, even from the side
 FOCUS_SIDE = 1024  # pixels along the picture, at which blur is measured
 BLURRED, MORE_BLURRED = 1.8, 2.2  # pixels, and times the main person's blur
 
@@ -106,6 +107,13 @@ def chosen(people: list[Detection], options: Options) -> list[Detection]:
             )
         return [from_the_left(people)[options.person - 1]]
     return people[:1] if options.subject == "largest" else people
+
+
+def is_sliver(person: Detection, main: Detection, shape: tuple[int, ...]) -> bool:
+    """Whether a side of the picture cuts off most of a small bystander."""
+    box = person.box
+    is_cut = min(box.x, shape[1] - box.right) < 0.1 * box.w
+    return is_cut and box.w < SLIVER * box.h and box.area < main.box.area / 8
 
 
 def in_focus(image: Image, main: Patch, others: list[Detection]) -> list[Detection]:

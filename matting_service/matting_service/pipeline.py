@@ -88,7 +88,7 @@ class Matter:
         depth: Depth | None = None,
         detected: list[Detection] | None = None,
     ) -> dict[Box, Patch]:
-        """By box, for `wanted`, who come largest first. Blurred bystanders may be left out.
+        """By box, for `wanted`, who come largest first. Blurred or cut-off bystanders may be left out.
 
         `detected` is everyone in the picture, if a detector has looked.
         """
@@ -116,6 +116,7 @@ class Matter:
             return {}
         main, others = mask_of(wanted[0]), wanted[1:]
         if options.subject == "all" and not given:
+            others = [p for p in others if not people.is_sliver(p, wanted[0], image.shape)]
             others = people.in_focus(image, main, others)
         return {people.laden(wanted[0]): main} | {people.laden(p): mask_of(p) for p in others}
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from matting_service.options import Options
-from matting_service.people import chosen, find_people
+from matting_service.people import chosen, find_people, is_sliver
 from tracking_models.detection.base import Detection
 from tracking_util.boxes import Box
 from tracking_util.errors import InputError
@@ -58,3 +58,18 @@ def test_people_are_numbered_from_the_left():
     assert chosen(found, Options(person=1)) == [found[2]]
     with pytest.raises(InputError, match="no person 4: 3 found"):
         chosen(found, Options(person=4))
+
+
+@pytest.mark.parametrize(
+    ("box", "left_out"),
+    [
+        (Box(820, 600, 32, 170), True),
+        (Box(0, 600, 32, 170), True),
+        (Box(700, 600, 32, 170), False),  # behind something, in the picture
+        (Box(793, 600, 60, 170), False),  # whole
+        (Box(700, 100, 153, 1100), False),  # as large as the main person
+    ],
+)
+def test_only_a_small_bystander_who_is_mostly_outside_is_a_sliver(box, left_out):
+    main = Detection(Box(270, 130, 340, 1120), 1.0)
+    assert is_sliver(Detection(box, 1.0), main, (1280, 853)) == left_out

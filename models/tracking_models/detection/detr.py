@@ -13,6 +13,7 @@ from tracking_util.boxes import Box
 PERSON = 1
 CARRIED = [27, 31, 33, 39, 43]  # backpack, handbag, suitcase, bat and racket
 BOARDS = [35, 36, 41, 42]  # skis, snowboard, skateboard and surfboard, which may also be ridden
+UMBRELLA = [28]
 STRIDE = 32
 
 
@@ -48,6 +49,18 @@ def _bearer(board: Box, people: list[Detection]) -> Detection | None:
     return max(filter(shared, people), key=shared, default=None)
 
 
+def _holder(umbrella: Box, people: list[Detection]) -> Detection | None:
+    """Whoever has their head under it. A parasol is wider, or far behind them and so smaller."""
+
+    def shared(person: Detection) -> float:
+        x, y, w, h = person.box
+        is_portable = 0.5 * h < umbrella.w < max(0.9 * h, 2 * w)
+        is_over = abs(umbrella.centre[0] - person.box.centre[0]) < 0.35 * umbrella.w
+        return Box(x, y, w, 0.25 * h).intersection(umbrella).area * is_portable * is_over
+
+    return max(filter(shared, people), key=shared, default=None)
+
+
 class DetrDetector:
     def __init__(
         self, compute: Compute = ONE_THREAD, *, pixels: int = 640 * 480, least: float = 0.85
@@ -66,10 +79,13 @@ class DetrDetector:
         classes, boxes = self._session.run({"pixels": pixels, "places": _places(rows, columns)})
         boxes = boxes * (width, height, width, height)
         people = distinct(boxes, classes[:, PERSON], image.shape, least=self._least, overlap=0.8)
-        things = distinct(boxes, classes[:, CARRIED].sum(1), image.shape, least=0.5, overlap=0.8)
-        boards = distinct(boxes, classes[:, BOARDS].sum(1), image.shape, least=0.5, overlap=0.8)
-        owners = [(thing.box, _owner(thing.box, people)) for thing in things]
-        owners += [(board.box, _bearer(board.box, people)) for board in boards]
+        owners = [
+            (thing.box, owner(thing.box, people))
+            for kinds, owner in ((CARRIED, _owner), (BOARDS, _bearer), (UMBRELLA, _holder))
+            for thing in distinct(
+                boxes, classes[:, kinds].sum(1), image.shape, least=0.5, overlap=0.8
+            )
+        ]
         return [
             person._replace(belongings=tuple(box for box, owner in owners if owner is person))
             for person in people
