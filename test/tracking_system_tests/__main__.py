@@ -75,9 +75,10 @@ def main() -> None:
         except MissingInput as reason:
             print(f"skipping {name}: {reason}")
         else:
-            print(tables_text.getvalue(), flush=True)
             with replacing(options["output"] / f"{name}.md") as partial:
                 partial.write_text(tables_text.getvalue())
+        finally:  # what was measured before an error is shown too
+            print(tables_text.getvalue(), flush=True)
 
 
 if __name__ == "__main__":

@@ -117,9 +117,9 @@ class Goal:
     def outcome(self, now: float, missing: str, guard_reason: str) -> Outcome | None:
         """`missing` says which input is, and `guard_reason` why the guard holds the robot."""
         follower, stall = self.follower, self.stall(now)
-        if follower.failure:  # a process that is frozen in a call makes that call look slow
-            failed = Outcome(Ending.PLUGIN_FAILED, follower.failure)
-            return _explained(failed, stall.message if stall else "")
+        outcome = limit_reached(follower, now)
+        if outcome and follower.failure:  # a process that is frozen in a call makes it look slow
+            return _explained(outcome, stall.message if stall else "")
         if stall:
             return stall
         if 0 < follower.request.keep_alive < now - self.alive_at:
@@ -131,7 +131,6 @@ class Goal:
             message = "the guard did not answer the call to arm it; try again"
             return Outcome(Ending.DISARMED, message)
         causes = {Ending.NO_INPUT: missing, Ending.BLOCKED: guard_reason or follower.hindrance}
-        outcome = limit_reached(follower, now)
         return outcome and _explained(outcome, causes.get(outcome.ending, ""))
 
 

@@ -45,7 +45,8 @@ class TargetState:
             self.unseen += dt
             if self._astray and self.stood > self._navigator.settings.settling:
                 self.place = self._anchor  # whatever hid them has spoilt the last sightings
-            self._missed = (self._missed + dt) * self._is_place_shown()
+            if self.unseen <= 2 * self._navigator.settings.wait:  # as long as they may be expected
+                self._missed = (self._missed + dt) * self._is_place_shown()
             self._update_belief(dt)
 
     def _choose_candidate(self, people: Sequence[Person], dt: float) -> Person | None:
