@@ -88,7 +88,7 @@ class Matter:
         depth: Depth | None = None,
         detected: list[Detection] | None = None,
     ) -> dict[Box, Patch]:
-        """By box, for `wanted`, who come largest first. Blurred or cut-off bystanders may be left out.
+        """By box, for `wanted`, who come largest first. Bystanders may be left out.
 
         `detected` is everyone in the picture, if a detector has looked.
         """

@@ -12,6 +12,7 @@ from turtlebot_tracking.costmap.grid import BLOCKED, GLIMPSED, VACATED
 from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.robot_model import CREEP
 from turtlebot_tracking.safety.guard import GuardSettings
+from turtlebot_tracking.sensing.camera import Tilt
 
 STILL = Velocity()
 WALL = Cuboid(3.2, 3.3, -9, 9, 2.5)
@@ -80,6 +81,21 @@ def test_somebody_who_pauses_in_the_blind_zone_of_a_hall_leaves_nothing_in_the_w
         drive.go(0.1, STILL)
     drive.go(5)
     assert drive.pose.x > 1
+
+
+def test_a_hem_above_the_near_view_goes_with_the_legs():
+    hem = Cuboid(1.2, 1.24, -0.3, -0.26, 0.47, 0.43)
+    drive = visited([hem, Cuboid(1.2, 1.3, -0.14, -0.04, 1)], until=0.5)
+    face(drive, 1.5)
+    drive.world.cuboids = [WALL]
+    drive.go(1.5, STILL)
+    assert not len(marks(drive))
+
+
+def test_a_camera_that_is_tilted_up_need_not_creep_through_its_long_blind_zone():
+    drive = Drive(World([Cuboid(3.9, 4, -9, 9, 2.5)]), tilt=Tilt(math.radians(-14)))
+    drive.go(5)
+    assert drive.pose.x > 1.5 * CREEP * drive.time
 
 
 def test_a_laser_looks_for_the_camera():

@@ -93,9 +93,15 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     )
     is_blind = _is_blind(camera, kinds, robot.half_width)
     obstruction = "there is no depth straight ahead: something may be close" * is_blind
-    heights = tuple(share * camera.origin[2] for share in PROBES)
     rays = partial(_rays, camera, kinds, around, floor_ends)
-    return Observation(pose, hits, rays, floor, obstruction, heights)
+    return Observation(pose, hits, rays, floor, obstruction, _probe_heights(camera, robot))
+
+
+def _probe_heights(camera: _Camera, robot: RobotModel) -> tuple[float, ...]:
+    """A camera that is tilted up needs a higher one, to look over the floor by its bumper."""
+    at_bumper = 1 - (robot.outline[:, 0].max() - camera.origin[0]) / camera.blind_zone
+    shares = (*PROBES, at_bumper) if PROBES[-1] < at_bumper < 1 else PROBES
+    return tuple(float(share * camera.origin[2]) for share in shares)
 
 
 def _nearest(depth: Array, rows: int, columns: int, size: tuple[int, int]) -> Array:

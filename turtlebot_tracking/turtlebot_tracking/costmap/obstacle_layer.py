@@ -55,7 +55,8 @@ class ObstacleLayer:
         self._note_appearances(time, pose, voxels[known:])
         since = time - self._settings.floor_memory
         transients.note_arrivals(voxels, floor.corner, floor.seen_at, floor.scanned_at, time, since)
-        self._voxels = _clear(voxels, points, rays)
+        blind_zone = observation.floor.blind_zone if observation.floor else 0.0
+        self._voxels = _clear(voxels, points, rays, max(NEAR, blind_zone))
         transients.find_legs(self._voxels, floor.corner, floor.seen_at.shape)
         self._history.append((time, observation))
         while abs(time - self._history[0][0]) > SETTLING:
@@ -160,9 +161,12 @@ def _mark(known: Array, hits: Array, pose: Pose, time: float) -> Array:
 
 
 @compiled
-def _clear(voxels: Array, points: Array, rays: Array) -> Array:
-    """The voxels that remain. `points` and `rays` are those of the ones that were known."""
-    near = [i for i in range(len(points)) if points[i, 0] ** 2 + points[i, 1] ** 2 < NEAR**2]
+def _clear(voxels: Array, points: Array, rays: Array, reach: float) -> Array:
+    """The voxels that remain. `points` and `rays` are those of the ones that were known.
+
+    Within `reach`, the lowest voxels may be under the view.
+    """
+    near = [i for i in range(len(points)) if points[i, 0] ** 2 + points[i, 1] ** 2 < reach**2]
     gone = [i for i in near if rays[i] == Ray.PASSES and not voxels[i].is_hit]
     # What lies under something upright that has gone, as feet do under legs, has gone too.
     for i in near:
@@ -220,4 +224,4 @@ def _value(voxel: np.record, is_stale: bool, bumper: bool) -> int:
         return GLIMPSED if is_glimpse(voxel) else BLOCKED
     if not is_stale:
         return MOVING
-    return UNCHECKED if bumper else GLIMPSED
+    return (SCANNED if voxel.left_behind else UNCHECKED) if bumper else GLIMPSED

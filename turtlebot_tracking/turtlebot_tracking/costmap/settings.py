@@ -13,8 +13,9 @@ class CostmapSettings:
         "s",
         (3, 30),
     )
+    # Long enough to creep through the camera's least range, or one creep would cause the next.
     scanned_timeout: float = setting(
-        2.0, "How long floor that a sensor looked over counts as free of legs", "s", (0.3, 5)
+        3.5, "How long floor that a sensor looked over counts as free of legs", "s", (0.3, 5)
     )
     transient_timeout: float = setting(
         1.0, "How long something that moved stays an obstacle once it is unseen", "s", (0.5, 600)

@@ -86,7 +86,7 @@ def find_legs(voxels: Array, corner: Array, shape: tuple[int, ...]) -> None:
 
 @compiled
 def find_feet(voxels: Array, corner: Array, shape: tuple[int, ...]) -> None:
-    """A foot is released once no leg is left beside it."""
+    """A foot is released once no leg is left beside it. So is what hangs there, such as a hem."""
     legs = np.zeros(shape, np.bool_)
     for voxel in voxels:
         if voxel.layers and not voxel.released:
@@ -94,7 +94,8 @@ def find_feet(voxels: Array, corner: Array, shape: tuple[int, ...]) -> None:
             if _is_inside(row, column, shape):
                 legs[row, column] = True
     for voxel in voxels:
-        if voxel.arrived and voxel.z < FOOT_HEIGHT and not voxel.released:
+        is_carried = voxel.z > UPRIGHT * VOXEL_HEIGHT and not voxel.layers
+        if voxel.arrived and (voxel.z < FOOT_HEIGHT or is_carried) and not voxel.released:
             row, column = cell_of(voxel, corner)
             if (voxel.is_hit or voxel.transient) and _is_inside(row, column, shape):
                 has_leg = _any_near(legs, row, column, FOOT_LENGTH)
