@@ -169,14 +169,16 @@ class SmoothController:
         here, progress = navigator.pose.place, navigator.progress
         gap = math.dist(state.place, here)
         is_with_target = state.unseen < s.wait and gap < target.distance + 2 * s.tolerance
-        is_pressed = target.in_view and gap < target.distance - s.tolerance - s.slack
+        # Turning its back on them is worth it only if they are too near to be seen to their feet.
+        nearest_gap = min(target.distance - s.tolerance, navigator.view.floor_from) - s.slack
+        is_pressed = target.in_view and gap < nearest_gap
         if is_with_target and self._holds_target() and self._is_in_the_way():
             goal = self._aside(state.place, navigator.closeness, clears_way=True)
             self._blocked_at = here
         elif navigator.close and self._holds_stranger(is_with_target):
             nearest = min(navigator.close, key=lambda place: math.dist(place, here))
             goal = self._aside(nearest, navigator.closeness, clears_way=True)
-        elif is_pressed and min(state.has_stood, progress.standing) > 1.5 * s.yield_after:
+        elif is_pressed and min(state.has_stood, progress.standing) > s.yield_after:
             goal = self._aside(state.place, target.distance, clears_way=False)
         elif progress.stalled > 2 * s.yield_after and not (is_with_target or navigator.is_shut_in):
             reach = navigator.view.floor_from + navigator.width

@@ -23,6 +23,7 @@ WALKING_PACES = (0.35, 1.25)  # m/s at which people walk indoors
 SETTING_OUT = 0.8  # m of a path that show its direction
 ERRAND = 6.0  # m of length or of extra effort that make a path e times less likely
 MOST_EVIDENCE = 7.0  # detections that should have been, beyond which nothing is learnt
+FAVOURITES = 20  # destinations; the likeliest is at most as many times likelier than the last
 FORESIGHT = 1.0  # s until the robot can have turned to look
 RARELY = 0.1  # times the usual rate, at which people do what is not their habit
 
@@ -55,7 +56,8 @@ class TargetBelief:
         soon = self._walked + self._paces * self._walks * FORESIGHT
         walks = self.origin + DESTINATIONS, np.column_stack([self._walked, soon]), self._course
         both, prior = _walk(coarse, times, *walks)
-        places = both[0]
+        # A false wall round the origin must not make one place so likely that no look rules it out.
+        places, prior = both[0], np.minimum(prior, FAVOURITES * np.sort(prior)[-FAVOURITES])
         self.places = np.vstack([places, pose.place + AROUND * s.lead / 2])
         self._soon = np.vstack([both[1], self.places[len(places) :]])
         opens, _ = chances_of_seeing(self._building, pose, view, self.places, np.zeros((0, 2)))
