@@ -322,6 +322,12 @@ def test_it_slows_beside_the_marks_of_somebody_who_is_out_of_view(aside, is_slow
     assert (follower.velocity.linear < 0.35) == is_slow
 
 
+@pytest.mark.parametrize(("gap", "turns"), [(0.5, True), (0.75, False)])
+def test_it_turns_round_to_get_away_only_from_somebody_whom_it_cannot_see_whole(gap, turns):
+    _, poses, _ = follow(lambda t: (gap, 0), 6)
+    assert (max(abs(pose.yaw) for pose in poses) > 1) == turns
+
+
 def test_it_keeps_facing_a_target_who_stands_too_near_while_it_can_back_away():
     _, poses, _ = follow(lambda t: (0.5, 0), 9, distance=1.5, **REVERSES)
     assert max(abs(pose.yaw) for pose in poses) < 0.1

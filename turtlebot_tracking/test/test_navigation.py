@@ -119,6 +119,15 @@ def test_a_vanished_walker_is_not_believed_to_be_behind_a_wall_or_in_plain_view(
     assert belief.weights[watched].sum() < 0.15
 
 
+def test_false_walls_round_the_last_sighting_do_not_pin_the_belief_to_it():
+    ring = [(x, -0.4, x + 0.1, 0.4) for x in (1.6, 2.3)]
+    ring += [(1.6, y, 2.4, y + 0.1) for y in (-0.4, 0.3)]
+    navigator = watching(floor(*ring))
+    belief = TargetBelief(np.array([2.0, 0.0]), STILL, STILL, navigator.settings)
+    belief.advance(navigator.static_map, HERE, navigator.view, navigator.settings, 0.1)
+    assert belief.weights.max() < 0.5
+
+
 def test_a_probable_sighting_starts_the_search_anew_and_a_doubtful_one_is_only_looked_at():
     state, seen = TargetState(watching(floor())), []
     for chance in (0.1, 0.1, 0.5, 0.9):
