@@ -143,6 +143,12 @@ def test_it_leaves_a_doorway_forwards_if_it_cannot_back_away():
     assert max(abs(pose.y) for pose in poses[80:]) > 0.45
 
 
+def test_it_leaves_a_doorway_if_its_person_stays_close_beside_it():
+    walls = floor((-0.05, -6, 0.05, -0.45), (-0.05, 0.45, 0.05, 5))
+    _, poses, _ = follow(lambda t: (0.7, 0), 14, walls)
+    assert math.hypot(*poses[-1].place) > 0.5
+
+
 @pytest.mark.parametrize("wanted", [Side.LEFT, Side.RIGHT])
 def test_it_walks_to_the_side_and_falls_in_behind_at_a_door(wanted):
     walls = floor((9, -6, 9.1, -0.5), (9, 0.5, 9.1, 5))

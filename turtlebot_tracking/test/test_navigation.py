@@ -152,12 +152,18 @@ def test_somebody_who_stands_is_remembered_after_a_brief_track_on_their_other_le
     assert len(watching(floor(), seconds=3, navigator=navigator).standing) == 1
 
 
-@pytest.mark.parametrize(("share", "is_hindered"), [(1.0, False), (0.1, True)])
-def test_a_slow_robot_at_its_top_speed_is_not_hindered(share, is_hindered):
-    navigator = Navigator(
-        Settings(), ControllerContext(RobotModel(max_speed=0.2), CameraSettings())
-    )
-    navigator.is_resting = False
-    for step in range(30):
-        navigator.update(Pose(0.02 * share * step, 0.0, 0.0), floor(), GONE, [], 0.1)
-    assert (navigator.progress.hindered > 1) == is_hindered
+@pytest.mark.parametrize(("speed", "is_in_the_way"), [(0.0, True), (0.2, False)])
+def test_a_route_goes_round_a_target_who_stands_but_not_one_who_sets_off(speed, is_in_the_way):
+    navigator, place = watching(floor()), np.array([0.7, 0.0])
+    for velocity in [STILL] * 20 + [np.array([speed, 0.0])] * 4:
+        navigator.update(HERE, floor(), Target(place, velocity, 0.0, True, 0.5, 1.2), [], 0.1)
+    terrain = navigator.terrain
+    assert (terrain.room[cell_at(terrain.building, *place)] < 0) == is_in_the_way
+
+
+def test_somebody_whose_legs_were_mapped_as_a_wall_is_where_they_are_seen():
+    navigator = watching(floor((1.9, -0.1, 2.1, 0.1)))
+    state, place = TargetState(navigator), np.array([2.0, 0.0])
+    state.update(Target(place, STILL, 0.0, True, 0.5, 1.2), [], 0.1)
+    assert is_wall(navigator, *place)
+    assert state.expected()[0] == pytest.approx(place)

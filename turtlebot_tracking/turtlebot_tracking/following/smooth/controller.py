@@ -188,12 +188,13 @@ class SmoothController:
         return goal if math.dist(goal.place, here) > 0.7 * BODY else None
 
     def _holds_target(self) -> bool:
-        """Whether they have stopped before the robot on their way."""
+        """Whether they have stopped before the robot on their way, or stay that close to it."""
         navigator, s, state = self._navigator, self._navigator.settings, self._target
+        here = navigator.pose.place
         return (
-            math.dist(navigator.pose.place, state.place) < navigator.closeness
+            math.dist(here, state.place) < navigator.closeness
             and state.has_stood + state.unseen > s.settling
-            and state.was_heading_for(navigator.pose.place)
+            and (state.was_heading_for(here) or state.has_stood > 2 * s.yield_after)
             and navigator.progress.standing > s.settling / 2
         )
 

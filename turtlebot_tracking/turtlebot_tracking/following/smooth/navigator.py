@@ -66,7 +66,7 @@ class Navigator:
         strangers = people.places(without=TARGET)
         self.close = [at for at in strangers if math.dist(at, pose[:2]) < self.closeness]
         state = {"has_way": not self.is_resting, "is_crowded": bool(self.close)}
-        self.progress.update(pose.place, dt, self._moving, self.robot.max_speed / 2, **state)
+        self.progress.update(pose.place, dt, self._moving.angular, **state)
         self._planned += dt
         if self._planned >= s.plan_period:
             self._terrain, self.route, self._planned = None, None, 0.0
@@ -106,7 +106,7 @@ class Navigator:
     @property
     def standing(self) -> Array:
         """The places of the strangers who stand."""
-        return self.people.split(self.settings.settling)[0]
+        return self.people.places(without=TARGET, stood=self.settings.settling)
 
     def _plan(self, goal: Goal) -> Route:
         """A walker is chased. For somebody who stands there are many places to stop."""
@@ -173,8 +173,7 @@ class Navigator:
             and abs(pose.polar(self._suspect)[1]) > self.view.half_angle / 2
         ):
             return self.facing(self._suspect)
-        held = max(self.progress.stalled, self.progress.hindered)
-        care = math.exp(-max(held - s.impatience, 0) / s.impatience)
+        care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
         people, view = self.people.table(), self.view
         hopeful = changed(s, wall_reach=s.wall_reach * (care > 0.3))
         around = optimizer.surroundings(

@@ -66,9 +66,12 @@ class Predictions:
         there = (replace(one, anchor=place) for one in lost if math.dist(one.place, place) < LEGS)
         return next(there, Neighbour(place, np.zeros(2), place))
 
-    def places(self, *, without: int | None = None, within: float = math.inf) -> Array:
-        """Of those who were seen `within` seconds."""
-        chosen = (n.place for i, n in self.known.items() if i != without and n.unseen <= within)
+    def places(
+        self, *, without: int | None = None, within: float = math.inf, stood: float = -math.inf
+    ) -> Array:
+        """Of those who were seen `within` seconds, and have stood for over `stood` seconds."""
+        others = (one for number, one in self.known.items() if number != without)
+        chosen = (one.place for one in others if one.unseen <= within and one.stood > stood)
         return np.array(list(chosen), float).reshape(-1, 2)
 
     def legs(self) -> Array:
@@ -85,7 +88,16 @@ class Predictions:
         return np.array(rows, float).reshape(-1, 5)
 
     def split(self, settling: float) -> tuple[Array, Array]:
-        """The places of the strangers who stand, and of everybody else."""
-        stands = [i != TARGET and one.stood > settling for i, one in self.known.items()]
+        """The places of those who stand, and of everybody else.
+
+        A target who sets off walks at once, or they would close the robot's way to themselves.
+        """
+        stands = np.array(
+            [
+                one.stood > settling and not (i == TARGET and one.velocity.any())
+                for i, one in self.known.items()
+            ],
+            bool,
+        )
         places = self.places()
-        return places[np.array(stands, bool)], places[~np.array(stands, bool)]
+        return places[stands], places[~stands]

@@ -3,7 +3,6 @@
 import math
 
 from tracking_util.arrays import Array
-from tracking_util.pose import Velocity
 
 MOVED = 0.1  # m
 LONGEST_DELAY = 10.0  # s that are counted
@@ -14,27 +13,16 @@ class ProgressChecker:
         self._anchor: Array | None = None
         self.standing = 0.0  # s since it last moved
         self.stalled = 0.0  # s of that in which it had somewhere to go; a turn counts less
-        self.hindered = 0.0  # s of going slowly with somewhere to go; inching does not reset it
         self.crowded = 0.0  # s for which it has stood with a stranger close by
         self.delayed = 0.0  # the same, but it runs down slowly, or no detour would be finished
 
     def update(
-        self,
-        place: Array,
-        dt: float,
-        moving: Velocity,
-        brisk: float,
-        *,
-        has_way: bool,
-        is_crowded: bool,
+        self, place: Array, dt: float, turn_rate: float, *, has_way: bool, is_crowded: bool
     ) -> None:
-        """At the speed `brisk`, the robot is not hindered."""
         if self._anchor is None or math.dist(place, self._anchor) > MOVED:
             self._anchor, self.standing, self.stalled = place, 0.0, 0.0
         self.standing += dt
-        self.stalled = (self.stalled + dt / (1 + abs(moving.angular))) * has_way
-        slowness = 1 / (1 + abs(moving.angular)) - abs(moving.linear) / brisk
-        self.hindered = min(max(self.hindered + dt * slowness, 0.0), LONGEST_DELAY / 4) * has_way
+        self.stalled = (self.stalled + dt / (1 + abs(turn_rate))) * has_way
         self.crowded = min(max(self.crowded + dt * (1 if is_crowded else -1), 0.0), self.standing)
         is_late = self.stalled > 1
         self.delayed = min(max(self.delayed + dt * (1 if is_late else -0.5), 0.0), LONGEST_DELAY)

@@ -102,6 +102,8 @@ class TargetState:
 
     def expected(self) -> tuple[Array, Array]:
         """Their place and their velocity, if they have kept going."""
+        if not (self.belief or self._walking.any()):  # a wall where they stand is their own legs
+            return self.place, self._velocity
         navigator, step = (
             self._navigator,
             self._walking * min(self.unseen, self._navigator.settings.coast),
