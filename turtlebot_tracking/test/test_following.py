@@ -24,6 +24,7 @@ from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
+CART = {"base.footprint": "[[0.28, 0.22], [-0.28, 0.22], [-0.28, -0.22], [0.28, -0.22]]"}
 REVERSES = {"base.blind_reverse": True}
 
 
@@ -147,6 +148,20 @@ def test_it_leaves_a_doorway_if_its_person_stays_close_beside_it():
     walls = floor((-0.05, -6, 0.05, -0.45), (-0.05, 0.45, 0.05, 5))
     _, poses, _ = follow(lambda t: (0.7, 0), 14, walls)
     assert math.hypot(*poses[-1].place) > 0.5
+
+
+@pytest.mark.parametrize("place", [(-0.3, 1.2), (-0.3, -1.2), (-2.5, 0.3)])
+def test_a_base_with_corners_drives_on_until_it_has_room_to_turn(place):
+    posts = floor((-0.1, 0.32, 0.1, 0.4), (-0.1, -0.4, 0.1, -0.32))
+    _, poses, _ = follow(lambda t: place, 25, posts, **CART)
+    assert max(pose.x for pose in poses) > 0.2
+    assert abs(poses[-1].polar(np.array(place))[1]) < 0.35
+
+
+def test_it_does_not_drive_at_somebody_to_get_room_to_turn():
+    posts = floor((-0.1, 0.32, 0.1, 0.4), (-0.1, -0.4, 0.1, -0.32))
+    _, poses, _ = follow(lambda t: (-0.3, 1.2), 10, posts, others=[lambda t: (0.75, 0)], **CART)
+    assert max(pose.x for pose in poses) < 0.75 - 0.25 - 0.28 - 0.1
 
 
 @pytest.mark.parametrize("wanted", [Side.LEFT, Side.RIGHT])

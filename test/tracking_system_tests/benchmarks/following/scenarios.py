@@ -9,7 +9,7 @@ from tracking_simulation.worlds import sources
 from tracking_simulation.worlds.generator.layouts import FAMILIES
 from tracking_system_tests.benchmarks.bench import Bench
 
-FIRST_SEED = 1331
+FIRST_SEED = 1341
 
 
 def _run(bench: Bench, names: Iterable[str], system: str) -> None:

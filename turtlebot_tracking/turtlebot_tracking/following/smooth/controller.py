@@ -235,3 +235,4 @@ def warm_up() -> None:
         controller.compute(target, [], Pose(), floor, 0.25)
     controller._aside(place, 1.0, clears_way=True)
     controller._is_in_the_way()
+    controller._navigator.speed_straight_on()

@@ -11,6 +11,7 @@ from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
 from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
+from turtlebot_tracking.following.smooth.critics import speed_among
 from turtlebot_tracking.following.smooth.goal_selection import Goal
 from turtlebot_tracking.following.smooth.optimizer import Limits, Pace, Situation
 from turtlebot_tracking.following.smooth.planner import Route, Terrain
@@ -18,6 +19,7 @@ from turtlebot_tracking.following.smooth.prediction import TARGET, UNSEEN, Predi
 from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
 from turtlebot_tracking.following.smooth.settings import Settings, changed, numbers
 from turtlebot_tracking.following.smooth.static_map import CELL, OCCUPIED, StaticMap
+from turtlebot_tracking.following.smooth.turning import STEP, TurningRoom
 from turtlebot_tracking.following.smooth.visibility import View, cell_at
 from turtlebot_tracking.robot_model import CREEP
 from turtlebot_tracking.safety.clearance import stoppable
@@ -156,6 +158,22 @@ class Navigator:
         return Pace(away, left - min(max(left, -s.slack), s.slack), most, route.length)
 
     def drive(self, goal: Goal) -> Velocity:
+        speed, angle = self._steer(goal)
+        if self.robot.swing and speed < CREEP / 2:
+            angle, drives = TurningRoom(self.robot, self.costmap, self.pose).towards(angle)
+            if drives:
+                self._suspect, self.is_resting = None, False
+                speed = self.speed_straight_on() * (abs(angle) < STEP)
+        return Velocity(speed, self._turn_by(angle) + self._panning(goal) * self.is_resting)
+
+    def speed_straight_on(self) -> float:
+        """From rest, and among the people whom it knows of."""
+        robot, people = self.robot, self.people.table()
+        body = robot.outer_radius, robot.half_width
+        return min(robot.scanned_speed, speed_among(people, *self.pose, 0.0, *body, self.settings))
+
+    def _steer(self, goal: Goal) -> tuple[float, float]:
+        """The speed, and the angle to turn by."""
         s, pose = self.settings, self.pose
         route = self.route = self.route or self._plan(goal)
         pace = self._pace(goal, route)
@@ -167,12 +185,12 @@ class Navigator:
             self._suspect = None
             return self._attend(goal)
         if pace.most < min(3 * NEGLIGIBLE, self.robot.max_speed):
-            return self.facing(self.blockage())
+            return 0.0, pose.polar(self.blockage())[1]
         if (
             self._suspect is not None
             and abs(pose.polar(self._suspect)[1]) > self.view.half_angle / 2
         ):
-            return self.facing(self._suspect)
+            return 0.0, pose.polar(self._suspect)[1]
         care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
         people, view = self.people.table(), self.view
         hopeful = changed(s, wall_reach=s.wall_reach * (care > 0.3))
@@ -188,20 +206,20 @@ class Navigator:
         is_held = self.progress.stalled > s.impatience * (0.5 if speed < CREEP / 2 else 1.5)
         is_aligned = abs(pose.polar(self.blockage())[1]) < 2 * view.half_angle
         self._suspect = self._unchecked_mark() if is_held and is_aligned else None
-        return Velocity(speed, self._turn_by(wrapped(self._heading - pose.yaw)))
+        return speed, wrapped(self._heading - pose.yaw)
 
-    def _attend(self, goal: Goal) -> Velocity:
+    def _attend(self, goal: Goal) -> tuple[float, float]:
         """It faces the focus, and backs away from somebody too near if the guard lets it."""
         s, (reach, bearing) = self.settings, self.pose.polar(goal.focus)
-        sweep = Pose(yaw=self.pose.yaw + bearing).to_local(goal.velocity)[1] / max(
-            reach, self.view.floor_from
-        )
         is_pressed = reach < goal.distance - 2 * s.slack
-        turn = self._turn_by(bearing) * (abs(bearing) > s.slack / max(reach, 1.0) or is_pressed)
-        return Velocity(-self.robot.max_reverse * is_pressed, turn + float(sweep))
+        is_aside = abs(bearing) > s.slack / max(reach, 1.0)
+        return -self.robot.max_reverse * is_pressed, bearing * (is_aside or is_pressed)
 
-    def facing(self, place: Array) -> Velocity:
-        return Velocity(0.0, self._turn_by(self.pose.polar(place)[1]))
+    def _panning(self, goal: Goal) -> float:
+        """The turn rate that keeps up with a focus that moves."""
+        reach, bearing = self.pose.polar(goal.focus)
+        across = Pose(yaw=self.pose.yaw + bearing).to_local(goal.velocity)[1]
+        return float(across / max(reach, self.view.floor_from))
 
     def _turn_by(self, angle: float) -> float:
         """A rate from which the base can still stop at that angle."""
