@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tracking_system_tests.benchmarks.bench import Bench, MissingInput
 from tracking_system_tests.benchmarks.following import cost, rooms, scenarios
-from tracking_system_tests.benchmarks.matting import photos, tables
+from tracking_system_tests.benchmarks.matting import faces, photos, tables
 from tracking_system_tests.benchmarks.tracking import (
     amount,
     detector,
@@ -30,6 +30,7 @@ PARTS = {
     "everyone": everyone.report,
     "amount": amount.report,
     "matting": photos.report,
+    "faces": faces.report,
     "tables": tables.report,
     "rooms": rooms.report,
     "scenarios": scenarios.report,
