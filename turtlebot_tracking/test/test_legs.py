@@ -12,14 +12,19 @@ from rosbags import rosbag1
 from rosbags.typesys import Stores, get_typestore
 
 from tracking_models.detection.base import Detection
+from tracking_util.boxes import Box
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.scan_source import Scan, ScanSettings
 from turtlebot_tracking.sensing.camera import CameraSettings
 from turtlebot_tracking.sensing.legs import LegSettings, PlacedScan
-from turtlebot_tracking.tracking.frames import Framer
+from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.tracking.frames import Framer, Person
 from turtlebot_tracking.tracking.goturn.short_term import Prediction
-from turtlebot_tracking.tracking.people.leg_tracks import LegTracks
+from turtlebot_tracking.tracking.people import fusion
+from turtlebot_tracking.tracking.people.leg_tracks import LegTrack, LegTracks
+from turtlebot_tracking.tracking.people.track import Track
 from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
+from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.states import Status
 
 TABLE = [(x, y, 0.03) for x in (2.0, 3.0) for y in (1.4, 2.2)]
@@ -159,6 +164,19 @@ def test_the_camera_names_somebody_whom_the_laser_found(render):
         ids |= {one.id for one in robot.pipeline.people if not one.is_target}
     assert len(ids) == 1
     assert all(one.is_visible for one in robot.pipeline.people)
+
+
+@pytest.mark.parametrize("yaw", [0.0, 2.5])
+def test_a_roughly_ranged_person_gets_the_legs_on_their_bearing_and_not_a_neighbours(yaw):
+    robot, settings = Pose(1.0, -2.0, yaw), PeopleSettings()
+    fix = Fix(robot.to_world(np.array([4.6, 0.0])), spread=0.6)
+    person = Track(1, 0.0, Person(Box(70, 20, 20, 60), 0.8, np.eye(2), [fix]), settings)
+    own, other = (
+        LegTrack(0.0, robot.to_world(np.array(at)), LegSettings()) for at in ((4, 0), (4.6, 0.5))
+    )
+    own.id, other.id = 2, 3
+    fusion.link(0.0, robot, [person], [person], [own, other], settings)
+    assert person.legs is own
 
 
 def test_a_target_whose_legs_mingle_with_a_strangers_unseen_is_in_doubt(render):

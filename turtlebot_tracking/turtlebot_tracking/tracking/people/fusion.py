@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tracking_util.pose import Pose
 from turtlebot_tracking.tracking.people.association import best_assignment
 from turtlebot_tracking.tracking.people.leg_tracks import LegTrack
 from turtlebot_tracking.tracking.people.track import Track
@@ -11,8 +12,13 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.states import LATELY
 
 
-def _slack(time: float, track: Track, legs: LegTrack, settings: PeopleSettings) -> float:
-    """The metres by which they are near enough. It takes more to call furniture a person."""
+def _slack(
+    time: float, robot: Pose, track: Track, legs: LegTrack, settings: PeopleSettings
+) -> float:
+    """The metres by which they are near enough. It takes more to call furniture a person.
+
+    However roughly the camera ranges somebody, it knows their bearing.
+    """
     floor = track.on_floor
     if floor is None or abs(time - legs.time) > LATELY or not floor.is_fresh(time):
         return 0.0
@@ -20,11 +26,15 @@ def _slack(time: float, track: Track, legs: LegTrack, settings: PeopleSettings) 
         reach = settings.elbow_room + floor.noise
     else:
         reach = settings.gate * (floor.measurements > 2 and floor.noise <= settings.position_noise)
-    return reach - math.dist(floor.expected(time), legs.expected(time))
+    place = legs.expected(time)
+    ray = Pose(robot.x, robot.y, robot.yaw + robot.polar(track.person.fixes[0].place)[1])
+    aside = abs(ray.to_local(place)[1]) * reach / settings.elbow_room
+    return reach - math.hypot(math.dist(floor.expected(time), place), aside)
 
 
 def link(
     time: float,
+    robot: Pose,
     tracks: list[Track],
     seen: list[Track],
     legs: list[LegTrack],
@@ -32,7 +42,9 @@ def link(
 ) -> None:
     """Those whom the camera has `seen` name the legs at their place. The rest keep theirs."""
     ranged = [track for track in seen if track.person.is_detected and track.person.fixes]
-    slack = np.array([[_slack(time, track, one, settings) for one in legs] for track in ranged])
+    slack = np.array(
+        [[_slack(time, robot, track, one, settings) for one in legs] for track in ranged]
+    )
     owners = {legs[column]: ranged[row] for row, column in best_assignment(slack)[1]}
     were_free = set(owners) - {track.legs for track in tracks}
     for track in tracks:

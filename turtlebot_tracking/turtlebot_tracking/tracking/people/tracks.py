@@ -61,8 +61,8 @@ class Tracks:
                 seen[column] = self.start(time, person), math.inf
         self._odds = dict(zip(before, odds[:, list(seen)], strict=True))
         self._seen = [track for track, _ in seen.values()]
-        if self.legs.live:
-            fusion.link(time, self.live, self._seen, self.legs.live, settings)
+        if self.legs.live and (around := found.frame.surroundings):
+            fusion.link(time, around.pose, self.live, self._seen, self.legs.live, settings)
         matches = [Match(t, margin, self._is_clean(t, time)) for t, margin in seen.values()]
         for track, margin, is_clean in matches:
             if track.person.confidence is not None:
