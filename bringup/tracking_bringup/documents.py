@@ -59,5 +59,7 @@ def read_yaml(path: Path, schema: dict[str, Any]) -> dict[str, Any]:
     problems = jsonschema.Draft202012Validator(schema).iter_errors(document)
     if problem := jsonschema.exceptions.best_match(problems):
         field = problem.json_path.removeprefix("$").removeprefix(".") or "top level"
+        if problem.validator == "maxItems":  # its own message quotes the list, and not the limit
+            raise InputError(f"{path}: {field}: the limit is {problem.validator_value} entries")
         raise InputError(f"{path}: {field}: {problem.message[-200:]}")
     return dict(document)

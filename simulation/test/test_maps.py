@@ -115,3 +115,21 @@ def test_thousands_of_walls_are_merged_for_the_people_who_avoid_them():
     (outline,) = _outlines(zigzag)
     assert len(outline) < 20
     assert np.ptp(outline, axis=0) == pytest.approx((30, 0.11), abs=0.05)
+
+
+def test_walkers_ignore_the_tiny_holes_between_very_many_walls_that_cross():
+    bars = [
+        Block("wall", x + 0.15 * (1 - upright), y + 0.15 * upright, turn, 0.35, 0.05, 0, 2)
+        for x, y in 0.3 * np.indices((25, 25)).reshape(2, -1).T
+        for upright, turn in enumerate((0, np.pi / 2))
+    ]
+    assert len(_outlines(bars)) == 1
+
+
+def test_a_list_that_is_too_long_is_refused_with_its_limit(tmp_path):
+    document = {"room": [[0, 0], [5, 5]], "target": {"path": [[1, 1]]}}
+    (path := tmp_path / "walls.yaml").write_text(
+        yaml.safe_dump(document | {"walls": [[[0, 0], [1, n / 100]] for n in range(201)]})
+    )
+    with pytest.raises(InputError, match="walls: the limit is 200 entries"):
+        Source.named(str(path))

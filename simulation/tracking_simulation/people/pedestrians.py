@@ -118,13 +118,17 @@ class Pedestrian(Walker):
 
 
 def _outlines(blocks: Sequence[Block]) -> list[Array]:
-    """Very many are merged, since ORCA's set-up takes the square of their number."""
+    """Very many are merged, since ORCA's set-up takes the square of their number.
+
+    Walls that cross then enclose many holes in which nobody can stand.
+    """
     outlines = [block.outline() for block in blocks]
     if len(outlines) <= MOST_OUTLINES:
         return outlines
     merged = shapely.union_all(shapely.polygons(outlines)).simplify(RAGGED)
     rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(merged)))
-    return [shapely.get_coordinates(ring)[:-1] for ring in rings]
+    is_tiny_hole = ~shapely.is_ccw(rings) & (shapely.area(shapely.polygons(rings)) < 4 * BODY**2)
+    return [shapely.get_coordinates(ring)[:-1] for ring in rings[~is_tiny_hole]]
 
 
 class AvoidingCrowd:
