@@ -8,6 +8,7 @@ import numpy as np
 
 from tracking_models.gallery import Similarity, similarities
 from tracking_util.arrays import Array
+from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.legs import LegSettings, PlacedScan
 from turtlebot_tracking.tracking.frames import Detections, Person
 from turtlebot_tracking.tracking.people import fusion
@@ -61,8 +62,10 @@ class Tracks:
                 seen[column] = self.start(time, person), math.inf
         self._odds = dict(zip(before, odds[:, list(seen)], strict=True))
         self._seen = [track for track, _ in seen.values()]
-        if self.legs.live and (around := found.frame.surroundings):
-            fusion.link(time, around.pose, self.live, self._seen, self.legs.live, settings)
+        if self.legs.live:
+            around = found.frame.surroundings  # without it nobody is ranged, and no pose is read
+            robot = around.pose if around else Pose()
+            fusion.link(time, robot, self.live, self._seen, self.legs.live, settings)
         matches = [Match(t, margin, self._is_clean(t, time)) for t, margin in seen.values()]
         for track, margin, is_clean in matches:
             if track.person.confidence is not None:
