@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tracking_util.boxes import Box
+from tracking_util.errors import InputError
 from tracking_util.pose import Pose
 from turtlebot_tracking.sensing.camera import CameraSettings, Intrinsics, Tilt
 from turtlebot_tracking.sensing.floor import Floor
@@ -13,6 +14,7 @@ from turtlebot_tracking.sensing.ranging import Fix
 from turtlebot_tracking.tracking.frames import Frame, Framer, Person
 from turtlebot_tracking.tracking.people.floor_track import FloorTrack
 from turtlebot_tracking.tracking.people.track import Track
+from turtlebot_tracking.tracking.selection import nearest
 from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.target_motion import TargetMotion
 
@@ -65,6 +67,24 @@ def test_a_pixel_selects_a_thing_but_not_the_wall_or_floor(render):
     assert around.thing_at(320, 260).overlap(Box(250, 173, 132, 165)) > 0.75
     assert around.thing_at(50, 100) is None
     assert around.thing_at(320, 450) is None
+
+
+@pytest.mark.parametrize(("aside", "is_refused"), [(0.0, True), (-0.25, True), (-0.8, False)])
+def test_the_nearest_person_is_not_somebody_behind_a_user_who_was_missed(render, aside, is_refused):
+    user, stranger = (1.7, 1.9, aside - 0.2, aside + 0.2, 1.7), (3.1, 3.3, 0.8, 1.2, 1.7)
+    around = surroundings(render([user, stranger]))
+    frame = Frame(0, np.zeros((480, 640, 3), np.uint8), around)
+
+    def person_at(*place):
+        return Person(around.box_at(np.array(place), 0.4, 1.7), 0.9, None, [Fix(np.array(place))])
+
+    near, far = person_at(1.8, aside), person_at(3.2, 1.0)
+    assert nearest(frame, [far, near]) is near
+    if is_refused:
+        with pytest.raises(InputError, match=r"may be a person stands 1\.[78] m ahead"):
+            nearest(frame, [far])
+    else:  # a pillar to one side does not keep anybody from being chosen
+        assert nearest(frame, [far]) is far
 
 
 @pytest.mark.parametrize("degrees", [(0, 0), (12, 0), (-8, 2), (5, -3)])

@@ -88,7 +88,7 @@ class DirectStack:
             controller = self._settings.new_controller()
             self._follower = Follower(self._settings, controller, self._now, self._request)
             self._guard.arm(self._now)
-        elif self._frame:
+        elif self._frame and self._frame.surroundings:  # the node waits for late depth too
             try:
                 if box:
                     self._pipeline.select_box(self._frame, box)
