@@ -1,21 +1,20 @@
 """From a goal to a velocity: the map, the route, and whether to drive at all."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity, wrapped
-from turtlebot_tracking.costmap.grid import VACATED, Grid
+from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
 from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
 from turtlebot_tracking.following.smooth.critics import speed_among
 from turtlebot_tracking.following.smooth.goal_selection import Goal
 from turtlebot_tracking.following.smooth.optimizer import Limits, Pace, Situation
 from turtlebot_tracking.following.smooth.planner import Route, Terrain
-from turtlebot_tracking.following.smooth.prediction import TARGET, UNSEEN, Predictions
+from turtlebot_tracking.following.smooth.prediction import TARGET, Predictions
 from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
 from turtlebot_tracking.following.smooth.settings import Settings, changed, numbers
 from turtlebot_tracking.following.smooth.static_map import CELL, OCCUPIED, StaticMap
@@ -37,8 +36,6 @@ class Navigator:
         self._terrain: Terrain | None = None
         self._closed_at, self._overdue = math.inf, 0.0
         self._planned, self._is_new = 0.0, True  # s ago
-        self._suspect: Array | None = None  # a mark that it turns to
-        self._checked: deque[Array] = deque(maxlen=3)
         self.is_resting, self._last_path = True, np.zeros((0, 2))
 
     def retune(self, settings: Settings, context: ControllerContext) -> None:
@@ -162,7 +159,7 @@ class Navigator:
         if self.robot.swing and speed < CREEP / 2:
             angle, drives = TurningRoom(self.robot, self.costmap, self.pose).towards(angle)
             if drives:
-                self._suspect, self.is_resting = None, False
+                self.is_resting = False
                 speed = self.speed_straight_on() * (abs(angle) < STEP)
         return Velocity(speed, self._turn_by(angle) + self._panning(goal) * self.is_resting)
 
@@ -182,15 +179,9 @@ class Navigator:
             CREEP if self.is_resting else NEGLIGIBLE
         )
         if self.is_resting:
-            self._suspect = None
             return self._attend(goal)
         if pace.most < min(3 * NEGLIGIBLE, self.robot.max_speed):
             return 0.0, pose.polar(self.blockage())[1]
-        if (
-            self._suspect is not None
-            and abs(pose.polar(self._suspect)[1]) > self.view.half_angle / 2
-        ):
-            return 0.0, pose.polar(self._suspect)[1]
         care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
         people, view = self.people.table(), self.view
         hopeful = changed(s, wall_reach=s.wall_reach * (care > 0.3))
@@ -203,9 +194,6 @@ class Navigator:
             goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
         now = Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
         speed, self._heading = optimizer.choose(now, self._heading, s)
-        is_held = self.progress.stalled > s.impatience * (0.5 if speed < CREEP / 2 else 1.5)
-        is_aligned = abs(pose.polar(self.blockage())[1]) < 2 * view.half_angle
-        self._suspect = self._unchecked_mark() if is_held and is_aligned else None
         return speed, wrapped(self._heading - pose.yaw)
 
     def _attend(self, goal: Goal) -> tuple[float, float]:
@@ -234,28 +222,3 @@ class Navigator:
             self.route.closed_at + self.width / 2 if self.route.closed_at < math.inf else self.width
         )
         return self.route.path[min(round(along / CELL), len(self.route.path) - 1)]
-
-    def _unchecked_mark(self) -> Array | None:
-        """The nearest mark or body beside the path, of somebody who may have gone. Each once."""
-        reach, ahead = self.width + self.settings.margin, self.blockage()
-        middle = self.pose.place + (ahead - self.pose.place) * 0.1 / max(
-            math.dist(ahead, self.pose[:2]), 0.1
-        )
-        near = self.costmap.window(middle - reach, middle + reach)
-        places, building = near.places_of(near.cells >= VACATED), self.terrain.building
-        columns, rows = ((places - building.corner) / building.resolution).astype(int).T
-        places = places[building.clearance[rows, columns] > 1.5 * CELL]
-        remembered = self.people.table()
-        bodies = remembered[remembered[:, UNSEEN] > self.settings.impatience, :2]
-        rims = np.hypot(*(bodies - middle).T)[:, None].clip(BODY)
-        places = np.vstack([places, bodies + (middle - bodies) * BODY / rims])
-        is_beside = (
-            np.abs(np.angle(self.pose.to_local(places) @ (1, 1j))) > self.view.half_angle / 2
-        )
-        for place in self._checked:
-            is_beside &= np.hypot(*(places - place).T) > BODY / 2
-        gaps = np.where(is_beside, np.hypot(*(places - middle).T), math.inf)
-        if not (gaps < reach).any():
-            return None
-        self._checked.append(places[gaps.argmin()])
-        return self._checked[-1]
