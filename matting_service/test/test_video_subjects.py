@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 import skimage.data
 
 from matting_service import pipeline
@@ -77,6 +78,20 @@ def test_each_shot_is_cut_out_as_if_it_stood_alone(matter, scene):
 def test_a_mask_does_not_stay_on_the_post_that_hides_its_person(matter, scene):
     made = [scene().add(100, 280), *(scene().add_pole(110, 190) for _ in range(2))]
     assert [alpha.any() for alpha in followed(matter, made)] == [True, False, False]
+
+
+@pytest.mark.parametrize(("step", "keys"), [(0, range(1, 4)), (30, range(5, 11))])
+@pytest.mark.parametrize("subject", ["largest", "everyone"])
+def test_key_frames_come_sooner_for_a_walker(matter, scene, monkeypatch, step, keys, subject):
+    made = [scene(640, 320).add(20 + step * frame, 280) for frame in range(11)]
+    frames = ((index / 30, each.image) for index, each in enumerate(made))
+    results, regions = alphas(frames, matter, Options("quick", subject), None), []
+    next(results)
+    encode = matter.networks.sam.encode
+    monkeypatch.setattr(matter.networks.sam, "encode", lambda *a: regions.append(a) or encode(*a))
+    for (*_, alpha), each in zip(results, made[1:], strict=True):
+        assert np.square(alpha / 255 - each.masks[0]).mean() < 0.012
+    assert len(regions) in keys
 
 
 def test_sams_work_does_not_grow_with_a_group(matter, scene, monkeypatch):

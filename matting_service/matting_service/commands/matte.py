@@ -9,10 +9,12 @@ from matting_service.commands import arguments
 from matting_service.commands.jobs import files_under, folder_of, looks_like_video
 from matting_service.cutter import Cutter
 from tracking_util.commands import exit_status
+from tracking_util.memory import reuse_freed_memory
 
 
 def matte_files(words: list[str]) -> int:
     args = arguments.parse(words)
+    reuse_freed_memory()
     cutter, source = Cutter(args), Path(args.source)
     jobs = cutter.plan()
     for video in filter(looks_like_video, files_under(source) if source.is_dir() else []):

@@ -86,10 +86,12 @@ class Everyone(Subjects):
         self, image: Image, detected: dict[MaskTrack, Box | None]
     ) -> dict[MaskTrack, Features]:
         """SAM's encoder is the main cost. It sees those who need it most, and their neighbours."""
+        take_turns = len(detected) > TILES  # or too many would fall due in one frame
         waiting = {
             track: semantic.region_round(track.prompt(box), image.shape)
             for track, box in detected.items()
             if self._options.method == "quick" and (box or not track.is_empty)
+            if take_turns or track.is_due
         }
         features: dict[MaskTrack, Features] = {}
         for left in range(TILES, 0, -1):

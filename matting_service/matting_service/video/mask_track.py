@@ -1,5 +1,7 @@
 """The mask of one subject, from frame to frame."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -23,6 +25,8 @@ LEAST_CONFIDENCE = 0.5
 LEAST_SIDE = 4  # pixels
 CARRIED_SIDE = 224  # pixels along a mask that the flow alone carries
 DRIFT = 0.1  # the doubt that a frame adds even where the flow fits
+SQUEEZE = 4.0  # the doubt for a relative change of the box's area
+MOST_DOUBT = 0.45  # up to which the flow alone is about as good as SAM
 
 
 def box_of(mask: Patch) -> Box:
@@ -55,6 +59,11 @@ class MaskTrack:
     def is_empty(self) -> bool:
         return min(self.box.w, self.box.h) < LEAST_SIDE
 
+    @property
+    def is_due(self) -> bool:
+        """Whether this should be a key frame, in which SAM looks again."""
+        return self.is_empty or self._options.method == "best" or self.doubt > MOST_DOUBT
+
     def fit(self, detected: Box) -> float:
         """Like the overlap of the boxes, but not spoilt by something long that is carried."""
         fill = float((over(self.mask, detected, (16, 32)) > 0.5).mean())
@@ -69,10 +78,12 @@ class MaskTrack:
         flow = Flow(self._image, image, region.clipped(image.shape))
         self._image, self._steadiness = image, flow.steadiness
         self.mask, self._fine = flow.carried(self.mask), self._fine and flow.carried(self._fine)
-        self.box = box_of(self.mask)
+        before, self.box = self.box, box_of(self.mask)
         outline = self.mask.alpha * (1 - self.mask.alpha) + 1e-6
         steadiness = cv2.resize(flow.steadiness.alpha, outline.shape[::-1])
         self.doubt += DRIFT + 1 - float(np.average(steadiness, weights=outline))
+        # Whoever passes in front squeezes the mask, though the flow may fit.
+        self.doubt += SQUEEZE * abs(math.log((self.box.area + 1) / (before.area + 1)))
 
     def coast(self) -> bool:
         """Let the prediction stand. Returns whether anything is left of it."""

@@ -12,6 +12,7 @@ from tracking_util.arrays import Array, Depth, Image
 from tracking_util.boxes import Box
 
 LONGEST_GAP = 1.0  # s over which a mask is carried
+AGREEMENT = 0.7  # the overlap of the tracker's box and the mask's, below which SAM looks at once
 
 
 class TargetStream:
@@ -31,7 +32,8 @@ class TargetStream:
         self._source, self._time = source, time
         if track and not track.is_empty:
             track.advance(image)
-            track.observe(box, depth)
+            if track.is_due or track.box.overlap(box) < AGREEMENT or not track.coast():
+                track.observe(box, depth)
         else:
             wanted, progress = [Detection(box, 1.0)], Progress(image.shape)
             (mask,) = self._matter.coarse_masks(

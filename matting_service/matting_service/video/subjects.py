@@ -52,16 +52,19 @@ class Chosen(Subjects):
         self._box, self._has_begun, self._looked_at = box, False, -math.inf
         self._track: MaskTrack | None = None
         self._identity: Identity | None = None  # a thing has none
-        self._strangers: list[Box] = []  # in the frame before
+        self._strangers: list[Box] = []  # in the last key frame
 
     def update(self, image: Image, time: float) -> list[MaskTrack]:
-        found = self._detector.detect(image)
         if self._cuts.is_before(image):
             self._track, self._strangers, self._looked_at = None, [], -math.inf
+        if self._track:
+            self._track.advance(image)
+            if not self._track.is_due and self._track.coast():
+                return [self._track]
+        found = self._detector.detect(image)
         if not self._has_begun:
             self._begin(image, time, found)
         elif self._track:
-            self._track.advance(image)
             if not self._follow(self._track, image, found):
                 self._track = None
         elif self._identity:
