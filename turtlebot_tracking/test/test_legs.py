@@ -192,6 +192,17 @@ def test_a_target_whose_legs_mingle_with_a_strangers_unseen_is_in_doubt(render):
     assert 0.1 < estimate.candidates[1] < 0.8
 
 
+@pytest.mark.parametrize(("aside", "is_kept"), [(0.0, True), (0.4, False)])
+def test_legs_that_jump_out_of_the_cameras_view_no_longer_place_the_target(render, aside, is_kept):
+    robot = Robot(render)
+    for step in [0] * 10 + list(range(25)):
+        robot.see(round_the_robot(step))
+    for step in range(25, 30):
+        x, y = round_the_robot(step)
+        estimate = robot.see((x, y + aside))
+    assert (estimate.place is not None) == is_kept
+
+
 def track(*words):
     command = [sys.executable, "-m", "turtlebot_tracking", *map(str, words)]
     return subprocess.run(command, capture_output=True, text=True)

@@ -30,6 +30,9 @@ class LegSettings:
     patience: float = setting(
         20.0, "How long what gives no sign of life is a person", "s", (1, 600)
     )
+    jump: float = setting(
+        0.15, "Step aside from which a track may be on other legs", "m", (0.05, 1)
+    )
     swap: float = setting(1.0, "Rate at which tracks that touch swap people", "1/s", (0, 10))
 
 

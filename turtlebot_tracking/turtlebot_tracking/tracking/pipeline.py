@@ -197,7 +197,7 @@ class Pipeline:
         Legs slide on to door frames and passers-by, so the camera has the last word where it looks.
         """
         legs = self.everyone.legs_of(estimate.track, frame.time)
-        if estimate.place is not None or legs is None or legs.has_mingled:
+        if estimate.place is not None or legs is None or legs.may_have_slipped:
             return estimate
         place, around, settings = legs.expected(frame.time), frame.surroundings, self._legs
         if around and around.pose.polar(place)[0] > settings.beside:

@@ -55,7 +55,7 @@ def link(
     for one, track in owners.items():
         if one.id and one in were_free:
             track.id = min(track.id, one.id)  # the older
-        track.legs, one.id, one.alive_at, one.has_mingled = one, track.id, time, False
+        track.legs, one.id, one.alive_at, one.may_have_slipped = one, track.id, time, False
     for track in tracks:
         track.carried = track.legs.certainty if track.legs and track not in seen else None
         if track.legs:

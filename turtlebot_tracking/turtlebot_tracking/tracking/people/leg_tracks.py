@@ -18,7 +18,7 @@ class LegTrack(Motion):
         self.walked = 0.0  # s for which it has lately walked, or been one of a pair
         self.alive_at = time  # when it last did, or the camera saw somebody there
         self.certainty = 1.0  # that it has kept its person since this was last reset
-        self.has_mingled = False  # with somebody else's, since the camera last saw their person
+        self.may_have_slipped = False  # on to other legs, since the camera last saw its person
 
 
 class LegTracks:
@@ -49,7 +49,9 @@ class LegTracks:
             if legs := own.get(track):
                 # One leg alone may be a stride away from the body.
                 noise = settings.spread if track.id and len(legs) == 1 else settings.gap
+                expected = track.expected(time)
                 track.update(time, places[legs].mean(0), noise)
+                track.may_have_slipped |= math.dist(expected, track.place) > settings.jump
                 is_walking = math.hypot(*track.velocity) > settings.speed
                 # A table's leg pairs with that of whoever passes it.
                 is_paired = are_paired[legs].any() and not any(
@@ -104,7 +106,7 @@ class LegTracks:
         for track in people:
             if any(self._touch(time, track, other) for other in people if other is not track):
                 track.certainty *= math.exp(-settings.swap * elapsed)
-                track.has_mingled = True
+                track.may_have_slipped = True
 
     def _touch(self, time: float, one: LegTrack, other: LegTrack, spreads: int = 3) -> bool:
         return math.dist(one.expected(time), other.expected(time)) < spreads * self._settings.spread
