@@ -15,7 +15,7 @@ from tracking_models.sam import Sam
 from tracking_models.segmenters import OwnSegmenter, Segmenter
 from tracking_models.session import ONE_THREAD, Compute, Session
 
-SURE = 0.5  # the least score of a person, from a detector that `./run train` wrote
+LEAST_SCORE = 0.5  # the least score of a person, from a detector that `./run train` wrote
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Networks:
         if not (path := self._own.detector):
             return DetrDetector(self.compute)
         if fast.is_ours(Session(path)):
-            return fast.FastDetector(path, self.compute, least=SURE)
+            return fast.FastDetector(path, self.compute, least=LEAST_SCORE)
         return YoloDetector(path, self.compute)
 
     @cached_property

@@ -16,9 +16,9 @@ from tracking_util.errors import InputError
 
 MOST_PEOPLE = 100
 CROWD = 12  # people, from whom on a detector misses some
-WIDEST = 2.5  # the ratio of the sides of a picture that a detector takes whole
+WIDEST_ASPECT = 2.5  # the ratio of the sides of a picture that a detector takes whole
 DETECTOR_PIXELS = 640 * 480
-SLIVER = 0.25  # width for height; a whole person is wider, even from the side
+SLIVER_ASPECT = 0.25  # width for height; a whole person is wider, even from the side
 FOCUS_SIDE = 1024  # pixels along the picture, at which blur is measured
 BLURRED, MORE_BLURRED = 1.8, 2.2  # pixels, and times the main person's blur
 
@@ -44,7 +44,7 @@ def _tiles(part: Box, found: list[Detection]) -> list[Box]:
 
 
 def _is_long(part: Box) -> bool:
-    return max(part.w / part.h, part.h / part.w) > WIDEST and min(part.w, part.h) >= 64
+    return max(part.w / part.h, part.h / part.w) > WIDEST_ASPECT and min(part.w, part.h) >= 64
 
 
 def _is_cut(box: Box, tile: Box, shape: tuple[int, ...]) -> bool:
@@ -113,7 +113,7 @@ def is_sliver(person: Detection, main: Detection, shape: tuple[int, ...]) -> boo
     """Whether a side of the picture cuts off most of a small bystander."""
     box = person.box
     is_cut = min(box.x, shape[1] - box.right) < 0.1 * box.w
-    return is_cut and box.w < SLIVER * box.h and box.area < main.box.area / 8
+    return is_cut and box.w < SLIVER_ASPECT * box.h and box.area < main.box.area / 8
 
 
 def in_focus(image: Image, main: Patch, others: list[Detection]) -> list[Detection]:

@@ -6,7 +6,7 @@ import numpy as np
 from matting_service.masks import over
 from matting_service.networks import Networks
 from matting_service.options import Options
-from matting_service.stages.band import REACH, refine_levels, solidified
+from matting_service.stages.band import BAND_WIDTH, refine_levels, solidified
 from tracking_models.crops import Patch
 from tracking_util.arrays import Array, Image
 
@@ -34,7 +34,9 @@ def joined(mask: Patch, masks: list[Patch]) -> Patch:
     if not near:
         return mask
     others = sum(over(other, mask.region, (columns, rows)) for other in near)
-    window = np.ones((1 + 2 * (REACH * max(rows, columns) // FIRST_SIDE["best"] + 1),) * 2, "u1")
+    window = np.ones(
+        (1 + 2 * (BAND_WIDTH * max(rows, columns) // FIRST_SIDE["best"] + 1),) * 2, "u1"
+    )
     touching = others * (cv2.dilate(mask.alpha, window) > 0.5)
     return Patch(np.minimum(mask.alpha + touching, 1), mask.region)
 

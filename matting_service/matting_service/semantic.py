@@ -10,7 +10,7 @@ from matting_service.progress import Progress
 from matting_service.stages.box import clear_outside, correct_box
 from matting_service.stages.colour import colour_evidence
 from matting_service.stages.depth import depth_evidence
-from matting_service.stages.logits import SURE, alpha_of, logits_of
+from matting_service.stages.logits import MOST_LOGIT, alpha_of, logits_of
 from matting_service.stages.regions import preclassify
 from matting_service.stages.vote import soft_vote
 from tracking_models import detail, segmenters
@@ -92,7 +92,7 @@ def select(
     """
     first, _ = sam.segment(features, box)
     suggestion = (first if suggestion is None else suggestion).clip(STRONGEST_NO)
-    suggestion[_occluders(sam, features, first > 0, suggestion > 0)] = -SURE
+    suggestion[_occluders(sam, features, first > 0, suggestion > 0)] = -MOST_LOGIT
     ranged: Array | float = 0.0
     if depth is not None:
         inside = depth[features.region.slices(depth.shape)]

@@ -15,7 +15,7 @@ EXPECTED = (
     "(1, 4, h, w) to alpha (1, 1, h, w), for any size"
 )
 GPU_STEP = 384  # pixels; every tile is padded to one shape, since each new one is slow on a GPU
-UNKNOWN = 17  # pixels across the unknown band of a trimap, at the least
+TRIMAP_BAND = 17  # pixels across the unknown band of a trimap, at the least
 
 
 class EdgeNetwork:
@@ -45,7 +45,7 @@ class EdgeNetwork:
         return cv2.convertScaleAbs(alpha[:height, :width], alpha=255)
 
     def _by_trimap(self, layers: Array) -> Array:
-        window, coarse = np.ones((UNKNOWN, UNKNOWN), np.uint8), layers[..., 3].copy()
+        window, coarse = np.ones((TRIMAP_BAND, TRIMAP_BAND), np.uint8), layers[..., 3].copy()
         solid, clear = cv2.erode(coarse, window) > 230, cv2.dilate(coarse, window) < 25
         trimap = 0.5 + 0.5 * solid - 0.5 * clear
         planes = np.dstack([layers[..., 2::-1] / 127.5 - 1, trimap]).transpose(2, 0, 1)[None]

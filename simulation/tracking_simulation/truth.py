@@ -25,7 +25,7 @@ from turtlebot_tracking.tracking.seams import TRACKERS, TrackerContext
 from turtlebot_tracking.tracking.states import Estimate, Status
 
 PARTS = ("identity", "range", "map")
-SAME_PERSON = 0.2  # intersection over union
+WALKER_OVERLAP = 0.2  # intersection over union
 MAPPED_WITHIN = 3.0  # m
 LEGS = 2 * BODY  # m from somebody's centre
 
@@ -53,7 +53,7 @@ class Truth:
             return own.clipped(frame.image.shape).overlap(box) if own and walker.present else 0.0
 
         best = max(self.walkers, key=overlap)
-        return best if overlap(best) > SAME_PERSON else None
+        return best if overlap(best) > WALKER_OVERLAP else None
 
     @cached_property
     def plan(self) -> FloorPlan:

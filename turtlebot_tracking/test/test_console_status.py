@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from turtlebot_tracking.console.phases import Alert, Phase
-from turtlebot_tracking.console.status import BUSY, RECENT, Reports, StatusFilter
+from turtlebot_tracking.console.status import BUSY, STEADYING_TIME, Reports, StatusFilter
 from turtlebot_tracking.tracking.states import Status
 
 TICK = 0.15
@@ -30,7 +30,7 @@ def test_two_reports_in_turn_do_not_flicker(other, ticks):
 @given(st.lists(st.sampled_from(list(BUSY)), min_size=1, max_size=80))
 def test_each_headline_stays_long_enough_to_read(states):
     runs = [len(list(run)) for _, run in itertools.groupby(shown(map(going, states)))]
-    assert all(length * TICK >= RECENT - 1e-6 for length in runs[:-1])
+    assert all(length * TICK >= STEADYING_TIME - 1e-6 for length in runs[:-1])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from tracking_util.pose import Velocity
 from tracking_util.settings import SettingError, setting
 
 CREEP = 0.15  # m/s: slow enough for a bumper and cliff sensors to stop the robot
-LARGEST = 0.8  # m from the centre of turning
+LARGEST_RADIUS = 0.8  # m from the centre of turning
 MOST_CORNERS = 32
 
 
@@ -30,7 +30,7 @@ class Footprint(NamedTuple):
 class RobotModel:
     """The defaults are a TurtleBot 2's. Places are in the base's frame: x ahead, y to the left."""
 
-    radius: float = setting(0.178, "The radius of a round base", "m", (0.05, LARGEST))
+    radius: float = setting(0.178, "The radius of a round base", "m", (0.05, LARGEST_RADIUS))
     footprint: str = setting(
         "", "The corners of a base that is not round, in metres, as [[x, y], ...]; empty if round"
     )
@@ -145,8 +145,8 @@ def _corners(text: str) -> Array:
         corners = np.zeros(0)
     if corners.shape[1:] != (2,) or not 3 <= len(corners) <= MOST_CORNERS:
         raise refusal(f"list 3 to {MOST_CORNERS} corners, as [[0.3, 0.2], [-0.3, 0.2], ...]")
-    if not np.hypot(*corners.T).max() <= LARGEST:
-        raise refusal(f"be in metres, and within {LARGEST} m of the centre of turning")
+    if not np.hypot(*corners.T).max() <= LARGEST_RADIUS:
+        raise refusal(f"be in metres, and within {LARGEST_RADIUS} m of the centre of turning")
     corners = corners[(corners != np.roll(corners, 1, 0)).any(1)]
     if len(corners) < 3 or cv2.pointPolygonTest(corners.astype("f4"), (0, 0), True) < 0.02:
         raise refusal("go round the centre of turning, [0, 0], with its corners in order")

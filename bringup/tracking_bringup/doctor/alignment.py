@@ -14,11 +14,11 @@ from tracking_util.arrays import Array, Depth, Image
 from turtlebot_tracking.sensing.camera import Intrinsics
 
 WIDTH = 320  # px at which both are compared
-JUMP = 0.12  # of the depth, between neighbours
+DEPTH_EDGE = 0.12  # of the depth, between neighbours
 FEWEST_EDGES = 80  # px
 SHIFTS = np.arange(-40, 41)  # px
 TOLERANCE = 5  # px; a Kinect's edges are this ragged
-MATCH = 1.8  # times the average edge strength of the neighbourhood
+EDGE_CONTRAST = 1.8  # times the average edge strength of the neighbourhood
 CLEARLY = 1.35  # times the score of the pictures as they are
 
 
@@ -42,12 +42,12 @@ def compare(
         _scores(strength, of_colour, view, of_depth, depth_left) for view in (depth, depth[:, ::-1])
     )
     near = np.abs(SHIFTS) <= TOLERANCE
-    as_is, needed = plain[near].max(), max(CLEARLY * plain[near].max(), MATCH)
+    as_is, needed = plain[near].max(), max(CLEARLY * plain[near].max(), EDGE_CONTRAST)
     if mirrored.max() > max(needed, CLEARLY * plain.max()):
         return Comparison(Alignment.MIRRORED)
     if plain.max() > needed:
         return Comparison(Alignment.SHIFTED, float(SHIFTS[plain.argmax()] / WIDTH))
-    return Comparison(Alignment.ALIGNED if as_is > MATCH else Alignment.UNKNOWN)
+    return Comparison(Alignment.ALIGNED if as_is > EDGE_CONTRAST else Alignment.UNKNOWN)
 
 
 def _resized(image: Array, interpolation: int) -> Array:
@@ -67,7 +67,7 @@ def _depth_edges(depth: Depth) -> tuple[Array, Array, Array]:
     rows, columns = np.nonzero((depth > 0) & (depth < math.inf))
     values = depth[rows, columns]
     left, right = values[:-1], values[1:]
-    jumps = (rows[:-1] == rows[1:]) & (np.abs(np.log(left / right)) > JUMP)
+    jumps = (rows[:-1] == rows[1:]) & (np.abs(np.log(left / right)) > DEPTH_EDGE)
     at = np.where(left < right, columns[:-1] + 1, columns[1:])
     return at[jumps], rows[1:][jumps] + 0.5, np.minimum(left, right)[jumps]
 

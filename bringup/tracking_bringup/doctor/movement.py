@@ -14,8 +14,8 @@ from turtlebot_tracking.sensing.camera import DepthView, Intrinsics
 
 AGREEING = (0.6, 1.4)  # measured over commanded; so short a move is no calibration
 LEAST = Velocity(0.03, 0.1)  # m and rad that must be commanded for a verdict
-REACH = 3.5  # m
-ABOVE_FLOOR = 0.15  # m
+OBSTACLE_RANGE = 3.5  # m
+OBSTACLE_HEIGHT = 0.15  # m
 FEWEST_POINTS = 20
 NOT_OBEYED = "close any teleop, and check the motors' power and the velocity topic in the profile"
 
@@ -92,7 +92,11 @@ def _approach(before: DepthView, after: DepthView) -> float | None:
     """By how much the things ahead came nearer. The floor looks the same from everywhere."""
     sample = slice(0, None, 4), slice(0, None, 4)
     first, second = before.points(*sample), after.points(*sample)
-    things = (first[..., 2] > ABOVE_FLOOR) & (first[..., 0] < REACH) & np.isfinite(second[..., 0])
+    things = (
+        (first[..., 2] > OBSTACLE_HEIGHT)
+        & (first[..., 0] < OBSTACLE_RANGE)
+        & np.isfinite(second[..., 0])
+    )
     # A wall at the side slides along itself, and so does not come nearer.
     things &= np.abs(first[..., 1]) < 0.5
     gained = (first - second)[things, 0]

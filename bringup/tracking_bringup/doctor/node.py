@@ -35,7 +35,7 @@ from turtlebot_tracking.safety.guard import Guard, GuardSettings
 from turtlebot_tracking.sensing.camera import Intrinsics
 from turtlebot_tracking.sensing.floor import Floor
 
-SPARE = 1.6  # messages that must come within a time-out
+MESSAGES_IN_TIMEOUT = 1.6  # messages that must come within a time-out
 SCAN_SPARE = 1.15  # a laser turns evenly, and the slowest that is accepted gives 5 Hz
 MOST_DELAY = 0.6  # of clock.max_age
 SLOW_LINK = "use a gigabit cable or compressed images, and close other programs"
@@ -145,7 +145,7 @@ class Doctor(ManagedNode[GuardSettings]):
             return
         rate = (len(heard) - 1) / max(heard[-1] - heard[0], 1.0)
         timeout = self.settings.scan.timeout if topic == "scan" else self.settings.timeout
-        if rate * timeout < (SCAN_SPARE if topic == "scan" else SPARE):
+        if rate * timeout < (SCAN_SPARE if topic == "scan" else MESSAGES_IN_TIMEOUT):
             yield Finding(f"{name} comes at {rate:.0f} Hz: too low a rate", SLOW_LINK)
         elif (pauses := int(np.sum(np.diff(heard) > timeout))) > 1:
             yield Finding(f"{name} paused {pauses} times, and each would stop the robot", SLOW_LINK)

@@ -7,7 +7,7 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 from rclpy.task import Task
 
-PATIENCE = 120  # s
+SETTLE_TIMEOUT = 120  # s
 
 
 class _OrderedExecutor(SingleThreadedExecutor):
@@ -35,7 +35,7 @@ class Lockstep:
             pass
 
     def settle_until(self, condition: Callable[[], object], what: str) -> None:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + SETTLE_TIMEOUT
         while not condition():
             if time.monotonic() > deadline:
                 raise TimeoutError(f"gave up waiting for {what}")

@@ -25,7 +25,7 @@ QOS = {
     Role.LATCHED: QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 }
 GOAL_ENDED = "the goal ended: "  # how the follower's own reason to disarm begins
-SAME_PERSON = 0.5  # intersection over union
+REPLAYED_OVERLAP = 0.5  # intersection over union
 FROM_OUTSIDE = (Follow.Result.ABANDONED, Follow.Result.INACTIVE)  # causes that no bag holds
 
 
@@ -109,11 +109,11 @@ class Player(Node):
             overlaps = {one.id: box_of(one.box).overlap(box) for one in self._people.people}
             best = max(overlaps, key=overlaps.__getitem__, default=0)
             by_id = SelectTarget.Request(mode=SelectTarget.Request.ID, id=best)
-            request = by_id if overlaps.get(best, 0) > SAME_PERSON else by_box
+            request = by_id if overlaps.get(best, 0) > REPLAYED_OVERLAP else by_box
 
         def on_answer(answer: Any) -> None:
             found = answer.result()
-            is_same = not box.area or box_of(found.box).overlap(box) > SAME_PERSON
+            is_same = not box.area or box_of(found.box).overlap(box) > REPLAYED_OVERLAP
             if request is not by_box and not (found.success and is_same):
                 self._note(
                     f"the recorded box is selected, because the tracker said: {found.message}"

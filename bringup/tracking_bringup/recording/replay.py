@@ -25,7 +25,7 @@ from turtlebot_tracking.tracking.overlay import WHITE, annotated
 from turtlebot_tracking.tracking.states import Status
 
 CLOCK_STEP = 20_000_000  # ns; the recorded outputs move the clock on while the sensors are silent
-LONGEST_GAP = 10.0  # s; a longer one is the recording's clock being set
+CLOCK_JUMP = 10.0  # s; a longer one is the recording's clock being set
 
 
 class Replay:
@@ -78,7 +78,7 @@ class Replay:
 
     def _advance(self, time: int, least: int) -> None:
         gap, self._heard_at = (time - self._heard_at) * 1e-9, time
-        self.elapsed += gap if self._now and 0 < gap < LONGEST_GAP else 0.0
+        self.elapsed += gap if self._now and 0 < gap < CLOCK_JUMP else 0.0
         if abs(time - self._now) >= least:
             is_first, self._now = not self._now, time
             self._player.send_clock(time)

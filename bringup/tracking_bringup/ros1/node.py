@@ -31,7 +31,9 @@ from tracking_util.ros.spinning import run
 from tracking_util.ros.transports import TRANSPORTS
 from turtlebot_tracking.console.phases import Alert
 
-SILENCE = 0.2  # s without the guard, or without the robot's odometry, after which zero is sent
+INPUT_TIMEOUT = (
+    0.2  # s without the guard, or without the robot's odometry, after which zero is sent
+)
 ZEROS = 5  # then it is quiet, which frees the mux
 TICK = 0.05  # s
 OLDEST = 1.0  # s; the most that clock.max_age can be, so the nodes decide
@@ -87,7 +89,7 @@ class BridgeNode(ManagedNode[BridgeSettings]):
         self._signals = {name: f"/{commands}/{name}" for name in COMMANDS}
         outputs = {self._velocity: Twist} | {self._signals[n]: k for n, k in COMMANDS.items()}
         self._session = Session(self._master, f"/{self._prefix}ros2_bridge", inputs, outputs)
-        self.listen(Twist, "cmd_vel", self._on_velocity, within=SILENCE)
+        self.listen(Twist, "cmd_vel", self._on_velocity, within=INPUT_TIMEOUT)
         self.listen(String, "alert", self._on_alert, EVERY)
         self.every(TICK, self._tick)
 
@@ -138,7 +140,7 @@ class BridgeNode(ManagedNode[BridgeSettings]):
         # A hazard stops the robot however late it is reported.
         alarming = topic == "hazards" and (message.bumper or message.cliff or message.wheel_drop)
         timely = (clock.is_settled(now) or not stamp) and abs(age) < (
-            SILENCE if topic == "hazards" else OLDEST
+            INPUT_TIMEOUT if topic == "hazards" else OLDEST
         )
         if not (self.active and (timely or alarming)):
             return
@@ -165,13 +167,13 @@ class BridgeNode(ManagedNode[BridgeSettings]):
 
     def _on_velocity(self, velocity: Twist) -> None:
         now = time.monotonic()
-        if now - self._heard_at < SILENCE:
+        if now - self._heard_at < INPUT_TIMEOUT:
             self._send(velocity)
             self._commanded_at, self._zeros_owed = now, ZEROS * (velocity != Twist())
 
     def _tick(self) -> None:
         oldest = min(self._commanded_at, self._heard_at)
-        if self._zeros_owed and time.monotonic() - oldest >= SILENCE:
+        if self._zeros_owed and time.monotonic() - oldest >= INPUT_TIMEOUT:
             self._send(Twist())
             self._zeros_owed -= 1
 

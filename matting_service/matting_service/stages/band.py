@@ -11,8 +11,8 @@ from tracking_util.arrays import Alpha, Array, Image
 Refiner = Callable[[Image, Array], Array]  # from an image and a mask to a better mask, as bytes
 Window = tuple[slice, slice]
 TILE, CONTEXT = 320, 24  # pixels that are refined at once, and that are shown round them
-REACH = 16  # pixels from the uncertain ones, within which strands are looked for
-CLEAR, SOLID = 12, 243  # beyond these a pixel is certain
+BAND_WIDTH = 16  # pixels from the uncertain ones, within which strands are looked for
+TRANSPARENT, SOLID = 12, 243  # beyond these a pixel is certain
 INTERIOR = 0.02  # of a mask's size: the distance from its outline at which it is solid
 LIKELY = 0.35
 GROWTH = 2.2  # the most by which one level is larger than the one before
@@ -26,8 +26,8 @@ def solidified(coarse: Alpha) -> Alpha:
 
 
 def uncertain_band(mask: Array) -> Array:
-    window = np.ones((2 * REACH + 1,) * 2, np.uint8)
-    return (cv2.dilate(mask, window) > CLEAR) & (cv2.erode(mask, window) < SOLID)
+    window = np.ones((2 * BAND_WIDTH + 1,) * 2, np.uint8)
+    return (cv2.dilate(mask, window) > TRANSPARENT) & (cv2.erode(mask, window) < SOLID)
 
 
 def _windows(band: Array) -> Iterator[tuple[Window, Window]]:

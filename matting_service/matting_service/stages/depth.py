@@ -5,7 +5,10 @@ import numpy as np
 
 from tracking_util.arrays import Array, Depth
 
-NEAR, APART = 0.3, 0.7  # m from the subject's distance: within a body, and beyond an arm's reach
+OWN_DEPTH_RANGE, APART = (
+    0.3,
+    0.7,
+)  # m from the subject's distance: within a body, and beyond an arm's reach
 SUPPORT, DENIAL = 1.5, 8.0  # log odds
 MISALIGNMENT = 0.012  # of the mask's size, by which depth and colour may disagree
 
@@ -17,5 +20,7 @@ def depth_evidence(depth: Depth, logits: Array) -> Array:
         return np.zeros_like(logits)  # too near for the camera, so the readings are the room's
     gap = np.abs(depth - np.median(readings))
     window = np.ones((1 + 2 * round(MISALIGNMENT * max(logits.shape)),) * 2, np.uint8)
-    near, apart = (cv2.erode(side.astype(np.float32), window) for side in (gap < NEAR, gap > APART))
+    near, apart = (
+        cv2.erode(side.astype(np.float32), window) for side in (gap < OWN_DEPTH_RANGE, gap > APART)
+    )
     return SUPPORT * near - DENIAL * apart

@@ -11,7 +11,7 @@ from matting_service.options import Options
 from matting_service.pipeline import Matter
 from matting_service.video.identity import appearances, similarity
 from matting_service.video.mask_track import MaskTrack
-from matting_service.video.subjects import RECOUNT, SAME_PLACE, SURE, UNCONFIRMED, Subjects
+from matting_service.video.subjects import LEAST_OVERLAP, RECOUNT, SURE_SCORE, UNCONFIRMED, Subjects
 from tracking_models.detection.base import Detection
 from tracking_models.detection.detr import DetrDetector
 from tracking_models.detection.fast import FastDetector
@@ -39,7 +39,7 @@ def _pairs(first: list[Box], second: list[Box]) -> dict[int, int]:
     """The best one-to-one match by overlap, as indices."""
     overlaps = np.array([[a.overlap(b) for b in second] for a in first])
     columns = lap.lapjv(-overlaps, extend_cost=True)[1].tolist() if overlaps.size else []
-    return {row: n for row, n in enumerate(columns) if n >= 0 and overlaps[row, n] > SAME_PLACE}
+    return {row: n for row, n in enumerate(columns) if n >= 0 and overlaps[row, n] > LEAST_OVERLAP}
 
 
 class Everyone(Subjects):
@@ -47,7 +47,9 @@ class Everyone(Subjects):
 
     def __init__(self, matter: Matter, options: Options) -> None:
         super().__init__(matter, options)
-        self._close = FastDetector(compute=matter.networks.compute, pixels=CLOSE_PIXELS, least=SURE)
+        self._close = FastDetector(
+            compute=matter.networks.compute, pixels=CLOSE_PIXELS, least=SURE_SCORE
+        )
         self._sightings: dict[MaskTrack, Sighting] = {}
         self._counted_at = -math.inf
         self._misses_one = self._misses_main = False  # whether a mask has gone since that count
@@ -70,13 +72,13 @@ class Everyone(Subjects):
                 is_there = track.observe(boxes[track], features=features.get(track))
             else:
                 is_there = track.coast()
-            if is_there and seen and seen.score >= SURE:
+            if is_there and seen and seen.score >= SURE_SCORE:
                 self._sightings[track] = Sighting(time, image, track.box)
             elif not (is_there and self._is_unchanged(image, track)):
                 del self._sightings[track]
                 self._misses_one = True
                 self._misses_main |= track is main
-        unknown = [p.box for p in found if p not in matched.values() and p.score >= SURE]
+        unknown = [p.box for p in found if p not in matched.values() and p.score >= SURE_SCORE]
         if self._is_count_due(time, unknown):
             self._count(image, time)
             self._ignored = unknown
@@ -113,7 +115,7 @@ class Everyone(Subjects):
     ) -> Detection | None:
         """The whole frame's detection, or a closer one where that is missing or unsure."""
         seen = matched.get(track)
-        if track.is_empty or (seen and seen.score >= SURE):
+        if track.is_empty or (seen and seen.score >= SURE_SCORE):
             return seen
         taken = [person.box for other, person in matched.items() if other is not track]
         return self._closer_look(image, track.box, taken) or seen
@@ -124,7 +126,7 @@ class Everyone(Subjects):
         rows, columns = Box.around(*box.centre, side, side).slices(image.shape)
         for person in self._close.detect(image[rows, columns]):
             found = person.box.moved(columns.start, rows.start)
-            if box.overlap(found) > max([SAME_PLACE, *map(found.overlap, taken)]):
+            if box.overlap(found) > max([LEAST_OVERLAP, *map(found.overlap, taken)]):
                 return Detection(found, person.score)
         return None
 
@@ -144,7 +146,9 @@ class Everyone(Subjects):
 
     def _is_count_due(self, time: float, unknown: list[Box]) -> bool:
         known = [*self._ignored, *(track.box for track in self._sightings)]
-        old = [box for box in unknown if any(box.overlap(other) >= SAME_PLACE for other in known)]
+        old = [
+            box for box in unknown if any(box.overlap(other) >= LEAST_OVERLAP for other in known)
+        ]
         self._ignored = old or self._ignored
         if time - self._counted_at > UNCONFIRMED:
             oldest = min((seen.time for seen in self._sightings.values()), default=-math.inf)

@@ -24,7 +24,7 @@ USUAL_FILL = 0.45  # the share of their box that a person covers
 LEAST_CONFIDENCE = 0.5
 LEAST_SIDE = 4  # pixels
 CARRIED_SIDE = 224  # pixels along a mask that the flow alone carries
-DRIFT = 0.1  # the doubt that a frame adds even where the flow fits
+FRAME_DOUBT = 0.1  # the doubt that a frame adds even where the flow fits
 SQUEEZE = 4.0  # the doubt for a relative change of the box's area
 MOST_DOUBT = 0.45  # up to which the flow alone is about as good as SAM
 
@@ -81,7 +81,7 @@ class MaskTrack:
         before, self.box = self.box, box_of(self.mask)
         outline = self.mask.alpha * (1 - self.mask.alpha) + 1e-6
         steadiness = cv2.resize(flow.steadiness.alpha, outline.shape[::-1])
-        self.doubt += DRIFT + 1 - float(np.average(steadiness, weights=outline))
+        self.doubt += FRAME_DOUBT + 1 - float(np.average(steadiness, weights=outline))
         # Whoever passes in front squeezes the mask, though the flow may fit.
         self.doubt += SQUEEZE * abs(math.log((self.box.area + 1) / (before.area + 1)))
 

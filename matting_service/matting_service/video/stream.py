@@ -11,7 +11,7 @@ from tracking_models.detection.base import Detection
 from tracking_util.arrays import Array, Depth, Image
 from tracking_util.boxes import Box
 
-LONGEST_GAP = 1.0  # s over which a mask is carried
+LONGEST_CARRY = 1.0  # s over which a mask is carried
 AGREEMENT = 0.7  # the overlap of the tracker's box and the mask's, below which SAM looks at once
 
 
@@ -27,7 +27,7 @@ class TargetStream:
     ) -> Array:
         """Bytes. A new `selection` is another target, whose mask starts afresh."""
         box, source = box.checked(image.shape), (selection, *image.shape)
-        continues = source == self._source and 0 <= time - self._time <= LONGEST_GAP
+        continues = source == self._source and 0 <= time - self._time <= LONGEST_CARRY
         track = self._track if continues else None
         self._source, self._time = source, time
         if track and not track.is_empty:

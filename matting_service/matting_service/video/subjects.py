@@ -18,12 +18,12 @@ from tracking_models.embedding import PartEmbedder
 from tracking_util.arrays import Image
 from tracking_util.boxes import Box
 
-SAME_PLACE = 0.3  # the least overlap of a detection with a predicted box
-SURE = 0.5  # a detection's score
+LEAST_OVERLAP = 0.3  # the least overlap of a detection with a predicted box
+SURE_SCORE = 0.5  # a detection's score
 SAME, RETURNING = 0.68, 0.8  # similarity to go on with a subject, and to find them after a gap
-LEAD = 0.1  # by which a view must be more like one person than like another
+SIMILARITY_LEAD = 0.1  # by which a view must be more like one person than like another
 APPEARANCE = 4.0  # the weight of a lead in similarity, beside one in overlap
-HIDDEN = 0.7  # the share of the subject's box that a stranger's covers
+HIDDEN_SHARE = 0.7  # the share of the subject's box that a stranger's covers
 CLEAR_VIEW = 0.25  # the same, below which they are taken up again
 MOST_COMPARED = 12
 RECOUNT, UNCONFIRMED = 0.3, 2.0  # s between runs of the slow detector, and for which its word holds
@@ -68,7 +68,7 @@ class Chosen(Subjects):
             if not self._follow(self._track, image, found):
                 self._track = None
         elif self._identity:
-            self._search(self._identity, image, [p.box for p in found if p.score >= SURE])
+            self._search(self._identity, image, [p.box for p in found if p.score >= SURE_SCORE])
         return [self._track] if self._track else []
 
     def _begin(self, image: Image, time: float, found: list[Detection]) -> None:
@@ -107,7 +107,7 @@ class Chosen(Subjects):
         # Above 0, a detection is more likely the subject than anybody else.
         odds = near - taken + APPEARANCE * (own - np.maximum(other, SAME))
         self._strangers = [box for box, odd in zip(boxes, odds, strict=True) if odd < 0]
-        if (merits := odds.clip(0) * (near > SAME_PLACE) * (own > SAME)).any():
+        if (merits := odds.clip(0) * (near > LEAST_OVERLAP) * (own > SAME)).any():
             self._identity.learn(boxes, views, best := int(merits.argmax()))
             return track.observe(boxes[best])
         known = [
@@ -122,11 +122,11 @@ class Chosen(Subjects):
     ) -> bool:
         """By the mask alone, as long as nobody hides it and what it covers looks like them."""
         covered = max((box.intersection(track.box).area for box in strangers), default=0)
-        if covered > HIDDEN * track.box.area or not track.observe(None):
+        if covered > HIDDEN_SHARE * track.box.area or not track.observe(None):
             return False
         views = appearances(self._embedder, image, [track.box])
         (own,), (other,) = identity.compare(views)
-        return bool(own > max(SAME, other + LEAD))
+        return bool(own > max(SAME, other + SIMILARITY_LEAD))
 
     def _search(self, identity: Identity, image: Image, boxes: list[Box]) -> None:
         if boxes:
@@ -135,7 +135,9 @@ class Chosen(Subjects):
             shared = np.array(
                 [sum(b.intersection(box).area for b in boxes) / box.area - 1 for box in boxes]
             )
-            merits = own * ((own > RETURNING) & (own > other + LEAD) & (shared < CLEAR_VIEW))
+            merits = own * (
+                (own > RETURNING) & (own > other + SIMILARITY_LEAD) & (shared < CLEAR_VIEW)
+            )
             if merits.any():
                 returning = Detection(boxes.pop(int(merits.argmax())), 1.0)
                 self._track = next(iter(self._start(image, [returning])), None)

@@ -12,7 +12,7 @@ from tracking_models.session import ONE_THREAD, Compute, Session
 from tracking_util.arrays import Array, Image
 
 STRIDE = 8
-SAME_PERSON = 0.55  # intersection over union
+DUPLICATE_OVERLAP = 0.55  # intersection over union
 PIXELS = 352 * 256  # to which every image is resized
 
 
@@ -44,15 +44,15 @@ class FastDetector:
         corners, scores = _voted(corners, scores[rows, columns])
         boxes = np.vstack([(corners[:2] + corners[2:]) / 2, corners[2:] - corners[:2]]).T
         boxes *= np.tile([width / size[0], height / size[1]], 2)
-        return distinct(boxes, scores, image.shape, least=self._least, overlap=SAME_PERSON)
+        return distinct(boxes, scores, image.shape, least=self._least, overlap=DUPLICATE_OVERLAP)
 
 
 def _voted(corners: Array, scores: Array) -> tuple[Array, Array]:
     """Each best box of corners (4, n), averaged with those that agree, which steadies it."""
     sizes = corners[2:] - corners[:2]
-    kept = list(cv2.dnn.NMSBoxes(np.vstack([corners[:2], sizes]).T, scores, 0, SAME_PERSON))
+    kept = list(cv2.dnn.NMSBoxes(np.vstack([corners[:2], sizes]).T, scores, 0, DUPLICATE_OVERLAP))
     best, areas = corners[:, kept, None], sizes.prod(0)
     shared = np.minimum(best[2:], corners[2:, None]) - np.maximum(best[:2], corners[:2, None])
     shared = shared.clip(0).prod(0)
-    votes = scores**2 * (shared / (areas[kept, None] + areas - shared) > SAME_PERSON)
+    votes = scores**2 * (shared / (areas[kept, None] + areas - shared) > DUPLICATE_OVERLAP)
     return corners @ votes.T / votes.sum(1), scores[kept]

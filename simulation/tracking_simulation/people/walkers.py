@@ -15,7 +15,7 @@ BODY = 0.25  # m: the radius that counts as touching
 BERTH = 0.25  # m by which they pass a robot that is standing or backing away
 STEPS_ASIDE = 0.422  # m before that
 ACCELERATION = 1.0  # m/s²
-TURNING = 2.5  # rad/s
+TURN_RATE = 2.5  # rad/s
 GONE = -50.0  # m: far below the floor
 
 
@@ -62,7 +62,7 @@ class Walker:
         return Placement(self.place[0], self.place[1], height, self._yaw, self._walked)
 
     def _turn_towards(self, heading: float) -> None:
-        most = TURNING * FRAME_PERIOD
+        most = TURN_RATE * FRAME_PERIOD
         self._yaw += min(max(wrapped(heading - self._yaw), -most), most)
 
 

@@ -10,7 +10,7 @@ from tracking_simulation.worlds.scenario import Scenario
 from tracking_util.arrays import Array
 
 THIN = 0.06  # m; the leg of a table hides nobody
-FARTHEST = 6.0  # m at which somebody should be recognised
+RECOGNITION_RANGE = 6.0  # m at which somebody should be recognised
 
 
 def sight_of(scenario: Scenario, moments: list[Moment]) -> tuple[Array, Array]:
@@ -30,5 +30,5 @@ def sight_of(scenario: Scenario, moments: list[Moment]) -> tuple[Array, Array]:
         in_view[index] = not len(screens.query(line, "intersects"))
         people = shapely.points(np.reshape([at for at in others if at is not None], (-1, 2)))
         is_hidden = shapely.dwithin(line, people, BODY).any()
-        in_plain_view[index] = in_view[index] and reach < FARTHEST and not is_hidden
+        in_plain_view[index] = in_view[index] and reach < RECOGNITION_RANGE and not is_hidden
     return in_view, in_plain_view

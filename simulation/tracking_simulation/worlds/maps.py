@@ -17,7 +17,9 @@ from tracking_util.errors import InputError
 
 Rings = list[list[list[float]]]  # the floor's outline, and then that of each hole in it
 MOST_CELLS = 64_000_000
-UNKNOWN = 0.196  # savers write unknown space as just above this, whatever `free_thresh` says
+UNKNOWN_OCCUPANCY = (
+    0.196  # savers write unknown space as just above this, whatever `free_thresh` says
+)
 SPECK = 0.0015  # m²; less is noise, and more may be a chair's leg
 BETWEEN_BEAMS = 0.15  # m of unknown space that are taken as floor
 STRAY_BEAM = 0.25  # m; narrower free space was seen through glass or a gap
@@ -67,7 +69,9 @@ def _floor(occupancy: Array, document: dict[str, Any]) -> Array:
         return statistics[:, cv2.CC_STAT_AREA][parts] * mask
 
     occupied = (occupancy > document.get("occupied_thresh", 0.65)).view(np.uint8)
-    free = (occupancy < min(document.get("free_thresh", UNKNOWN), UNKNOWN)).view(np.uint8)
+    free = (
+        occupancy < min(document.get("free_thresh", UNKNOWN_OCCUPANCY), UNKNOWN_OCCUPANCY)
+    ).view(np.uint8)
     solid = sizes(occupied, 8) * cell**2 > SPECK
     free = cv2.morphologyEx(free, cv2.MORPH_CLOSE, disc(BETWEEN_BEAMS)) * ~solid
     areas = sizes(cv2.morphologyEx(free, cv2.MORPH_OPEN, disc(STRAY_BEAM)), 4)

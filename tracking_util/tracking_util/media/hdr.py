@@ -11,7 +11,7 @@ from tracking_util.arrays import Array, Image
 
 PQ, HLG, BT2020 = 16, 18, 9  # FFmpeg's numbers for two transfer functions, and for primaries
 WHITE, PEAK = 203, 1000  # cd/m² of white paper, and of the brightest highlight that is kept
-KNEE = 0.7  # of white; darker colours stay as they are
+TONE_KNEE = 0.7  # of white; darker colours stay as they are
 GAMMA = 2.4
 TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]]
@@ -37,7 +37,7 @@ class ToneMapper:
         graph.threads = 1
         graph.link_nodes(
             graph.add("buffer", "video_size={}x{}:pix_fmt=gbrpf32le:time_base=1".format(*size)),
-            graph.add("tonemap", f"mobius:param={KNEE}:peak={PEAK / WHITE}:desat=0"),
+            graph.add("tonemap", f"mobius:param={TONE_KNEE}:peak={PEAK / WHITE}:desat=0"),
             graph.add("buffersink"),
         ).configure()
 

@@ -25,7 +25,7 @@ SUFFIXES = (".mp4", ".avi", ".mov", ".mkv")  # that can be written
 USUAL_RATE = 30.0  # frames a second, where a source does not say
 ROUNDING = 1.5e-3  # s; Matroska and others round each frame's time to a millisecond
 SHORTFALL = 0.5  # s by which an intact file's packets may end before the length that it states
-PATIENCE = 10.0  # s of silence, after which a camera or a stream has failed
+STREAM_TIMEOUT = 10.0  # s of silence, after which a camera or a stream has failed
 UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe")  # as streams, these are timed by arrival
 TICKS = 90_000  # a second, in a written video
 SMPTE170M = 6  # FFmpeg's number for the colour matrix that it converts with by default
@@ -78,14 +78,16 @@ class VideoReader:
 
     def _open(self, source: Path | str, options: dict[str, Any]) -> Any:
         try:
-            return open_container(source, timeout=None if self._is_file else PATIENCE, **options)
+            return open_container(
+                source, timeout=None if self._is_file else STREAM_TIMEOUT, **options
+            )
         except av.FFmpegError as error:
             raise self._failure(error) from None
 
     def _failure(self, error: av.FFmpegError) -> InputError:
         cause = error.strerror
         if isinstance(error, av.ExitError):
-            cause = f"nothing came for {PATIENCE:g} s"
+            cause = f"nothing came for {STREAM_TIMEOUT:g} s"
         elif isinstance(error, av.InvalidDataError | EOFError):
             cause = "it is damaged or not a video"
         elif error.errno == errno.EIO and self.name.startswith("https:"):

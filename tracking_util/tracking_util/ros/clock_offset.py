@@ -2,7 +2,7 @@
 
 import math
 
-DRIFT = 0.0005  # s/s by which two clocks may part: the fastest that NTP slews one
+CLOCK_DRIFT = 0.0005  # s/s by which two clocks may part: the fastest that NTP slews one
 STEP = 0.1  # s; a larger change is a clock being set, or a delay
 SETTLING = 0.3  # s
 SET_BACK_AFTER = 3  # older stamps in a row, each later than the last
@@ -42,7 +42,7 @@ class ClockOffset:
         if excess < -STEP:
             self.offset, self._changed = now - stamp, now
         elif excess < STEP:  # drift is gradual, so a stream that is late is never taken for it
-            self.offset += min(excess, DRIFT * min(abs(now - self._arrival), 1.0))
+            self.offset += min(excess, CLOCK_DRIFT * min(abs(now - self._arrival), 1.0))
         self._arrival = now
         return True
 

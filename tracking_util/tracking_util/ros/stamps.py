@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tracking_util.ros.clock_offset import ClockOffset, StampOrder
 from tracking_util.settings import setting
 
-LEAD = 0.05  # s by which a stamp from a synchronised clock may seem to be in the future
+STAMP_LEAD = 0.05  # s by which a stamp from a synchronised clock may seem to be in the future
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,6 @@ class Ages:
             raise StampError(f"the clock offset of {self._name} is being measured")
         if age > self._oldest:
             raise StampError(f"{self._name} arrives {age:.1f} s late{advice}")
-        if age < -LEAD:
+        if age < -STAMP_LEAD:
             raise StampError(f"{self._name} is stamped {-age:.1f} s in the future{advice}")
         return max(age, 0.0)

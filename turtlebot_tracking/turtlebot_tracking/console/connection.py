@@ -16,7 +16,7 @@ from aiohttp import WSMsgType, web
 
 from tracking_util.errors import InputError
 
-SILENCE = 0.9  # s after which a page is dropped, and a robot that it set going stops
+PAGE_TIMEOUT = 0.9  # s after which a page is dropped, and a robot that it set going stops
 PERIOD = 1 / 15  # s
 ANSWER_TIME = 10.0  # s
 MOST_PAGES = 8
@@ -68,7 +68,7 @@ class Connection:
         sender = asyncio.create_task(self._send())
         try:
             with suppress(TimeoutError, ValueError, RecursionError):
-                while (message := await self._link.receive(SILENCE)).type == WSMsgType.TEXT:
+                while (message := await self._link.receive(PAGE_TIMEOUT)).type == WSMsgType.TEXT:
                     if not self._is_admitted():  # its link has been renewed
                         break
                     self._receive(json.loads(message.data))

@@ -14,7 +14,7 @@ from tracking_interfaces.action import Follow
 from tracking_interfaces.srv import Disarm
 from tracking_util.errors import InputError
 from tracking_util.ros.lifecycle import ManagedNode
-from turtlebot_tracking.console.connection import SILENCE
+from turtlebot_tracking.console.connection import PAGE_TIMEOUT
 from turtlebot_tracking.following.controller import DISTANCES
 from turtlebot_tracking.following.follower import FollowerSettings
 
@@ -114,7 +114,7 @@ class GoalClient:
 
     def _send(self) -> None:
         """It takes over from the current goal, if there is one."""
-        goal = Follow.Goal(distance=self._chosen, keep_alive=SILENCE)
+        goal = Follow.Goal(distance=self._chosen, keep_alive=PAGE_TIMEOUT)
         self._handle, self._heard_at = None, self._now()
         self._sent = sent = self._follow.send_goal_async(goal, self._on_feedback)
         sent.add_done_callback(self._on_accepted)

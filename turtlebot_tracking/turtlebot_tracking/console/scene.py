@@ -21,7 +21,7 @@ from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
 from turtlebot_tracking.nodes.conversions import grid_of, vector_of
 
 SCENE_TIMEOUT = 1.5  # s
-WIDEST = 640  # px of video
+VIDEO_WIDTH = 640  # px of video
 MAP_CELL = 0.12  # m
 TARGET_BOX_OVERLAP = 0.4  # overlap from which a box is taken for the target's
 SELECTABLE = 0.3  # s since a person was last detected
@@ -69,7 +69,7 @@ class Scene:
     def picture(self) -> bytes | None:
         """The newest frame as a JPEG, encoded once however many pages ask."""
         if (image := self.fresh(Image)) and image is not self._encoded[0]:
-            small = shrunk(to_bgr(image), WIDEST / image.width)
+            small = shrunk(to_bgr(image), VIDEO_WIDTH / image.width)
             jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
             self._encoded = image, jpeg
         return self._encoded[1] if image else None

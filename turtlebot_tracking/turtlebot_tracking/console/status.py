@@ -9,13 +9,13 @@ from turtlebot_tracking.console.phases import Alert, Phase
 from turtlebot_tracking.tracking.states import Status
 
 T = TypeVar("T")
-RECENT = 1.2  # s over which the words are steadied
+STEADYING_TIME = 1.2  # s over which the words are steadied
 STOP_ALERT = 2.0  # s
 OUTCOME_SHOWN = 60.0  # s
 STARTING = 3.0  # s in which a new goal may wait for its inputs, or gather speed, without an alarm
 BATTERY_ALERT, BATTERY_PERIOD = 1.5, 60.0  # s
 CALM = (Alert.IDLE, Alert.FOLLOWING, Alert.PAUSED, Alert.CALLING)
-CATCHING_UP = 0.1  # m gained within RECENT
+CATCHING_UP = 0.1  # m gained within STEADYING_TIME
 IDLE = {
     None: Phase.NO_PICTURE,
     Status.NO_TARGET: Phase.NO_TARGET,
@@ -68,10 +68,10 @@ class Steady(Generic[T]):
 
     def update(self, now: float, value: T) -> T:
         self._recent.append((now, value))
-        while abs(now - self._recent[0][0]) > RECENT:
+        while abs(now - self._recent[0][0]) > STEADYING_TIME:
             self._recent.popleft()
         counts = Counter(value for _, value in self._recent)
-        if abs(now - self._since) >= RECENT and counts[self._value] < len(self._recent) / 5:
+        if abs(now - self._since) >= STEADYING_TIME and counts[self._value] < len(self._recent) / 5:
             self._value, self._since = counts.most_common(1)[0][0], now
         return self._value
 
@@ -115,7 +115,7 @@ class StatusFilter:
 
     def _busy(self, now: float, reports: Reports) -> Phase:
         self._ranges.append((now, reports.range))
-        while abs(now - self._ranges[0][0]) > RECENT:
+        while abs(now - self._ranges[0][0]) > STEADYING_TIME:
             self._ranges.popleft()
         phase = BUSY.get(reports.feedback, Phase.DRIVEN)
         self._has_seen |= phase in (Phase.FOLLOWING, Phase.BLOCKED)

@@ -19,7 +19,7 @@ from turtlebot_tracking.costmap.source import (
 )
 from turtlebot_tracking.robot_model import Footprint, RobotModel, footprint_gap
 from turtlebot_tracking.sensing.camera import DepthView
-from turtlebot_tracking.sensing.floor import REACH
+from turtlebot_tracking.sensing.floor import FIT_RANGE
 
 COLUMNS, ROWS = 160, 160  # at least; a larger image is thinned
 HEADROOM = 0.06  # m
@@ -34,7 +34,7 @@ LEVEL_STRETCH = 0.15  # m of floor in a column; the foot of a wall gives less
 HIDDEN_FLOOR = 0.8  # m of the nearest floor that a part of the robot may hide
 BORDER = 0.025  # of slope at the sides; a pose error could move a thing that far out of view
 NEAR_SLACK = 0.1  # m beyond the camera's least range, in which a thing may still give no depth
-DRIFT = 0.025  # m by which a thing may be beside the place where it was marked
+MARK_ERROR = 0.025  # m by which a thing may be beside the place where it was marked
 SPECKLE = 0.001  # of the image; a smaller patch that touches nothing at its depth is noise
 SAME_SURFACE = 0.05  # relative difference in depth between neighbours
 PROBES = (0.4, 0.6, 0.8)  # of the camera's height; the floor returns a ray through these
@@ -85,8 +85,10 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     around = _nearest(filled, 2 * down + 1, 2 * across + 1, size)
     top = max(robot.height, view.camera.height) + HEADROOM
     kinds, hits, floor_ends = _classify(camera, depth, robot.shape, float(robot.step_height), top)
-    side = min(1.1 * max(-view.field[0], view.field[1]) * (REACH + camera.origin[2] / 2), REACH)
-    fan = view.origin[:2] + np.array([[0, -0.5], [0, 0.5], [REACH, side], [REACH, -side]])
+    side = min(
+        1.1 * max(-view.field[0], view.field[1]) * (FIT_RANGE + camera.origin[2] / 2), FIT_RANGE
+    )
+    fan = view.origin[:2] + np.array([[0, -0.5], [0, 0.5], [FIT_RANGE, side], [FIT_RANGE, -side]])
     beyond = _floor_beyond(camera, depth, kinds, floor_ends)
     floor = FloorObservation(
         partial(_floor_states, camera, kinds, floor_ends), fan, beyond, camera.blind_zone
@@ -179,7 +181,7 @@ def _classify(
                 kinds[row, column] = DROP if z < -DEEPEST - TILT_ERROR * read else SUNKEN
             else:
                 kinds[row, column], distance = RAISED, _range(camera, x, y)
-                if lowest + TILT_ERROR * distance < z < top and distance < REACH:
+                if lowest + TILT_ERROR * distance < z < top and distance < FIT_RANGE:
                     hits[count, 0], hits[count, 1], hits[count, 2] = x, y, z
                     count += 1
     return kinds, hits[:count].copy(), floor_ends
@@ -210,7 +212,7 @@ def _rays(camera: _Camera, kinds: Array, around: Array, floor_ends: Array, point
 def _is_read_around(camera: _Camera, kinds: Array, row: int, column: int, depth: float) -> bool:
     """A pole that is too near to measure shows only as pixels with no depth."""
     fx, _, cx, _ = camera.pinhole
-    reach = math.ceil(DRIFT * fx / depth)
+    reach = math.ceil(MARK_ERROR * fx / depth)
     first = max(column - reach, math.ceil((camera.field[0] + BORDER) * fx + cx))
     last = min(column + reach, int((camera.field[1] - BORDER) * fx + cx) - 1)
     return bool(kinds[row, first : last + 1].all())  # UNREAD is 0
@@ -223,7 +225,7 @@ def _floor_states(camera: _Camera, kinds: Array, floor_ends: Array, places: Arra
     for i in range(len(places)):
         row, column, own = _project(camera, places[i, 0], places[i, 1], 0.0, 0.01)
         distance = _range(camera, places[i, 0], places[i, 1])
-        if row < 0 or distance >= REACH:
+        if row < 0 or distance >= FIT_RANGE:
             continue
         if kinds[row, column] == LEVEL:
             if own <= floor_ends[column]:  # the foot of a wall is level too, and hides the rest
@@ -293,7 +295,7 @@ def _is_blind(camera: _Camera, kinds: Array, half_width: float) -> bool:
     for row in range(len(kinds)):
         down = _slopes(camera, row, 0)[1]
         descent = -(down * camera.down[2] + camera.forward[2])
-        if descent * camera.near < height < descent * REACH and top < down < bottom:
+        if descent * camera.near < height < descent * FIT_RANGE and top < down < bottom:
             floor_rows += 1
             for column in range(kinds.shape[1]):
                 unread[column] += kinds[row, column] == UNREAD

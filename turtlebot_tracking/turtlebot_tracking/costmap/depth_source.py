@@ -12,11 +12,11 @@ from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.depth_rays import depth_observation
 from turtlebot_tracking.costmap.source import Observation, SensorError, SourceContext
 from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrinsics
-from turtlebot_tracking.sensing.floor import REACH, Floor
+from turtlebot_tracking.sensing.floor import FIT_RANGE, Floor
 
 IMPOSSIBLE = 30.0  # m; some drivers write their largest number for no reading
 LEAST_VALID = 0.01  # of the image
-LONGEST_BLIND_ZONE = REACH - 0.8  # m; the rest is needed to fit the floor
+LONGEST_BLIND_ZONE = FIT_RANGE - 0.8  # m; the rest is needed to fit the floor
 TILT_SLACK = math.radians(0.5)
 
 
@@ -89,7 +89,7 @@ def _looks_alike(view: DepthView, before: Pose, now: Pose) -> bool:
     """Whether the scene gives the same image from both poses, as an exact, empty floor does."""
     step = math.ceil(math.sqrt(view.depth.size / 8000))
     points = view.points(slice(0, None, step), slice(0, None, step)).reshape(-1, 3)
-    points = points[points[:, 0] < REACH]
+    points = points[points[:, 0] < FIT_RANGE]
     if not len(points):
         return True
     points[:, :2] = now.to_local(before.to_world(points[:, :2]))

@@ -25,10 +25,10 @@ CELLS = 200
 RECENTRE_AT = 10  # cells off centre
 VOID_AFTER = 3  # readings with no return that close the floor...
 VOID_DELAY = 2.0  # ...once it has not been seen for this many seconds
-SLIVER = 0.24  # m; a narrower gap between seen floor is too small to fall into
+NARROWEST_PIT = 0.24  # m; a narrower gap between seen floor is too small to fall into
 SUPPORT_INSET = 0.06  # m inside the outline, where the floor surely carries the robot
 SCAN_REACH = 0.6  # m beyond the footprint, in which sensors look for upright things
-KNEE = 0.5  # m; a ray that passes higher up says too little of what stands on the floor
+KNEE_HEIGHT = 0.5  # m; a ray that passes higher up says too little of what stands on the floor
 
 
 @cache
@@ -56,10 +56,12 @@ class FloorLayer:
         return np.floor(places / RESOLUTION).astype(int) - self._first
 
     def grid(self, seen_since: float, scanned_since: float) -> Grid:
-        floor = cv2.morphologyEx(self._supported, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_RECT, SLIVER))
+        floor = cv2.morphologyEx(
+            self._supported, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_RECT, NARROWEST_PIT)
+        )
         # Round, so that how far the robot creeps does not depend on which way it faces.
         seen = (self.seen_at > seen_since).view(np.uint8)
-        seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_ELLIPSE, SLIVER))
+        seen = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, _kernel(cv2.MORPH_ELLIPSE, NARROWEST_PIT))
         if (drops := (self._drop_count >= VOID_AFTER).view(np.uint8)).any():
             drops = cv2.dilate(drops, _kernel(cv2.MORPH_ELLIPSE, 2 * self._drop_margin))
         return Grid(_values(floor, self.scanned_at > scanned_since, seen, drops), self.corner)
@@ -77,7 +79,7 @@ class FloorLayer:
 
     def scan(self, time: float, observation: Observation) -> None:
         """Look for upright things in the blind zone, above floor that the reading does not show."""
-        if heights := [height for height in observation.heights if height <= KNEE]:
+        if heights := [height for height in observation.heights if height <= KNEE_HEIGHT]:
             reach = self._robot.outer_radius + SCAN_REACH
             cells, points = _columns(
                 self.seen_at, self._first, observation.pose, reach, time, np.array(heights, float)

@@ -26,7 +26,7 @@ from turtlebot_tracking.costmap.source import Observation, Ray
 from turtlebot_tracking.costmap.transients import FOOT_HEIGHT
 from turtlebot_tracking.costmap.voxels import (
     GLIMPSE,
-    SETTLING,
+    RESTING_TIME,
     VOXEL,
     VOXEL_HEIGHT,
     cell_of,
@@ -36,7 +36,7 @@ from turtlebot_tracking.costmap.voxels import (
 RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
 VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
-NEAR = 1.0  # m
+NEAR_RANGE = 1.0  # m
 FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height that make a leg
 
 
@@ -56,10 +56,10 @@ class ObstacleLayer:
         since = time - self._settings.floor_memory
         transients.note_arrivals(voxels, floor.corner, floor.seen_at, floor.scanned_at, time, since)
         blind_zone = observation.floor.blind_zone if observation.floor else 0.0
-        self._voxels = _clear(voxels, points, rays, max(NEAR, blind_zone))
+        self._voxels = _clear(voxels, points, rays, max(NEAR_RANGE, blind_zone))
         transients.find_legs(self._voxels, floor.corner, floor.seen_at.shape)
         self._history.append((time, observation))
-        while abs(time - self._history[0][0]) > SETTLING:
+        while abs(time - self._history[0][0]) > RESTING_TIME:
             self._history.popleft()
         viewpoints = self._viewpoints
         if not viewpoints or math.dist(pose[:2], viewpoints[-1][1].pose[:2]) > VIEWPOINT_SPACING:
@@ -87,7 +87,9 @@ class ObstacleLayer:
         """With the cells on both sides, so that a pole which odometry has shifted is not new."""
         recent = list(self._history)[:: len(self._history) // 2 + 1]
         witnesses = [(earlier, math.inf) for _, earlier in recent]
-        witnesses += [(seen, NEAR) for at, seen in self._viewpoints if time - at < VIEWPOINT_AGE]
+        witnesses += [
+            (seen, NEAR_RANGE) for at, seen in self._viewpoints if time - at < VIEWPOINT_AGE
+        ]
         for earlier, reach in witnesses:
             if _nearest(new, pose) < reach:
                 points = _local(new, earlier.pose, (-RESOLUTION, 0.0, RESOLUTION))
@@ -220,7 +222,7 @@ def _value(voxel: np.record, is_stale: bool, bumper: bool) -> int:
     seen_for = voxel.last_hit - voxel.first_hit
     if voxel.transient and is_stale:
         return SCANNED if voxel.released and bumper else VACATED
-    if not (voxel.left_behind or (voxel.appeared and seen_for < SETTLING)):
+    if not (voxel.left_behind or (voxel.appeared and seen_for < RESTING_TIME)):
         return GLIMPSED if is_glimpse(voxel) else BLOCKED
     if not is_stale:
         return MOVING

@@ -20,7 +20,7 @@ from turtlebot_tracking.costmap.source import (
     SensorError,
     SourceContext,
 )
-from turtlebot_tracking.sensing.floor import REACH
+from turtlebot_tracking.sensing.floor import FIT_RANGE
 
 PAST_THE_HIT = 0.06  # m past a point, from which a return is from something else
 LONGEST_SCAN = 0.5  # s
@@ -118,7 +118,7 @@ class ScanSource:
         self._check(scan, pose, returned, int(is_empty.sum()))
         usable = np.where(is_empty, math.inf, math.nan)
         usable[returned] = ranges[returned]
-        near = ranges[returned] < REACH
+        near = ranges[returned] < FIT_RANGE
         points = np.column_stack([places.real, places.imag])[near]
         believed = self._believed(scan, pose.to_world(points), returned[near], usable)
         hits = np.column_stack([points, np.full(len(points), scan.mounting.height)])[believed]
@@ -135,7 +135,7 @@ class ScanSource:
             raise SensorError("the scan has no return at all; check that the laser turns")
         if self._last is None or not np.array_equal(self._last[0], scan.ranges, equal_nan=True):
             self._last = scan.ranges, pose
-        elif scan.ranges[returned].min() < REACH and not pose.is_near(self._last[1]):
+        elif scan.ranges[returned].min() < FIT_RANGE and not pose.is_near(self._last[1]):
             raise SensorError("the scan repeats itself while the robot moves")
 
     def _believed(self, scan: Scan, places: Array, returned: Array, ranges: Array) -> Array:

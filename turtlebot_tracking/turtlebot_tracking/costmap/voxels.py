@@ -9,7 +9,7 @@ from tracking_util.compiled import compiled
 from turtlebot_tracking.costmap.grid import RESOLUTION
 
 VOXEL_HEIGHT = 2 * RESOLUTION  # m
-SETTLING = 1.0  # s in one place, after which a thing no longer counts as moving
+RESTING_TIME = 1.0  # s in one place, after which a thing no longer counts as moving
 GLIMPSE = 0.45  # s; a walker's leg stays no longer in one place
 VOXEL = np.dtype(
     [

@@ -13,7 +13,7 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 
 OFFSET = 0.75  # m from the target's way to the robot's
 SHIFT = 0.25  # m/s at which the robot changes lanes
-LOOK_AHEAD = 1.5  # m past the target
+LANE_AHEAD = 1.5  # m past the target
 MARGIN, COMFORT = 0.08, 0.26  # m that the lane needs on the target's side, and on the other
 WALKING = 0.25  # m/s
 
@@ -61,5 +61,5 @@ def _wanted(target: Target, costmap: Grid, here: Array, robot: RobotModel) -> Ar
     ahead, left = walker.to_local(near.places_of(near.cells >= GLIMPSED)).T
     in_lane = np.abs(left - target.side * OFFSET) < robot.half_width + MARGIN
     in_lane |= (target.side * left > OFFSET) & (np.abs(left) < OFFSET + robot.half_width + COMFORT)
-    is_narrow = (in_lane & (ahead > walker.to_local(here)[0]) & (ahead < LOOK_AHEAD)).any()
+    is_narrow = (in_lane & (ahead > walker.to_local(here)[0]) & (ahead < LANE_AHEAD)).any()
     return (walker.to_world(np.array([0, target.side * OFFSET])) - target.place) * (not is_narrow)

@@ -17,7 +17,7 @@ from turtlebot_tracking.costmap.scan_source import Scan, ScanSettings
 from turtlebot_tracking.io.bag_readers import BagReader, open_bag
 from turtlebot_tracking.io.camera_place import origin_in, settings_in
 from turtlebot_tracking.sensing.legs import PlacedScan
-from turtlebot_tracking.sensing.odometry import LONGEST_GAP, Odometry
+from turtlebot_tracking.sensing.odometry import LONGEST_INTERPOLATION, Odometry
 
 SCAN, ODOMETRY = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry"
 TRANSFORMS = 500  # messages in which a fixed transform is looked for
@@ -80,7 +80,7 @@ class ScanBag:
                     odometry.add(_stamp(message, recorded), Pose.of(message.pose.pose))
             while waiting and (
                 _stamp(waiting[0][1], waiting[0][0]) <= odometry.time
-                or (recorded - waiting[0][0]) * 1e-9 > LONGEST_GAP
+                or (recorded - waiting[0][0]) * 1e-9 > LONGEST_INTERPOLATION
             ):
                 yield self._placed(odometry, *waiting.popleft())
         yield from (self._placed(odometry, *one) for one in waiting)

@@ -24,7 +24,7 @@ from turtlebot_tracking.safety.guard import Guard, GuardSettings
 from turtlebot_tracking.safety.warm_up import warm_up
 
 TICK = 0.05  # s; with the default time-out, silence stops the robot within 0.3 s
-PATIENCE = 0.02  # s for which a callback waits for an obstacle source
+SOURCE_WAIT = 0.02  # s for which a callback waits for an obstacle source
 TWIN = "another guard is running in this namespace; stop one, or give each robot its own"
 
 
@@ -48,7 +48,7 @@ class GuardNode(ManagedNode[GuardSettings]):
 
     def connect(self) -> None:
         # A simulator waits for the guard, and its runs repeat only if the guard waits too.
-        patience = None if self.get_parameter("use_sim_time").value else PATIENCE
+        patience = None if self.get_parameter("use_sim_time").value else SOURCE_WAIT
         self._guard, self._throughput = Guard(self.settings, patience), Throughput()
         self._announced = GuardState()
         self._announced_at = self._commanded_at = self._twin_at = -math.inf

@@ -24,7 +24,7 @@ from turtlebot_tracking.sensing.camera import TF_FRAME, CameraSettings
 from turtlebot_tracking.sensing.odometry import Odometry
 
 ZEROS_FOR = 0.5  # s; after that the guard is quiet, which frees a velocity mux
-HOLD = 0.1  # s until the next command, at the most
+COMMAND_PERIOD = 0.1  # s until the next command, at the most
 FIRST_LEASE = 30.0  # s; someone who arms by hand needs time to start their controller
 STILL = Velocity()
 REQUEST, ODOMETRY, HAZARDS = "velocity request", "odometry", "hazard state"
@@ -264,13 +264,13 @@ class Guard:
         underway = self._motion.underway(self._odometry.time, now)
         linear, angular = robot.bounded(self._request)
         elapsed, last = self._motion.last(now)
-        gained = robot.acceleration * min(elapsed, HOLD)
+        gained = robot.acceleration * min(elapsed, COMMAND_PERIOD)
         linear = min(max(linear, min(last.linear, 0) - gained), max(last.linear, 0) + gained)
         if linear * underway.velocity.linear < 0:  # it stops before it changes direction
             linear = 0.0
         obstruction = self.obstruction() if linear > 0 else ""
         # What has moved since the oldest reading shows only that much later.
-        hold = HOLD + max(0.0, *(now - sensor.measured for sensor in sensors))
+        hold = COMMAND_PERIOD + max(0.0, *(now - sensor.measured for sensor in sensors))
         grid = mapped.grid
         if linear < 0:  # that grid is clear only where reversing is allowed
             robot, grid = replace(robot, blind_reverse=True), mapped.reverse_grid

@@ -15,9 +15,9 @@ from turtlebot_tracking.sensing.camera import CameraSettings, DepthView, Intrins
 STEEPEST = math.radians(45)
 PITCH_BIN = math.radians(0.75)
 SMALLEST = (24, 32)
-REACH = 3.5  # m; farther, depth is too coarse to tell the floor from a low obstacle
+FIT_RANGE = 3.5  # m; farther, depth is too coarse to tell the floor from a low obstacle
 JOLT = math.radians(3)  # the most that the base tips, as on a threshold
-WIDE = 0.3  # m of spread, from which the foot of a wall cannot pull a fit
+WIDE_SPREAD = 0.3  # m of spread, from which the foot of a wall cannot pull a fit
 HEIGHT_ERROR = 0.03  # m by which the user's measurement may be off
 SUNKEN = 0.01  # of the image, that noise may put under the floor
 RIDGE = 1e-9 * np.eye(3)
@@ -50,7 +50,7 @@ def fit_floor(level: DepthView) -> FloorFit | None:
     sample, rays, lengths, elevations = _sampled_rays(level.depth.shape, level.intrinsics)
     depth, height = level.depth[sample].ravel(), level.camera.height
     reach = depth * lengths
-    usable = ((reach > 1.05 * height) & (reach < math.hypot(REACH, height))).nonzero()[0]
+    usable = ((reach > 1.05 * height) & (reach < math.hypot(FIT_RANGE, height))).nonzero()[0]
     points = rays.take(usable, 1) * depth[usable]
     pitches = np.arcsin(height / reach[usable]) + elevations[usable]
     bins = np.floor((pitches + STEEPEST) / PITCH_BIN).astype(int)
@@ -103,8 +103,8 @@ class Floor:
         if self.fit is None:
             return True
         if np.abs(np.subtract(fit.tilt, self.fit.tilt)).max() < JOLT:
-            return fit.spread > min(WIDE, self.fit.spread)
-        if fit.spread < min(WIDE, self.fit.spread / 2):
+            return fit.spread > min(WIDE_SPREAD, self.fit.spread)
+        if fit.spread < min(WIDE_SPREAD, self.fit.spread / 2):
             return False
         (on, under), (was_on, _) = _shares(level, fit), _shares(level, self.fit)
         return on > 1 / 3 and on >= was_on and under < SUNKEN
@@ -121,4 +121,4 @@ def _shares(level: DepthView, fit: FloorFit) -> tuple[float, float]:
     )
     lowest = heights[np.isfinite(heights).argmax(0), np.arange(heights.shape[1])]
     on = np.mean(np.abs(lowest[np.isfinite(lowest)]) < HEIGHT_ERROR)
-    return float(on), float(np.mean((heights < -2 * HEIGHT_ERROR) & (ahead < REACH)))
+    return float(on), float(np.mean((heights < -2 * HEIGHT_ERROR) & (ahead < FIT_RANGE)))

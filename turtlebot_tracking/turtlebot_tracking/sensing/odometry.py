@@ -6,10 +6,10 @@ from collections import deque
 
 from tracking_util.pose import Pose, Velocity, wrapped
 
-LONGEST_GAP = 0.25  # s between two poses, across which the motion can be interpolated
-JUMP = 0.4  # m or rad more than any base could have moved; odometry was reset
+LONGEST_INTERPOLATION = 0.25  # s between two poses, across which the motion can be interpolated
+RESET_JUMP = 0.4  # m or rad more than any base could have moved; odometry was reset
 FASTEST = Velocity(2.0, 3.5)
-FARTHEST = 1e6  # m
+LARGEST_COORDINATE = 1e6  # m
 
 
 class Odometry:
@@ -20,15 +20,15 @@ class Odometry:
 
     def add(self, time: float, pose: Pose) -> bool:
         """Returns whether it jumped, after which places remembered in this frame are wrong."""
-        if not all(abs(value) < FARTHEST for value in pose):
+        if not all(abs(value) < LARGEST_COORDINATE for value in pose):
             raise ValueError(f"odometry gives an impossible pose: {tuple(pose)}")
         pose = Pose(*map(float, pose))  # compiled functions are made anew for other types
         gap = min(abs(time - self.time), 1.0)
         jumped = bool(self._poses) and (
-            math.dist(pose[:2], self.pose[:2]) > JUMP + FASTEST.linear * gap
-            or abs(wrapped(pose.yaw - self.pose.yaw)) > JUMP + FASTEST.angular * gap
+            math.dist(pose[:2], self.pose[:2]) > RESET_JUMP + FASTEST.linear * gap
+            or abs(wrapped(pose.yaw - self.pose.yaw)) > RESET_JUMP + FASTEST.angular * gap
         )
-        if jumped or time < self.time - LONGEST_GAP:
+        if jumped or time < self.time - LONGEST_INTERPOLATION:
             self._poses.clear()
         elif self._poses:
             time = max(time, self.time)
@@ -56,7 +56,7 @@ class Odometry:
         )
         if end - time <= 1e-3 or start == end:
             return after
-        if end - start > LONGEST_GAP:
+        if end - start > LONGEST_INTERPOLATION:
             return before if time - start <= slack else None
         share = (time - start) / (end - start)
         x, y = (a + share * (b - a) for a, b in zip(before[:2], after[:2], strict=True))

@@ -25,7 +25,7 @@ from tracking_simulation.worlds.scenario import Scenario
 from tracking_util.errors import InputError
 from tracking_util.pose import Pose, Velocity
 
-PATIENCE = 120  # s of real time for a frame
+FRAME_TIME_LIMIT = 120  # s of real time for a frame
 WARM_UP = 7  # frames
 SECONDS_PER_METRE = 4.15  # of the walking animation, so that feet do not slide
 
@@ -87,7 +87,7 @@ class Gazebo:
 
     def advance(self, speeds: list[Velocity], placements: Sequence[Placement]) -> Frame:
         self._run(speeds, placements)
-        if not self._wait_for_images(PATIENCE):
+        if not self._wait_for_images(FRAME_TIME_LIMIT):
             raise RuntimeError("Gazebo's camera stopped")
         colour, depth = self._images["kinect/image"], self._images["kinect/depth_image"]
         assert self._state is not None

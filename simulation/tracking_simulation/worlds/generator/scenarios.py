@@ -20,7 +20,10 @@ Document = dict[str, Any]
 STRANGERS = {"home": (0, 2), "office": (2, 5), "corridor": (3, 8), "lobby": (4, 8)}
 TIME_LIMIT = 150  # s
 MOST_BEHIND = 7  # m; the person stops at 4
-REACH, TILE = 16.0, 4.0  # m of a map round a run's middle, and of a square that counts as a room
+MAP_REACH, TILE = (
+    16.0,
+    4.0,
+)  # m of a map round a run's middle, and of a square that counts as a room
 FLOOR_EACH, MOST_STRANGERS = 30.0, 8  # m² of a map for each stranger
 SPACES = [1.0] * 4 + [0.85] * 4 + [0.7] * 12  # of each try, for a building that is cramped
 
@@ -39,7 +42,7 @@ def generate_on_map(document: Document, seed: int) -> Document:
     low, high = np.reshape(floor.bounds, (2, 2))
     places = random.uniform(low, high, (20_000, 2))
     for middle, space in zip(places[shapely.contains_xy(roomy, places)], SPACES, strict=False):
-        room = np.array([np.maximum(middle - REACH, low), np.minimum(middle + REACH, high)])
+        room = np.array([np.maximum(middle - MAP_REACH, low), np.minimum(middle + MAP_REACH, high)])
         room = (room + np.array([[-0.1], [0.1]])).round(2)
         building = _heading("A route on a map.", seed) | document | {"room": room.tolist()}
         corners = product(*(np.arange(start, end, TILE) for start, end in room.T))

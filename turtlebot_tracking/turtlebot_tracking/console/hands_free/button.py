@@ -7,14 +7,14 @@ SHORTEST_PRESS, LONGEST_PRESS = (
     0.035,
     1.5,
 )  # s of a click; a Kobuki reports every 0.02
-HOLD = 3.0  # s
+LONG_PRESS = 3.0  # s
 QUIET = 0.3  # s for which it must be up, both before and after a click
 BUTTON_TIMEOUT = 1.5  # s without a report, after which it is not known what the button did
 
 
 class Press(Enum):
     CLICK = auto()
-    HOLD = auto()
+    LONG_PRESS = auto()
 
 
 class Button:
@@ -44,7 +44,7 @@ class Button:
         if not self._is_clean:
             return None
         if self._is_down:
-            self._is_clean = self._heard_at - self._down_at < HOLD
+            self._is_clean = self._heard_at - self._down_at < LONG_PRESS
             return None if self._is_clean else Press.HOLD
         if now - self._up_at < QUIET:
             return None

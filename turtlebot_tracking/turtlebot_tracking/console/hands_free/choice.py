@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tracking_util.errors import InputError
 
 WIDEST_BEARING = math.radians(25)  # either way
-APART = 1.0  # m by which anybody else must be farther away
-STANDING = 0.5  # m/s
+RANGE_LEAD = 1.0  # m by which anybody else must be farther away
+MOST_SPEED = 0.5  # m/s
 RECENT = 1.0  # s for which somebody who was seen may still be there
 
 
@@ -28,8 +28,8 @@ def alone_in_front(people: Sequence[Candidate], reach: float) -> int:
     nearest = min(there, key=lambda person: person.range, default=None)
     if nearest is None or nearest.range > reach:
         raise InputError(f"nobody stood within {reach:g} m")
-    if sum(person.range <= max(reach, nearest.range + APART) for person in there) > 1:
+    if sum(person.range <= max(reach, nearest.range + RANGE_LEAD) for person in there) > 1:
         raise InputError("more than one person was near")
-    if abs(nearest.bearing) > WIDEST_BEARING or nearest.speed > STANDING:
+    if abs(nearest.bearing) > WIDEST_BEARING or nearest.speed > MOST_SPEED:
         raise InputError("nobody stood still straight ahead")
     return nearest.id

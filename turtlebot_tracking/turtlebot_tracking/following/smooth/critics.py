@@ -11,7 +11,7 @@ from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.visibility import turned
 
 TRUSTED_FOR = 1.5  # s of walking on in a straight line
-SPARE = 0.15  # m that it stops earlier for somebody straight ahead
+EXTRA_GAP = 0.15  # m that it stops earlier for somebody straight ahead
 
 
 class Layer(NamedTuple):
@@ -72,7 +72,7 @@ def speed_among(
         north = people[i, Y] + people[i, NORTH] * min(time, TRUSTED_FOR) - y
         ahead, left = cos * east + sin * north, cos * north - sin * east
         if ahead > 0:
-            gap = math.hypot(max(ahead - stop - SPARE, 0.0), left) - BODY - radius
+            gap = math.hypot(max(ahead - stop - EXTRA_GAP, 0.0), left) - BODY - radius
             # Somebody who has come up alongside must not keep the robot from leaving.
             closes = gap < math.hypot(ahead, left) - BODY - radius - 0.015
             is_there = people[i, UNSEEN] < TRUSTED_FOR or not (people[i, EAST] or people[i, NORTH])

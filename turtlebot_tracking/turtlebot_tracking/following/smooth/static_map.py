@@ -23,7 +23,7 @@ from turtlebot_tracking.following.smooth.visibility import View, is_in_view
 
 CELL = 2 * RESOLUTION
 SIZE, WINDOW = 400, 200  # cells that are kept, and that are planned on
-FURNITURE = 1.0  # m across
+SHORTEST_WALL = 1.0  # m across
 OCCUPIED, MOST_ODDS = 1.0, 3.0  # log odds
 FLOOR, MARKED, OF_PERSON = 1, 2, 4  # flags: floor is known; there is a mark; it came with somebody
 
@@ -85,7 +85,7 @@ class StaticMap:
         unknown = cv2.morphologyEx((flags & FLOOR) ^ FLOOR, cv2.MORPH_OPEN, None).view(bool)
         clearance = distances(odds >= OCCUPIED, CELL)
         _, parts, boxes, _ = cv2.connectedComponentsWithStats((clearance < 0.1).view(np.uint8))
-        is_wall = boxes[:, 2:4].max(1) * CELL > FURNITURE
+        is_wall = boxes[:, 2:4].max(1) * CELL > SHORTEST_WALL
         return Building(
             first * CELL, CELL, clearance, unknown, is_wall.take(parts), flags >= OF_PERSON
         )

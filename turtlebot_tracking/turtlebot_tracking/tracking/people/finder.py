@@ -18,7 +18,7 @@ from turtlebot_tracking.tracking.people.camera_motion import image_shift
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
 INSIDE = 0.7  # of a box, within another
-STRIDE = 0.35  # m between two legs; two people do not stand so close
+LEGS_APART = 0.35  # m between two legs; two people do not stand so close
 LEVEL = 0.1  # of a box, between the feet of one person
 BREADTH = 0.5  # m, of a walker's box
 HELD_OVERLAP = 0.4  # intersection over union
@@ -33,7 +33,9 @@ def _is_part(one: Ranged, other: Ranged) -> bool:
     apart = math.dist(fixes[0].place, whole_fixes[0].place)
     if box.intersection(whole).area > INSIDE * box.area:
         return apart < BODY_DEPTH
-    return apart < STRIDE and fixes[0].exact and abs(box.bottom - whole.bottom) < LEVEL * whole.h
+    return (
+        apart < LEGS_APART and fixes[0].exact and abs(box.bottom - whole.bottom) < LEVEL * whole.h
+    )
 
 
 def share_shown(box: Box, frame: Frame, fixes: list[Fix]) -> float:
