@@ -34,10 +34,8 @@ class Scene:
         if stranger:
             colours[190:] = colours[190:, :, ::-1]
             colours, alpha = colours[:, ::-1], alpha[:, ::-1]
-        size, shift = (
-            (round(380 * height / 512), height),
-            [[1, 0, x], [0, 1, len(self.image) - height]],
-        )
+        size = (round(380 * height / 512), height)
+        shift = [[1, 0, x], [0, 1, len(self.image) - height]]
         layers = [
             cv2.warpAffine(
                 cv2.resize(layer, size, interpolation=cv2.INTER_AREA),

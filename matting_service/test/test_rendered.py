@@ -70,10 +70,8 @@ def test_strands_and_the_gaps_between_them(matter, scene):
     random, large = np.random.default_rng(0), np.zeros((960, 1440), np.uint8)
     cv2.circle(large, (720, 480), 270, 255, -1)
     for angle in random.uniform(0, 2 * np.pi, 120):
-        radii, bend = (
-            np.linspace(260, 260 + random.uniform(40, 80), 9),
-            np.linspace(0, 0.1, 9) ** 1.2,
-        )
+        radii = np.linspace(260, 260 + random.uniform(40, 80), 9)
+        bend = np.linspace(0, 0.1, 9) ** 1.2
         line = [720, 480] + radii[:, None] * np.stack(
             [np.cos(angle + bend), np.sin(angle + bend)], 1
         )

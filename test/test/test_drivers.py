@@ -163,10 +163,8 @@ def test_the_doctor_passes_a_slow_laser_and_finds_a_teleop_and_nobody_listening(
 
 
 def test_the_doctor_names_what_a_stock_turtlebot_4_does_by_itself():
-    base, panel = (
-        Node("motion_control", namespace="tb4/_do_not_use"),
-        Node("turtlebot4_node", namespace="tb4"),
-    )
+    base = Node("motion_control", namespace="tb4/_do_not_use")
+    panel = Node("turtlebot4_node", namespace="tb4")
     base.declare_parameters("reflexes", [("REFLEX_PANIC", True), ("REFLEX_STUCK", False)])
     panel.declare_parameter("buttons.create3_2", ["Undock", "Wall Follow Right", "2000"])
     with running(base, panel):

@@ -64,10 +64,8 @@ class StandIn(Node):
             "battery": self.create_publisher(BatteryState, "battery_state", qos),
         }
         for kind in ("color", "depth"):
-            image, info = (
-                image_topic(kind, compressed=habits.compressed),
-                f"camera/{kind}/camera_info",
-            )
+            image = image_topic(kind, compressed=habits.compressed)
+            info = f"camera/{kind}/camera_info"
             self._outputs[kind] = self.create_publisher(*image, qos)
             self._outputs[f"{kind} info"] = self.create_publisher(CameraInfo, info, qos)
         velocity = TwistStamped if habits.stamped_velocity else Twist

@@ -12,12 +12,7 @@ from tracking_util.settings import build
 from turtlebot_tracking.costmap.grid import MOVING, UNKNOWN
 from turtlebot_tracking.following import side
 from turtlebot_tracking.following.controller import Person, Side
-from turtlebot_tracking.following.follower import (
-    Follower,
-    FollowerSettings,
-    Request,
-    Sighting,
-)
+from turtlebot_tracking.following.follower import Follower, FollowerSettings, Request, Sighting
 from turtlebot_tracking.following.goal import Ending, limit_reached
 from turtlebot_tracking.following.velocity_smoother import ramped
 from turtlebot_tracking.following.zones import zone_velocity

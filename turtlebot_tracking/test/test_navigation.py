@@ -86,10 +86,8 @@ def test_a_wall_hides_people_and_a_chair_hardly_does():
 
 def test_a_door_is_a_bottleneck_and_a_corner_is_not():
     walls = floor((2, -3, 2.1, -0.45), (2, 0.45, 2.1, 3), (-3, 3, 2.1, 3.1))
-    building, places = (
-        watching(walls).terrain.building,
-        [(2.05, 0.0), (1.7, 0.0), (1.6, 2.6), (0.0, 0.0)],
-    )
+    building = watching(walls).terrain.building
+    places = [(2.05, 0.0), (1.7, 0.0), (1.6, 2.6), (0.0, 0.0)]
     assert [is_bottleneck(building, *at, 0.83) for at in places] == [True, True, False, False]
 
 

@@ -98,9 +98,7 @@ def test_sunlight_leaves_few_marks_and_legs_leave_theirs(evaluation_data, source
         on_legs = (beams > 150) & (beams < 182)
         if index >= 4:
             assert on_legs.sum() >= 15
-            false, raw = (
-                false + (~on_legs).sum(),
-                raw + (np.delete(m.ranges, np.s_[151:182]) < 3.5).sum(),
-            )
+            false = false + (~on_legs).sum()
+            raw = raw + (np.delete(m.ranges, np.s_[151:182]) < 3.5).sum()
     assert raw > 500
     assert false < 0.03 * raw

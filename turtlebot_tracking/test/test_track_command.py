@@ -275,10 +275,8 @@ def write_bag(path, colour, depth, *, ros=2, compressed=False, transforms=(), **
 @pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize("ros", [1, 2])
 def test_a_bag_is_tracked_with_its_depth(track, tmp_path, stage, render, ros, compressed):
-    path, depth = (
-        tmp_path / ("walk.bag" if ros == 1 else "walk"),
-        render([(1.5, 1.7, -0.3, 0.3, 1)]),
-    )
+    path = tmp_path / ("walk.bag" if ros == 1 else "walk")
+    depth = render([(1.5, 1.7, -0.3, 0.3, 1)])
     write_bag(path, stage(200), depth, ros=ros, compressed=compressed)
     _, rows = track(path, "--box", "200,120,70,70")
     assert len(rows) == 12

@@ -31,9 +31,8 @@ from tracking_util.ros.spinning import run
 from tracking_util.ros.transports import TRANSPORTS
 from turtlebot_tracking.console.phases import Alert
 
-INPUT_TIMEOUT = (
-    0.2  # s without the guard, or without the robot's odometry, after which zero is sent
-)
+# s without the guard, or without the robot's odometry, after which zero is sent
+INPUT_TIMEOUT = 0.2
 ZEROS = 5  # then it is quiet, which frees the mux
 TICK = 0.05  # s
 OLDEST = 1.0  # s; the most that clock.max_age can be, so the nodes decide

@@ -123,11 +123,9 @@ def plan(args: Namespace, suffix: str, kept: list[Path]) -> list[Job]:
         relative, sources = [path.relative_to(source) for path in files], list(map(str, files))
         outputs = [folder_of(args) / name for name in _names(relative, suffix)]
     else:
-        relative, sources, outputs = (
-            [Path(source.name)],
-            [args.source],
-            [_single_output(args, suffix)],
-        )
+        relative = [Path(source.name)]
+        sources = [args.source]
+        outputs = [_single_output(args, suffix)]
     masks = [_mask_for(name, mask) if mask and mask.is_dir() else mask for name in relative]
     jobs = list(map(Job, sources, outputs, masks))
     may_move = is_video(args.source) or (source.is_file() and source.suffix.lower() == ".gif")

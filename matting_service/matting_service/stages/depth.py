@@ -5,10 +5,8 @@ import numpy as np
 
 from tracking_util.arrays import Array, Depth
 
-OWN_DEPTH_RANGE, APART = (
-    0.3,
-    0.7,
-)  # m from the subject's distance: within a body, and beyond an arm's reach
+OWN_DEPTH_RANGE = 0.3  # m from the subject's distance, within their body
+APART = 0.7  # m from it, beyond an arm's reach
 SUPPORT, DENIAL = 1.5, 8.0  # log odds
 MISALIGNMENT = 0.012  # of the mask's size, by which depth and colour may disagree
 

@@ -17,9 +17,8 @@ from tracking_util.errors import InputError
 
 Rings = list[list[list[float]]]  # the floor's outline, and then that of each hole in it
 MOST_CELLS = 64_000_000
-UNKNOWN_OCCUPANCY = (
-    0.196  # savers write unknown space as just above this, whatever `free_thresh` says
-)
+# savers write unknown space as just above this, whatever `free_thresh` says
+UNKNOWN_OCCUPANCY = 0.196
 SPECK = 0.0015  # m²; less is noise, and more may be a chair's leg
 BETWEEN_BEAMS = 0.15  # m of unknown space that are taken as floor
 STRAY_BEAM = 0.25  # m; narrower free space was seen through glass or a gap

@@ -91,10 +91,8 @@ def _follow(args: argparse.Namespace, interrupted: Callable[[], bool]) -> int:
     if args.box is not None:
         request = SelectTarget.Request(mode=request.BOX, box=box_message(Box.parse(args.box)))
     node = Node("follow_command", namespace=args.namespace)
-    select, follow = (
-        node.create_client(SelectTarget, "select_target"),
-        ActionClient(node, Follow, "follow"),
-    )
+    select = node.create_client(SelectTarget, "select_target")
+    follow = ActionClient(node, Follow, "follow")
     alive = node.create_publisher(Empty, "keep_alive", 1)  # so that killing this stops the robot
     deadline = time.monotonic() + DISCOVERY
     while not (select.service_is_ready() and follow.server_is_ready()):

@@ -14,12 +14,10 @@ class Target:
     def __init__(
         self, pipeline: Pipeline, box: Box | None, number: int | None, *, everyone: bool
     ) -> None:
-        self._pipeline, self.box, self._number, self.wants_everyone = (
-            pipeline,
-            box,
-            number,
-            everyone,
-        )
+        self._pipeline = pipeline
+        self.box = box
+        self._number = number
+        self.wants_everyone = everyone
         self.is_chosen = False
         self.others = 0  # who were in view, if the choice was not the user's
 

@@ -42,11 +42,7 @@ class FollowerSettings:
     )
     timeout: float = setting(0.22, "Silence of any input that stops the robot", "s", (0.05, 0.5))
     patience: float = setting(
-        300.0,
-        "How long it searches, or stays blocked, before giving up",
-        "s",
-        (0, 3600),
-        live=True,
+        300.0, "How long it searches, or stays blocked, before giving up", "s", (0, 3600), live=True
     )
     controller_time_limit: float = setting(
         1.0, "A call of the controller that takes longer ends the goal", "s", (0.05, 60)

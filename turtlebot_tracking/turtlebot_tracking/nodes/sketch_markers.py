@@ -40,10 +40,8 @@ def _marker(name: str, header: Header, places: Array) -> Marker:
 
 class SketchMarkers:
     def __init__(self, node: Node) -> None:
-        self._clock, self._publisher = (
-            node.get_clock(),
-            node.create_publisher(MarkerArray, TOPIC, 1),
-        )
+        self._clock = node.get_clock()
+        self._publisher = node.create_publisher(MarkerArray, TOPIC, 1)
 
     def publish(self, sketching: Callable[[], Sketch | None], frame: str, robot: Array) -> None:
         """The sketch is asked for only while somebody listens."""

@@ -8,14 +8,7 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity
-from turtlebot_tracking.costmap.grid import (
-    GLIMPSED,
-    SCANNED,
-    UNCHECKED,
-    UNKNOWN,
-    VACATED,
-    Grid,
-)
+from turtlebot_tracking.costmap.grid import GLIMPSED, SCANNED, UNCHECKED, UNKNOWN, VACATED, Grid
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.safety import sweep
 from turtlebot_tracking.safety.motion import Underway

@@ -218,11 +218,9 @@ class Surroundings:
 
     def _weighed(self, fixes: list[Fix], box: Box, feet: float, unread: float) -> list[Fix]:
         """What hides a person makes their box too short, but never too long."""
-        spread, rise, is_cut = (
-            self._feet_spread(feet),
-            self._rise(box),
-            box.y < AT_TOP * self.shape[0],
-        )
+        spread = self._feet_spread(feet)
+        rise = self._rise(box)
+        is_cut = box.y < AT_TOP * self.shape[0]
 
         def chance(fix: Fix) -> float:
             behind = self.pose.polar(fix.place)[0] - feet

@@ -59,11 +59,9 @@ class TargetMotion:
 
     def absence(self, frame: Frame, score: float) -> Estimate:
         """For a frame without a sighting."""
-        missing, near, place = (
-            frame.time - self.time,
-            self.expected_box(frame),
-            self._place(frame.time),
-        )
+        missing = frame.time - self.time
+        near = self.expected_box(frame)
+        place = self._place(frame.time)
         if missing >= LOST_AFTER:
             return Estimate(Status.LOST, score=score)
         if near and frame.surroundings and place is not None:

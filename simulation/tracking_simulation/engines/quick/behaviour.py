@@ -50,10 +50,8 @@ def differences(people: list[Appearance]) -> Array:
         return np.not_equal.outer(np.array(names, object), np.array(names, object)).astype(float)
 
     skin, top = apart([p.skin for p in people]), apart([p.top for p in people])
-    trousers, shoes = (
-        apart([p.trousers for p in people]),
-        apart([p.shoes or p.skin for p in people]),
-    )
+    trousers = apart([p.trousers for p in people])
+    shoes = apart([p.shoes or p.skin for p in people])
     upper = top, unlike([p.top_pattern for p in people]), skin, trousers
     lower = trousers, unlike([p.trousers_pattern for p in people]), shoes, top
     return np.stack([np.dstack(upper), np.dstack(lower)])

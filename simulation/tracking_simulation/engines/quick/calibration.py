@@ -217,10 +217,8 @@ def _watch(job: Job) -> Notes:
     from turtlebot_tracking.tracking.goturn.loading import load_tracker
     from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
 
-    notes, twin = (
-        Notes([r.appearance for r in job.scenario.routes]),
-        QuickWorld(job.scenario, WIDTH),
-    )
+    notes = Notes([r.appearance for r in job.scenario.routes])
+    twin = QuickWorld(job.scenario, WIDTH)
     finder, goturn = Pipeline(TrackingSettings()).finder, load_tracker("compact")
     with session(job, job.scenario) as episode:
         for moment in episode.moments():

@@ -34,10 +34,8 @@ def _crossings(
             low, high = math.ceil((centre - spread) / step), math.ceil((centre + spread) / step)
             for ray in range(max(low, 0), min(high, count)):
                 along = directions[ray] * turn
-                a, b = (
-                    (-length / 2 - start.real) / along.real,
-                    (length / 2 - start.real) / along.real,
-                )
+                a = (-length / 2 - start.real) / along.real
+                b = (length / 2 - start.real) / along.real
                 c, d = (-width / 2 - start.imag) / along.imag, (width / 2 - start.imag) / along.imag
                 enter, leave = max(min(a, b), min(c, d), 0.0), min(max(a, b), max(c, d))
                 if not enter < min(leave, horizon[ray]):

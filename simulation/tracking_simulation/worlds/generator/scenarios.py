@@ -20,10 +20,8 @@ Document = dict[str, Any]
 STRANGERS = {"home": (0, 2), "office": (2, 5), "corridor": (3, 8), "lobby": (4, 8)}
 TIME_LIMIT = 150  # s
 MOST_BEHIND = 7  # m; the person stops at 4
-MAP_REACH, TILE = (
-    16.0,
-    4.0,
-)  # m of a map round a run's middle, and of a square that counts as a room
+MAP_REACH = 16.0  # m of a map round a run's middle
+TILE = 4.0  # m of a square that counts as a room
 FLOOR_EACH, MOST_STRANGERS = 30.0, 8  # m² of a map for each stranger
 SPACES = [1.0] * 4 + [0.85] * 4 + [0.7] * 12  # of each try, for a building that is cramped
 

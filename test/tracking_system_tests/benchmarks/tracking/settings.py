@@ -60,11 +60,9 @@ def _detections(video: Path) -> list[tuple[Frame, list[Person], Array]]:
 
 def _replay(target: Target, settings: PeopleSettings) -> tuple[float, float]:
     """The tracks alone, on the frames on which the detector would run: 30 times quicker."""
-    recorded, tracks, framing = (
-        _detections(target.video),
-        Tracks(settings, PartEmbedder.similarity),
-        Framing(drawn=True),
-    )
+    recorded = _detections(target.video)
+    tracks = Tracks(settings, PartEmbedder.similarity)
+    framing = Framing(drawn=True)
     step = math.ceil(settings.period / recorded[1][0].time)
     identity, near, last_shift = None, target.boxes[0], recorded[target.frames[0]][2]
     run: dict[int, Box | None] = {}

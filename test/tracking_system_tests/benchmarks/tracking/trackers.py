@@ -34,17 +34,7 @@ def score(labels: Path, tracker: str, peers: Path | None = None) -> list[float]:
     video, first, start, end = target.video, target.boxes[0], target.frames[0], target.frames[-1]
     words: list[object] = [peer_tracker.__file__, tracker, peers, video, first, start, end]
     if tracker not in PEERS:
-        words = [
-            "-m",
-            "turtlebot_tracking",
-            video,
-            "--box",
-            first,
-            "--start",
-            start,
-            "--end",
-            end,
-        ]
+        words = ["-m", "turtlebot_tracking", video, "--box", first, "--start", start, "--end", end]
         words += tracker.split()
     done = subprocess.run(
         [sys.executable, *map(str, words)],

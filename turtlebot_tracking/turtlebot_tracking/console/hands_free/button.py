@@ -3,10 +3,7 @@
 import math
 from enum import Enum, auto
 
-SHORTEST_PRESS, LONGEST_PRESS = (
-    0.035,
-    1.5,
-)  # s of a click; a Kobuki reports every 0.02
+SHORTEST_PRESS, LONGEST_PRESS = 0.035, 1.5  # s of a click; a Kobuki reports every 0.02
 LONG_PRESS = 3.0  # s
 QUIET = 0.3  # s for which it must be up, both before and after a click
 BUTTON_TIMEOUT = 1.5  # s without a report, after which it is not known what the button did

@@ -61,20 +61,12 @@ class SmoothController:
         self._phase, self._in_phase, self._goal = Phase.FOLLOW, 0.0, Goal(STILL, 0.0, STILL)
 
     def sketch(self) -> Sketch:
-        navigator, belief, people = (
-            self._navigator,
-            self._target.belief,
-            self._navigator.people.table(),
-        )
-        route = (
-            navigator.route.path
-            if navigator.route and not navigator.is_resting
-            else np.zeros((0, 2))
-        )
+        navigator, belief, nothing = self._navigator, self._target.belief, np.zeros((0, 2))
+        route = navigator.route.path if navigator.route and not navigator.is_resting else nothing
+        people = navigator.people.table()
         predictions = np.stack([people[:, :2], people[:, :2] + people[:, 2:4]], 1)
-        return Sketch(
-            self._phase, route, predictions, belief.samples(SAMPLES) if belief else route[:0]
-        )
+        samples = belief.samples(SAMPLES) if belief else nothing
+        return Sketch(self._phase, route, predictions, samples)
 
     def compute(
         self, target: Target, people: Sequence[Person], pose: Pose, costmap: Grid, dt: float

@@ -158,14 +158,11 @@ def viewpoint(
         time, arrival, onwards = s.look_cost / 2 + s.stop_cost * speed * (not number), pose.yaw, 0.0
         if number:
             back = descend(coarse.building, times, x, y)
-            first, end = (
-                back[max(len(back) - 1 - HEADING_CELLS, 0)],
-                back[min(HEADING_CELLS, len(back) - 1)],
-            )
+            first = back[max(len(back) - 1 - HEADING_CELLS, 0)]
+            end = back[min(HEADING_CELLS, len(back) - 1)]
             away = turned(math.atan2(first[1] - pose.y, first[0] - pose.x) - pose.yaw)
-            time += (
-                s.look_cost + times[cell_at(coarse.building, x, y)]
-            ) / 2  # much of a route's cost is not time
+            # Much of a route's cost is not time.
+            time += (s.look_cost + times[cell_at(coarse.building, x, y)]) / 2
             time += 2 * s.heading_weight * abs(away)
             arrival, onwards = math.atan2(y - end[1], x - end[0]), _share_of_ways(ways, x, y)
         shares, total = _shares_seen(building, x, y, samples, people, view)

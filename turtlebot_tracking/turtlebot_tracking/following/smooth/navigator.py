@@ -39,15 +39,11 @@ class Navigator:
         self.is_resting, self._last_path = True, np.zeros((0, 2))
 
     def retune(self, settings: Settings, context: ControllerContext) -> None:
-        self.settings, self.robot, self.view = (
-            numbers(settings),
-            context.robot,
-            View.of(context.camera),
-        )
-        self._limits, self.width = (
-            Limits.of(context.robot),
-            context.robot.half_width + settings.margin,
-        )
+        self.settings = numbers(settings)
+        self.robot = context.robot
+        self.view = View.of(context.camera)
+        self._limits = Limits.of(context.robot)
+        self.width = context.robot.half_width + settings.margin
         self.closeness = self.width + BODY + settings.personal_space
 
     def update(
@@ -81,10 +77,8 @@ class Navigator:
     @property
     def terrain(self) -> Terrain:
         if self._terrain is None:
-            around, people = (
-                self.static_map.around(self.pose.place),
-                self.people.split(self.settings.settling),
-            )
+            around = self.static_map.around(self.pose.place)
+            people = self.people.split(self.settings.settling)
             robot = self.robot, self.view, self.settings, self.progress.delayed
             self._terrain = planner.terrain_of(around, self.costmap, self.pose, people, *robot)
         return self._terrain
@@ -125,15 +119,12 @@ class Navigator:
         self._closed_at, beyond = route.closed_at, math.dist(goal.place, pose[:2]) - goal.distance
         if goal.distance and beyond < s.tolerance:
             staying = goal_selection.standing_cost(terrain, goal, others, *pose[:2], self.width, s)
-            turn = abs(pose.polar(route.path[min(4, len(route.path) - 1)])[1]) * (
-                route.length > CELL
-            )
+            bearing = pose.polar(route.path[min(4, len(route.path) - 1)])[1]
+            turn = abs(bearing) * (route.length > CELL)
             going = route.times[cell_at(terrain.building, *pose[:2])] + 4 * s.heading_weight * turn
-            if (
-                beyond < -s.tolerance and self._sight.size
-            ) or staying < going + s.distance_cost * s.slack * (
-                self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
-            ):
+            reluctance = self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
+            is_too_near = beyond < -s.tolerance and self._sight.size
+            if is_too_near or staying < going + s.distance_cost * s.slack * reluctance:
                 return route._replace(path=route.path[:1], length=0.0)
         return route
 
@@ -141,9 +132,8 @@ class Navigator:
         s, offset = self.settings, goal.place - self.pose.place
         reach, most = math.hypot(*offset), self.robot.max_speed
         if route.closed_at < math.inf:
-            most = min(
-                most, stoppable(route.closed_at - s.viewing_distance, self.robot.braking / 2)
-            )
+            room = route.closed_at - s.viewing_distance
+            most = min(most, stoppable(room, self.robot.braking / 2))
         if goal.stands:
             left = route.length + s.slack * (route.length > 0)
             # A place that is nearly reached is not worth a struggle, or a new start.
@@ -175,9 +165,8 @@ class Navigator:
         route = self.route = self.route or self._plan(goal)
         pace = self._pace(goal, route)
         # The gap between the two keeps noise from rocking a robot at rest.
-        self.is_resting = pace.away + s.closing * pace.left < (
-            CREEP if self.is_resting else NEGLIGIBLE
-        )
+        least = CREEP if self.is_resting else NEGLIGIBLE
+        self.is_resting = pace.away + s.closing * pace.left < least
         if self.is_resting:
             return self._attend(goal)
         if pace.most < min(3 * NEGLIGIBLE, self.robot.max_speed):
@@ -218,7 +207,6 @@ class Navigator:
         """Where the route is closed, or else just ahead on it."""
         if self.route is None:
             return self.pose.to_world(np.array([self.width, 0.0]))
-        along = (
-            self.route.closed_at + self.width / 2 if self.route.closed_at < math.inf else self.width
-        )
+        closed_at = self.route.closed_at
+        along = closed_at + self.width / 2 if closed_at < math.inf else self.width
         return self.route.path[min(round(along / CELL), len(self.route.path) - 1)]

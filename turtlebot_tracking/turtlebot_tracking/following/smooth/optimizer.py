@@ -213,10 +213,8 @@ def _rollout(plan: tuple[float, float, float], now: Situation, s: Settings) -> t
         wanted = min(wanted, _allowed(around, robot, (x, y, yaw, speed), time, least, watched, s))
         asked = asked if step else wanted
         speed = min(max(wanted, speed - robot.braking * STEP), speed + robot.acceleration * STEP)
-        turn, most = (
-            min(max(s.turning * error, -robot.top_turn), robot.top_turn),
-            robot.turn_acceleration * STEP,
-        )
+        turn = min(max(s.turning * error, -robot.top_turn), robot.top_turn)
+        most = robot.turn_acceleration * STEP
         rate = min(max(turn, rate - most), rate + most)
         if len(robot.rim):  # its corners swing
             gap = clearance(around.marks, robot.rim, robot.radius, x, y, yaw + rate * STEP)
@@ -231,24 +229,14 @@ def _rollout(plan: tuple[float, float, float], now: Situation, s: Settings) -> t
         onwards = min(max(pace.route - driven, 0.0) / min(ARRIVING, pace.route + 1e-6), 1.0)
         focus = complex(goal.focus[0], goal.focus[1])
         focus += complex(goal.velocity[0], goal.velocity[1]) * min(time, s.coast)
-        way = (
-            way_at(around.times, x, y)
-            if onwards > 0.3
-            else math.atan2(focus.imag - y, focus.real - x)
-        )
+        to_focus = math.atan2(focus.imag - y, focus.real - x)
+        way = way_at(around.times, x, y) if onwards > 0.3 else to_focus
         effort = care * s.effort_weight * (value_at(around.costs, x, y) - 1 / robot.top_speed)
         spent += STEP * (onwards * effort * speed + s.smoothness_weight * abs(rate))
-        total += (
-            spent
-            + value_at(around.times, x, y)
-            + onwards * s.heading_weight * abs(turned(way - yaw))
-        )
-        total += (
-            care**0.5
-            * goal.attention
-            * s.view_weight
-            * out_of_view(x, y, yaw, focus, view.half_angle)
-        )
+        off_route = onwards * s.heading_weight * abs(turned(way - yaw))
+        total += spent + value_at(around.times, x, y) + off_route
+        attention = care**0.5 * goal.attention * s.view_weight
+        total += attention * out_of_view(x, y, yaw, focus, view.half_angle)
         until = time + STEP / 2 + (s.horizon if step == steps - 1 else 0.0)
         depth = intrusion(around.people, x, y, time - STEP / 2, until, robot.half_width, s)
         # Afterwards too, or slowing down would seem to avoid a meeting that it only puts off.

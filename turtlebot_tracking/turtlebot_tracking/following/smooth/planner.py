@@ -84,10 +84,8 @@ def _marks(
     for row, column in np.ndindex(cells.shape):
         if cells[row, column] >= GLIMPSED and cells[row, column] != MOVING:
             x, y = corner[0] + (column + 0.5) * size, corner[1] + (row + 0.5) * size
-            cell, is_close = (
-                cell_at(building, x, y),
-                math.hypot(x - pose.x, y - pose.y) < view.floor_from,
-            )
+            cell = cell_at(building, x, y)
+            is_close = math.hypot(x - pose.x, y - pose.y) < view.floor_from
             marks[cell] |= (is_close or not building.of_people[cell]) and not is_near(
                 walking, x, y, LEGS
             )
@@ -203,10 +201,8 @@ def _closed_at(terrain: Terrain, path: Array, width: float) -> float:
 
 
 def _along(building: Building, path: Array, radius: float) -> Array:
-    mask, cells = (
-        np.zeros(building.unknown.shape, np.uint8),
-        (path - building.corner) / building.resolution,
-    )
+    mask = np.zeros(building.unknown.shape, np.uint8)
+    cells = (path - building.corner) / building.resolution
     cv2.polylines(mask, [cells.astype(np.int32)], False, 1, round(2 * radius / building.resolution))
     return mask.view(bool)
 
@@ -224,11 +220,9 @@ def route_to(
 
     What it has `sight` over is worth only a short detour: it had better wait there, in view.
     """
-    building, start, costs = (
-        terrain.building,
-        cell_at(terrain.building, pose.x, pose.y),
-        terrain.costs.copy(),
-    )
+    building = terrain.building
+    start = cell_at(terrain.building, pose.x, pose.y)
+    costs = terrain.costs.copy()
     if len(last) > 1:
         costs[~_along(building, last, 2 * width)] *= s.route_loyalty
     if len(sight):

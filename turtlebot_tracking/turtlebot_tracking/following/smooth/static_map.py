@@ -52,10 +52,8 @@ def distances(mask: Array, resolution: float) -> Array:
 class StaticMap:
     def __init__(self) -> None:
         self._first = np.full(2, -SIZE // 2)
-        self._odds, self._flags = (
-            np.zeros((SIZE, SIZE), np.float32),
-            np.zeros((SIZE, SIZE), np.uint8),
-        )
+        self._odds = np.zeros((SIZE, SIZE), np.float32)
+        self._flags = np.zeros((SIZE, SIZE), np.uint8)
 
     def update(
         self, costmap: Grid, pose: Pose, view: View, people: Array, seen: Array, gain: float
@@ -139,11 +137,9 @@ def _merge(
         for column in range(max((left + 1) // 2, 0), min((left + cells.shape[1]) // 2, SIZE)):
             i, j = 2 * row - top, 2 * column - left
             value = max(cells[i, j], cells[i, j + 1], cells[i + 1, j], cells[i + 1, j + 1])
-            x, y, flag = (
-                corner[0] + (column + 0.5) * CELL,
-                corner[1] + (row + 0.5) * CELL,
-                flags[row, column],
-            )
+            x = corner[0] + (column + 0.5) * CELL
+            y = corner[1] + (row + 0.5) * CELL
+            flag = flags[row, column]
             if value >= GLIMPSED:
                 flag |= MARKED
                 # A toe may stick out farther than that, but it does not continue a wall.

@@ -25,9 +25,7 @@ class TargetState:
         self._velocity = self._anchor = STILL
         self._course = STILL  # in which they last walked; it fades while they stand
         self.stood, self.unseen, self._astray = 0.0, math.inf, 0.0  # s; the last, from the anchor
-        self.candidate: Person | None = (
-            None  # to be looked at, since the tracker needs a steady view
-        )
+        self.candidate: Person | None = None  # to look at, since the tracker needs a steady view
         self._inspected: dict[int, float] = defaultdict(float)  # s, by track
         self._missed = 0.0  # s for which their place has been in view without them
         self.belief: TargetBelief | None = None
@@ -59,11 +57,9 @@ class TargetState:
 
     def _sight(self, place: Array, velocity: Array, unseen: float, dt: float) -> None:
         s, speed = self._navigator.settings, math.hypot(*velocity)
-        self.place, self._velocity, self.unseen = (
-            place.astype(float),
-            velocity.astype(float),
-            unseen,
-        )
+        self.place = place.astype(float)
+        self._velocity = velocity.astype(float)
+        self.unseen = unseen
         self.stood, self.belief, self._believed = self.stood + dt, None, 0.0
         self._missed = 0.0
         self._astray = (self._astray + dt * (unseen < dt)) * (math.dist(place, self._anchor) > BODY)
@@ -88,10 +84,8 @@ class TargetState:
 
     def expect_through(self, place: Array) -> None:
         """They want to get past that place, however they stand now."""
-        self._course, self.belief = (
-            DETERMINED * (place - self.place) / max(math.dist(place, self.place), LEGS),
-            None,
-        )
+        self._course = DETERMINED * (place - self.place) / max(math.dist(place, self.place), LEGS)
+        self.belief = None
         self._velocity, self.stood = 2 * self._navigator.settings.standing_speed * self._course, 0.0
 
     @property
@@ -104,10 +98,8 @@ class TargetState:
         """Their place and their velocity, if they have kept going."""
         if not (self.belief or self._walking.any()):  # a wall where they stand is their own legs
             return self.place, self._velocity
-        navigator, step = (
-            self._navigator,
-            self._walking * min(self.unseen, self._navigator.settings.coast),
-        )
+        navigator = self._navigator
+        step = self._walking * min(self.unseen, self._navigator.settings.coast)
         place = walked_to(navigator.terrain.building, navigator.pose.place, self.place, step)
         return place, self._walking if self.belief else self._velocity
 

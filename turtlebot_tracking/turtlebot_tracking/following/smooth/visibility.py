@@ -83,20 +83,15 @@ def openness(
 @compiled
 def walked_to(building: "Building", eye: Array, place: Array, step: Array) -> Array:
     """Where somebody gets by that step. One who is ranged into a wall stands before it."""
-    here, nearer = (
-        place.copy(),
-        (eye - place) / (math.hypot(eye[0] - place[0], eye[1] - place[1]) + 1e-9),
-    )
+    here = place.copy()
+    nearer = (eye - place) / (math.hypot(eye[0] - place[0], eye[1] - place[1]) + 1e-9)
     for _ in range(round(2 * BODY / building.resolution)):
         if building.clearance[cell_at(building, here[0], here[1])] < 0.7 * BODY:
             here += nearer * building.resolution
     count = int(math.hypot(step[0], step[1]) / building.resolution) + 1
     for _ in range(count):
-        for east, north in (
-            (step[0], step[1]),
-            (step[0], 0.0),
-            (0.0, step[1]),
-        ):  # or along the wall
+        # Straight on, or else along the wall.
+        for east, north in ((step[0], step[1]), (step[0], 0.0), (0.0, step[1])):
             x, y = here[0] + east / count, here[1] + north / count
             if building.clearance[cell_at(building, x, y)] >= 0.7 * BODY:
                 here[0], here[1] = x, y

@@ -191,11 +191,9 @@ class Identity:
             elif track.carried is not None:  # the laser knows where they are
                 stays, gone = rest, 0.0
             else:
-                hidden, moved, stays = (
-                    hidden + rest,
-                    moved + rest * returning,
-                    rest * (1 - returning),
-                )
+                hidden = hidden + rest
+                moved = moved + rest * returning
+                stays = rest * (1 - returning)
                 gone = stays * settings.drift * (track in gains)
                 missed = settings.hiding ** (settings.period / settings.track_timeout)
                 stays = stays - gone if track in gains else stays * missed
