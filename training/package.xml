@@ -6,6 +6,7 @@
   <maintainer email="maintainers@users.noreply.turtlebotfollower.example">The maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>matting_service</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>

@@ -50,6 +50,7 @@ class Keywords(TypedDict, total=False):
     model_input: Literal["auto", "modnet", "isnet", "imagenet"]
     detail: FileName | None
     edges: FileName | None
+    propagation: FileName | None
 
 
 @overload

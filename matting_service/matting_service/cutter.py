@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -51,7 +52,7 @@ class Cutter:
     def _matter(self) -> Matter:
         """The same models serve every call, until one of the user's own files changes."""
         args = self._args
-        own = OwnModels(args.detector, args.model, args.model_input, args.detail, args.edges)
+        own = OwnModels(**{field.name: getattr(args, field.name) for field in fields(OwnModels)})
         files = [path for path in vars(own).values() if isinstance(path, Path) and path.exists()]
         changed_at = tuple(path.stat().st_mtime_ns for path in files)
         return _matter(Compute(args.threads, args.device), own, changed_at)

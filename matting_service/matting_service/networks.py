@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tracking_models import edges, segmenters
+from tracking_models import edges, propagation, segmenters
 from tracking_models.catalogue import WEIGHTS
 from tracking_models.detail import DetailNetwork
 from tracking_models.detection import fast
@@ -27,6 +27,7 @@ class OwnModels:
     model_input: str = "auto"
     detail: Path | None = None
     edges: Path | None = None
+    propagation: Path | None = None
 
 
 class Networks:
@@ -35,6 +36,7 @@ class Networks:
         # A wrong file is reported now, and not once for each picture.
         _ = self._own.detector and self.detector, self._own.model and self.body
         _ = self._own.detail and self.detail, self._own.edges and self.edges
+        _ = self._own.propagation and self.propagation
 
     @cached_property
     def detector(self) -> Detector:
@@ -65,3 +67,8 @@ class Networks:
     @cached_property
     def edges(self) -> edges.EdgeNetwork:
         return edges.EdgeNetwork(self._own.edges or edges.SHIPPED, self.compute)
+
+    @cached_property
+    def propagation(self) -> propagation.PropagationNetwork:
+        path = self._own.propagation or propagation.SHIPPED
+        return propagation.PropagationNetwork(path, self.compute)

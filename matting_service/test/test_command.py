@@ -143,6 +143,7 @@ def test_backgrounds_and_other_types(photos, tmp_path):
         (["--output", "new.webm"], "must end in .png"),
         (["--detail", WEIGHTS / "matting_edges.onnx"], "--network detail"),
         (["--edges", WEIGHTS / "matting_detail.onnx"], "--network edges"),
+        (["--propagation", WEIGHTS / "matting_detail.onnx"], "--network propagation"),
     ],
 )
 def test_what_cannot_work_is_refused_first(photos, monkeypatch, words, message):

@@ -80,10 +80,10 @@ def test_a_mask_does_not_stay_on_the_post_that_hides_its_person(matter, scene):
     assert [alpha.any() for alpha in followed(matter, made)] == [True, False, False]
 
 
-@pytest.mark.parametrize(("step", "keys"), [(0, range(1, 4)), (30, range(5, 11))])
+@pytest.mark.parametrize(("step", "keys"), [(0, range(1, 3)), (22, range(3, 11))])
 @pytest.mark.parametrize("subject", ["largest", "everyone"])
 def test_key_frames_come_sooner_for_a_walker(matter, scene, monkeypatch, step, keys, subject):
-    made = [scene(640, 320).add(20 + step * frame, 280) for frame in range(11)]
+    made = [scene(640, 320).add(20 + step * frame, 280) for frame in range(15)]
     frames = ((index / 30, each.image) for index, each in enumerate(made))
     results, regions = alphas(frames, matter, Options("quick", subject), None), []
     next(results)
@@ -103,10 +103,10 @@ def test_sams_work_does_not_grow_with_a_group(matter, scene, monkeypatch):
     everyone.update(group.image, 0)
     encode = matter.networks.sam.encode
     monkeypatch.setattr(matter.networks.sam, "encode", lambda *a: regions.append(a) or encode(*a))
-    for moment in (0.04, 0.08):
+    for moment in (0.04, 0.08, 0.12):
         tracks = everyone.update(group.image, moment)
-    assert len(regions) <= 8
+    assert len(regions) <= 6
     assert len(tracks) == 6
-    assert all(track.doubt < 0.2 for track in tracks)  # each has had its turn
+    assert all(track.doubt < 0.3 for track in tracks)  # each has had its turn
     for track, mask in zip(sorted(tracks, key=lambda t: t.box.x), group.masks, strict=True):
         assert track.box.overlap(Box.of_mask(mask > 0.5)) > 0.8

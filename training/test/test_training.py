@@ -40,6 +40,10 @@ def people(tmp_path, astronaut):
     files = {"rooms/a.png": astronaut}
     for name in "abcde":
         files |= {f"masked/images/{name}.jpg": astronaut, f"masked/masks/{name}.png": mask}
+    for frame in range(15):
+        image, moved = (np.roll(layer, 4 * frame, 1)[::2, ::2] for layer in (astronaut, mask))
+        files[f"davis/JPEGImages/walk/{frame:02}.jpg"] = image
+        files[f"davis/Annotations/walk/{frame:02}.png"] = moved
     files |= {f"crops/{i // 4}_{i}.png": astronaut[i : i + 128, i : i + 64] for i in range(128)}
     for name, pixels in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -50,6 +54,7 @@ def people(tmp_path, astronaut):
 @pytest.mark.parametrize("network", RECIPES)
 def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, network, capsys):
     folders = {"identity": "crops", "detail": "masked", "edges": "masked"}
+    folders["propagation"] = "davis"
     data = people / folders[network] if network in folders else sequence
     output = people / "mine.onnx"
     extras = ["--backgrounds", people / "rooms", "--cutouts", people / "masked", "--keep-all"]
@@ -60,6 +65,11 @@ def test_a_short_run_writes_a_changed_model_of_the_same_kind(sequence, people, n
     assert is_our_network(output)
     assert not list(people.glob("*.checkpoint"))
     assert re.search(r"held-out \w+: \d+\.\d+ before, \d+\.\d+ after", capsys.readouterr().out)
+
+
+def test_propagation_refuses_stills(people):
+    with pytest.raises(InputError, match="needs videos with masks"):
+        train([str(people / "masked"), "--network=propagation", f"--output={people}/mine.onnx"])
 
 
 def test_a_fine_tune_that_does_harm_is_undone(sequence, tmp_path, monkeypatch, capsys):

@@ -19,12 +19,14 @@ from tracking_training.networks.detail import Detail
 from tracking_training.networks.detector import PersonDetector
 from tracking_training.networks.edges import Edges
 from tracking_training.networks.embedding import Identity
+from tracking_training.networks.propagation import Propagation
 from tracking_training.samples.crowds import Crowds
 from tracking_training.samples.identities import REAL, VIEWS, Identities
 from tracking_training.samples.mattes import Mattes
 from tracking_training.samples.outlines import Outlines
 from tracking_training.samples.pairs import Pairs
 from tracking_training.samples.scenes import Scenes
+from tracking_training.samples.steps import Steps
 from tracking_training.scores import Batches, Score, identity_score, loss_score, tracker_scores
 from tracking_util.errors import InputError
 
@@ -111,6 +113,13 @@ def _matting(source: Callable[[list[Sighting], int], Any], args: argparse.Namesp
     return Task(source(kept, args.seed).batch, len(kept), scores)
 
 
+def _propagating(args: argparse.Namespace) -> Task:
+    kept, held_out = holdout.split(_masked(args.data), args.holdout, args.seed)
+    videos = [track for track in held_out if len(track.sightings) > 2]
+    scores = [loss_score(Steps(videos, args.seed).batch)] if videos else []
+    return Task(Steps(kept, args.seed).batch, len(_sightings(kept)), scores)
+
+
 RECIPES = {
     "compact": Recipe(
         CompactGoturn, partial(_tracking, classic=False), "compact_goturn", 5000, 4e-3
@@ -122,4 +131,5 @@ RECIPES = {
     "identity": Recipe(Identity, _identifying, "person_embedding", 12000, 3e-3, 0.5),
     "detail": Recipe(Detail, partial(_matting, Mattes), "matting_detail", 3600, 5e-3),
     "edges": Recipe(Edges, partial(_matting, Outlines), "matting_edges", 6000, 6e-3),
+    "propagation": Recipe(Propagation, _propagating, "matting_propagation", 11000, 5e-3),
 }

@@ -87,6 +87,7 @@ def _add_models(parser: argparse.ArgumentParser) -> None:
     add(
         "--edges", type=Path, metavar="FILE", help="from ./run train --network edges, or a ViTMatte"
     )
+    add("--propagation", type=Path, metavar="FILE", help="from ./run train --network propagation")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -19,7 +19,7 @@ from tracking_models.sam import TILE, Features
 from tracking_util.arrays import Image
 from tracking_util.boxes import Box
 
-TILES = 4  # that `quick` gives SAM in one frame, however many people there are
+TILES = 2  # that `quick` gives SAM in one frame, however many people there are
 SHARING = 1.3  # by which a region may be longer than that of anybody in it, and than a tile
 CLOSE_PIXELS = 160 * 160  # of the detector's closer look at one person
 CERTAIN, SECONDED = 0.95, 0.75  # scores that admit somebody: DETR's alone, or a closer look's too

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from matting_service import refinement, semantic
-from matting_service.masks import over
+from matting_service.masks import box_of, over
 from matting_service.networks import Networks
 from matting_service.options import Options
 from matting_service.stages.logits import alpha_of, logits_of
-from matting_service.video.flow import Flow
+from matting_service.video.propagation import Step
 from tracking_models.crops import Patch
 from tracking_models.sam import Features
 from tracking_util.arrays import Depth, Image
@@ -23,21 +23,15 @@ LEEWAY = 0.4  # of a detection's size, by which limbs and carried things may sti
 USUAL_FILL = 0.45  # the share of their box that a person covers
 LEAST_CONFIDENCE = 0.5
 LEAST_SIDE = 4  # pixels
-CARRIED_SIDE = 224  # pixels along a mask that the flow alone carries
+CARRIED_SIDE = 224  # pixels along a mask that is cut out of a shared region
 FRAME_DOUBT = 0.1  # the doubt that a frame adds even where the flow fits
-SQUEEZE = 4.0  # the doubt for a relative change of the box's area
-MOST_DOUBT = 0.45  # up to which the flow alone is about as good as SAM
+SQUEEZE = 10.0  # the doubt for a relative change of the mask's area
+MOST_DOUBT = 1.2  # up to which the propagation network is as good as SAM
 
 
-def box_of(mask: Patch) -> Box:
-    """Round its large parts, in the picture's pixels. Empty if there are none."""
-    rows, columns = mask.alpha.shape
-    parts = cv2.connectedComponentsWithStats((mask.alpha > 0.5).astype(np.uint8))[2][1:]
-    boxes = [Box(*part[:4].tolist()) for part in parts if part[4] >= 0.05 * parts[:, 4].max()]
-    if not boxes:
-        return Box(0, 0, 0, 0)
-    box = boxes[0].including(*boxes).scaled(mask.region.w / columns, mask.region.h / rows)
-    return box.moved(mask.region.x, mask.region.y)
+def _area(mask: Patch) -> float:
+    """In the picture's pixels, and never 0."""
+    return float((mask.alpha > 0.5).mean()) * mask.region.area + 1
 
 
 def _near(box: Box, detected: Box) -> Box:
@@ -67,28 +61,27 @@ class MaskTrack:
     def fit(self, detected: Box) -> float:
         """Like the overlap of the boxes, but not spoilt by something long that is carried."""
         fill = float((over(self.mask, detected, (16, 32)) > 0.5).mean())
-        area = float((self.mask.alpha > 0.5).mean()) * self.mask.region.area
-        held = fill * detected.area / (area + 1)
+        held = fill * detected.area / _area(self.mask)
         return max(self.box.overlap(detected), min(held, fill / USUAL_FILL, 1))
 
     def advance(self, image: Image) -> None:
         """Predict the mask and the box in the next frame."""
-        reach = 0.3 * max(self.box.w, self.box.h) + 16
-        region = Box.around(*self.box.centre, self.box.w + 2 * reach, self.box.h + 2 * reach)
-        flow = Flow(self._image, image, region.clipped(image.shape))
-        self._image, self._steadiness = image, flow.steadiness
-        self.mask, self._fine = flow.carried(self.mask), self._fine and flow.carried(self._fine)
-        before, self.box = self.box, box_of(self.mask)
+        self._step = step = Step(self._image, image, self.mask, self.box)
+        self._image, self._steadiness = image, step.flow.steadiness
+        before, self.mask, self.box = self.mask, step.carried, step.box
+        self._fine = self._fine and step.flow.carried(self._fine)
         outline = self.mask.alpha * (1 - self.mask.alpha) + 1e-6
-        steadiness = cv2.resize(flow.steadiness.alpha, outline.shape[::-1])
+        steadiness = cv2.resize(self._steadiness.alpha, outline.shape[::-1])
         self.doubt += FRAME_DOUBT + 1 - float(np.average(steadiness, weights=outline))
         # Whoever passes in front squeezes the mask, though the flow may fit.
-        self.doubt += SQUEEZE * abs(math.log((self.box.area + 1) / (before.area + 1)))
+        self.doubt += SQUEEZE * abs(math.log(_area(self.mask) / _area(before)))
 
     def coast(self) -> bool:
-        """Let the prediction stand. Returns whether anything is left of it."""
+        """Correct the prediction without SAM. Returns whether anything is left of it."""
         if not self.is_empty:
-            self._move_to(semantic.region_round(self.box, self._image.shape))
+            region = semantic.region_round(self.box, self._image.shape)
+            self.mask = Patch(self._networks.propagation.correct(self._step.layers(region)), region)
+            self.box = box_of(self.mask)
         return not self.is_empty
 
     def _move_to(self, region: Box) -> None:

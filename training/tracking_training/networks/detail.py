@@ -9,13 +9,7 @@ from torch.nn import functional
 from tracking_models.detail import SIZE
 from tracking_training.export import export
 from tracking_training.networks.backbone import Backbone
-from tracking_training.networks.layers import Merge, pointwise
-
-
-def _halving(channels: int, out: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(channels, out, 3, 2, 1, bias=False), nn.BatchNorm2d(out), nn.ReLU()
-    )
+from tracking_training.networks.layers import Merge, convolution, pointwise
 
 
 class Detail(nn.Module):
@@ -24,7 +18,7 @@ class Detail(nn.Module):
         self.backbone = Backbone(stages=5)
         self.backbone.blocks[2:].requires_grad_(True)
         self.guides = nn.ModuleList(
-            _halving(*channels) for channels in ((6, 12), (12, 16), (16, 24), (24, 32))
+            convolution(*channels, 2) for channels in ((6, 12), (12, 16), (16, 24), (24, 32))
         )
         self.top = pointwise(96, 48)
         self.merges = nn.ModuleList(

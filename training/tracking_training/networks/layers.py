@@ -9,6 +9,11 @@ def pointwise(channels: int, out: int) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(channels, out, 1, bias=False), nn.BatchNorm2d(out), nn.ReLU())
 
 
+def convolution(channels: int, out: int, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    layer = nn.Conv2d(channels, out, 3, stride, dilation, dilation, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(out), nn.ReLU())
+
+
 class Separable(nn.Module):
     """A residual depthwise-separable convolution."""
 

@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from itertools import pairwise, product
+from itertools import cycle, islice, pairwise, product
 from pathlib import Path
 
 import cv2
@@ -20,7 +20,7 @@ from tracking_util.media.video import writing_video
 
 VIDEOS = ("lucia", "parkour", "hike", "tennis", "hockey", "kite-walk", "rollerblade")
 WALKERS = ("lucia", "hike", "parkour")
-RATE, GROUP_FRAMES = 24, 18
+RATE, GROUP_FRAMES, TIMED_FRAMES = 24, 18, 240
 
 
 def _read(davis: Path, name: str) -> tuple[list[Image], list[Array]]:
@@ -65,21 +65,6 @@ def frame_by_frame(davis: Path, name: str) -> list[float]:
     return measures(images, found, truths)
 
 
-def speed(davis: Path, suffix: str, threads: int = 2) -> list[float]:
-    """Frames a second on the clock, and CPU ms a frame, for the whole command on 720p."""
-    images, truths = _read(davis, VIDEOS[0])
-    with tempfile.TemporaryDirectory() as folder:
-        with writing_video(source := Path(folder, "walk.mp4"), RATE) as write:
-            for image in images:
-                write(cv2.resize(image, (1280, 720)))
-        box = Box.of_mask(truths[0] > 127).scaled(1.5, 1.5)
-        words = [str(source), "--box", str(box), "--type", suffix, "--threads", str(threads)]
-        clock, processor = time.perf_counter(), time.process_time()
-        matte_files(words + ["--background", "blur"] * (suffix == "mp4"))
-        clock, processor = time.perf_counter() - clock, time.process_time() - processor
-    return [len(images) / clock, 1000 * processor / len(images)]
-
-
 def _walkers(davis: Path, count: int) -> tuple[list[Image], list[Array]]:
     """People from DAVIS, side by side in a still 720p street, with the true masks."""
     street = cv2.resize(_read(davis, "parkour")[0][0][:, :400], (1280, 720))
@@ -110,6 +95,20 @@ def group(davis: Path, count: int) -> list[float]:
     return [*measures(images, found, truths), cost]
 
 
+def speed(davis: Path, count: int, suffix: str) -> list[float]:
+    """Frames a second on the clock, and CPU ms a frame, for the whole command on two threads."""
+    images = _read(davis, VIDEOS[0])[0] if count == 1 else _walkers(davis, count)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        with writing_video(source := Path(folder, "walk.mp4"), RATE) as write:
+            for image in islice(cycle(images + images[::-1]), TIMED_FRAMES):
+                write(cv2.resize(image, (1280, 720)))
+        words = [str(source), "--type", suffix, "--threads", "2"]
+        clock, processor = time.perf_counter(), time.process_time()
+        matte_files(words + ["--background", "blur"] * (suffix == "mp4"))
+        clock, processor = time.perf_counter() - clock, time.process_time() - processor
+    return [TIMED_FRAMES / clock, 1000 * processor / TIMED_FRAMES]
+
+
 def report(bench: Bench) -> None:
     davis = bench.folder("DAVIS")
     rows = [
@@ -131,7 +130,7 @@ def report(bench: Bench) -> None:
     ]
     table("Everyone in 720p, x 1000", ["people", "MSE", "flicker", "CPU [s a frame]"], rows)
     rows = [
-        [kind, *(f"{value:.1f}" for value in bench.once(speed, davis, kind))]
-        for kind in ("webm", "mov", "mp4")
+        [f"{count}, {kind}", *(f"{value:.1f}" for value in bench.once(speed, davis, count, kind))]
+        for count, kind in ((1, "webm"), (1, "mov"), (1, "mp4"), (8, "webm"))
     ]
-    table("720p, on two threads", ["", "frames a second", "CPU [ms a frame]"], rows)
+    table("720p, on two threads", ["people", "frames a second", "CPU [ms a frame]"], rows)
