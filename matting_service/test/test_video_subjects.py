@@ -18,8 +18,9 @@ def followed(matter, made, box=None):
     return [alpha / 255 for *_, alpha in alphas(frames, matter, Options("quick"), box)]
 
 
-def test_one_who_passes_in_front_never_becomes_the_subject(matter, scene):
-    made = [scene(640, 320).add(230, 250).add(x, 315, stranger=True) for x in range(-20, 460, 25)]
+@pytest.mark.parametrize("places", [range(-20, 460, 25), range(430, -30, -20)])
+def test_one_who_passes_in_front_never_becomes_the_subject(matter, scene, places):
+    made = [scene(640, 320).add(230, 250).add(x, 315, stranger=True) for x in places]
     found = followed(matter, made, Box.of_mask(made[0].masks[0] > 0.5))
     taken = [alpha[each.masks[1] > 0.5].mean() for alpha, each in zip(found, made, strict=True)]
     assert max(taken) < 0.15

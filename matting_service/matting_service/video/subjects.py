@@ -25,6 +25,8 @@ SIMILARITY_LEAD = 0.1  # by which a view must be more like one person than like 
 APPEARANCE = 4.0  # the weight of a lead in similarity, beside one in overlap
 HIDDEN_SHARE = 0.7  # the share of the subject's box that a stranger's covers
 CLEAR_VIEW = 0.25  # the same, below which they are taken up again
+ELBOW_ROOM = 2.5  # times the subject's box
+GOOD_FIT = 0.7  # of a detection that shows only the subject
 MOST_COMPARED = 12
 RECOUNT, UNCONFIRMED = 0.3, 2.0  # s between runs of the slow detector, and for which its word holds
 
@@ -55,21 +57,25 @@ class Chosen(Subjects):
         self._strangers: list[Box] = []  # in the last key frame
 
     def update(self, image: Image, time: float) -> list[MaskTrack]:
+        found = self._detector.detect(image)
         if self._cuts.is_before(image):
             self._track, self._strangers, self._looked_at = None, [], -math.inf
-        if self._track:
-            self._track.advance(image)
-            if not self._track.is_due and self._track.coast():
-                return [self._track]
-        found = self._detector.detect(image)
         if not self._has_begun:
             self._begin(image, time, found)
-        elif self._track:
-            if not self._follow(self._track, image, found):
+        elif track := self._track:
+            track.advance(image)
+            is_key = track.is_due or self._is_met(track, found)
+            if not (self._follow(track, image, found) if is_key else track.coast()):
                 self._track = None
         elif self._identity:
             self._search(self._identity, image, [p.box for p in found if p.score >= SURE_SCORE])
         return [self._track] if self._track else []
+
+    def _is_met(self, track: MaskTrack, found: list[Detection]) -> bool:
+        """Whether anybody else may be near. Only a key frame tells the subject from them."""
+        boxes, beside = [*self._strangers, *(p.box for p in found)], track.box.grown(ELBOW_ROOM)
+        near = [box for box in boxes if box.intersection(beside).area]
+        return len(near) > 1 or any(track.fit(box) < GOOD_FIT for box in near)
 
     def _begin(self, image: Image, time: float, found: list[Detection]) -> None:
         wanted = [Detection(self._box.checked(image.shape), 1.0)] if self._box else []
