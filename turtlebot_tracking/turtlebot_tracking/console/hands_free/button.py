@@ -11,7 +11,7 @@ BUTTON_TIMEOUT = 1.5  # s without a report, after which it is not known what the
 
 class Press(Enum):
     CLICK = auto()
-    LONG_PRESS = auto()
+    HOLD = auto()
 
 
 class Button:
