@@ -47,7 +47,7 @@ def test_a_failed_download_leaves_nothing(served, content, message):
 
 def test_shipped_weights_are_small_and_have_cards():
     weights = list(catalogue.WEIGHTS.glob("*.onnx"))
-    assert len(weights) == 6
+    assert len(weights) == 7
     for path in weights:
         assert path.stat().st_size < 8_000_000
         assert path.with_suffix(".md").exists()

@@ -198,7 +198,7 @@ def test_everyones_tracks_in_mot_format_count_from_one(track, trio, tmp_path):
 
 
 def test_a_stream_that_falls_silent_keeps_its_rows(track, mjpeg_camera, tmp_path, monkeypatch):
-    monkeypatch.setattr(videos, "PATIENCE", 2.0)
+    monkeypatch.setattr(videos, "STREAM_TIMEOUT", 2.0)
     mjpeg_camera.frames = 30
     done, _ = track(mjpeg_camera.url, *BOX, "--output", tmp_path / "boxes.csv")
     assert done.returncode == 1
