@@ -112,6 +112,7 @@ def test_a_killed_node_comes_back_and_the_robot_waits_for_a_goal(system, node):
         assert system.halts_and_stays()
     until(lambda: system.program.output.count(f"{node} is active") > revivals, "its revival")
     system.room.commands.clear()
+    system.user.wait_until_active()  # the nodes after it come up later
     time.sleep(1.5)
     assert not any(any(command[1:]) for command in system.room.commands)
     assert not system.set_off()()
