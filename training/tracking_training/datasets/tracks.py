@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
+from tracking_models.pictures import read_frame
+from tracking_util.arrays import Array
 from tracking_util.boxes import Box
 
 
@@ -16,6 +20,11 @@ class Sighting:
     mask_value: int = 255
     corners: tuple[float, ...] = ()  # x and y in turn, where the label is a polygon
     confidence: float = 1.0  # below 1 where a model made the label
+
+    def silhouette(self) -> Array:
+        """True where its mask shows the object."""
+        assert self.mask is not None
+        return read_frame(self.mask, cv2.IMREAD_GRAYSCALE) == self.mask_value
 
 
 @dataclass(frozen=True)

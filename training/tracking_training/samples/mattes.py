@@ -46,9 +46,8 @@ class Mattes:
         self.samples = [sample for sample in prepared if sample is not None]
 
     def _prepare(self, sighting: Sighting, random: Generator) -> Array | None:
-        assert sighting.mask is not None
-        truth = read_frame(sighting.mask, cv2.IMREAD_GRAYSCALE) == sighting.mask_value
-        image, alpha = _framed(read_frame(sighting.image), truth.astype(np.float32), random)
+        truth = sighting.silhouette().astype(np.float32)
+        image, alpha = _framed(read_frame(sighting.image), truth, random)
         true = Box.of_mask(alpha > 0.5)
         if min(true.w, true.h) < 12:
             return None

@@ -64,9 +64,7 @@ class Outlines:
         self._hair = [_bytes(np.dstack([255 * each.alpha, 100 * each.shade])) for each in grown]
 
     def _cut(self, sighting: Sighting, random: Generator) -> None:
-        assert sighting.mask is not None
-        image = read_frame(sighting.image)
-        solid = read_frame(sighting.mask, cv2.IMREAD_GRAYSCALE) == sighting.mask_value
+        image, solid = read_frame(sighting.image), sighting.silhouette()
         layers = np.dstack([image, _blurred(solid * np.uint8(255), 0.7)])
         small = cv2.blur(layers[::4, ::4, 3], (3, 3))
         outline, inside, outside = (small > 60) & (small < 200), small == 255, small == 0

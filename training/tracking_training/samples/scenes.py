@@ -38,8 +38,7 @@ def pick(items: Sequence[T], random: Generator) -> T:
 @lru_cache(maxsize=6000)
 def cut_out(sighting: Sighting) -> Array:
     """The object alone as BGRA, at most 192 pixels long."""
-    assert sighting.mask is not None
-    mask = read_frame(sighting.mask, cv2.IMREAD_GRAYSCALE) == sighting.mask_value
+    mask = sighting.silhouette()
     inside = sighting.box.slices(mask.shape)
     part = cv2.cvtColor(read_frame(sighting.image)[inside], cv2.COLOR_BGR2BGRA)
     part[..., 3] = mask[inside] * np.uint8(255)

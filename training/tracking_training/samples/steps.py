@@ -25,9 +25,7 @@ MOST_STARTS = 6000  # each keeps 360 kB
 
 
 def _truth(sighting: Sighting) -> Alpha:
-    assert sighting.mask is not None
-    mask: Array = read_frame(sighting.mask, cv2.IMREAD_GRAYSCALE) == sighting.mask_value
-    return mask.astype(np.float32)
+    return sighting.silhouette().astype(np.float32)
 
 
 def _chain(sightings: list[Sighting], random: Generator) -> Iterator[Array]:
