@@ -38,6 +38,7 @@ class Fix(NamedTuple):
     place: Array  # in the odometry frame
     spread: float = 0.0  # m, for a place that is judged from the box and not measured by depth
     share: float = 1.0  # its weight: how much of a body it fills, and how well it fits the box
+    per_stature: Array = np.zeros(2)  # how far it moves for each metre over the usual stature
 
     @property
     def exact(self) -> bool:
@@ -45,6 +46,10 @@ class Fix(NamedTuple):
 
     def error(self, noise: float) -> float:
         return max(noise, self.spread)
+
+    def for_stature(self, stature: float) -> "Fix":
+        shift = self.per_stature * (stature - STATURE)
+        return Fix(self.place + shift, self.spread, self.share)
 
 
 @dataclass(frozen=True)
@@ -108,8 +113,8 @@ class Surroundings:
         """Where the thing in a box may be, the likeliest first. Each layer of depth is a candidate.
 
         Never a median over the box: between a person's legs that is the wall behind them. Somebody
-        `standing` must fit the box's feet and head. A layer that reaches to just before `expected`
-        is also offered without its front.
+        `standing` must fit the box's feet and head. A layer that reaches to just before `expected`,
+        or else before the feet, is also offered without its front.
         """
         foot = self._foot(box)
         if standing and self._is_beside_depth(box):  # its depth would be of the wall behind
@@ -122,6 +127,7 @@ class Surroundings:
         nearest = 0.0
         if standing and foot is not None and self._is_whole(box, foot):
             nearest = 0.55 * min(math.hypot(*foot), 6)
+            expected = self.pose.to_world(foot) if expected is None else expected
         solid = (np.abs(points[:, 2]) > ABOVE_FLOOR) & (nearest < ranges) & (ranges < farthest)
         fewest = max(4, LEAST_SHARE * len(points))
         layers = _layers(points[solid], ranges[solid], fewest)
@@ -166,13 +172,16 @@ class Surroundings:
         return list(map(centred, fixes)) if outwards else fixes
 
     def stature(self, box: Box, fix: Fix) -> float:
-        """NaN unless the head is in the image, and depth has measured the range."""
-        if box.y < AT_TOP * self.shape[0] or not fix.exact:
+        """NaN unless depth has measured the range, and the image has room for a head there."""
+        room = self._top(box._replace(y=0), fix)
+        if box.y < AT_TOP * self.shape[0] or not fix.exact or room < STATURE:
             return math.nan
-        return self.view.camera.height + self._rise(box) * self._reach(fix)
+        return self._top(box, fix)
 
-    def _reach(self, fix: Fix) -> float:
-        return math.dist(self.pose.to_local(fix.place), self.view.origin[:2])
+    def _top(self, box: Box, fix: Fix) -> float:
+        """The height of the box's top edge, at that place."""
+        reach = math.dist(self.pose.to_local(fix.place), self.view.origin[:2])
+        return self.view.camera.height + self._rise(box) * reach
 
     def _rise(self, box: Box) -> float:
         """Of the ray through the box's top edge, for each metre along the floor."""
@@ -192,7 +201,10 @@ class Surroundings:
         place = self._by_head_and_feet(box, foot) if standing else foot
         if place is None or feet >= FARTHEST_FIX:
             return []
-        return [Fix(self.pose.to_world(place), min(self._feet_spread(feet), ROUGH))]
+        place, eye = self.pose.to_world(np.array([place, self._colour.origin[:2]]))
+        shows_head = standing and box.y >= AT_TOP * self.shape[0]
+        per_stature = shows_head * (place - eye) / max(STATURE - self.view.camera.height, SHORTEST)
+        return [Fix(place, min(self._feet_spread(feet), ROUGH), 1.0, per_stature)]
 
     def _by_head_and_feet(self, box: Box, foot: Array) -> Array | None:
         """From a low camera, far feet are almost on the horizon, and the head says much more."""
@@ -219,13 +231,12 @@ class Surroundings:
     def _weighed(self, fixes: list[Fix], box: Box, feet: float, unread: float) -> list[Fix]:
         """What hides a person makes their box too short, but never too long."""
         spread = self._feet_spread(feet)
-        rise = self._rise(box)
         is_cut = box.y < AT_TOP * self.shape[0]
 
         def chance(fix: Fix) -> float:
             behind = self.pose.polar(fix.place)[0] - feet
             by_feet = _bell(max(abs(behind) - FEET_ERROR, 0) / spread)
-            taller = self.view.camera.height + rise * self._reach(fix) - STATURE
+            taller = self._top(box, fix) - STATURE
             sigmas = taller / STATURE_SPREAD / (1.3 if taller > 0 else 2)
             by_head = 1.0 if is_cut and taller < 0 else _bell(sigmas)
             return (by_feet if behind > 0 else max(by_feet, PARTLY)) * max(by_head, PARTLY**2)

@@ -72,8 +72,10 @@ class SmoothController:
         self, target: Target, people: Sequence[Person], pose: Pose, costmap: Grid, dt: float
     ) -> Velocity:
         navigator, state = self._navigator, self._target
-        navigator.update(Pose(*map(float, pose)), costmap, target, people, dt)
-        state.update(target, people, dt)
+        target = state.inspect(target, people, dt)
+        strangers = [one for one in people if not (target.in_view and one is state.candidate)]
+        navigator.update(Pose(*map(float, pose)), costmap, target, strangers, dt)
+        state.update(target, dt)
         if self._blocked_at is not None:  # they set off only once there is room
             state.expect_through(self._blocked_at)
             if self._phase is not Phase.YIELD or math.dist(self._blocked_at, pose[:2]) > BODY:
@@ -105,7 +107,7 @@ class SmoothController:
             room := self._room_to_make(target)
         ):
             return Phase.YIELD, room
-        if person := state.candidate:
+        if not target.in_view and (person := state.candidate):
             distance = max(target.distance, 2 * navigator.view.floor_from)
             return Phase.FOLLOW, self._behind(person.place, person.velocity, distance, STILL)
         if target.in_view or (self._phase is Phase.FOLLOW and state.is_expected()):

@@ -71,14 +71,10 @@ def speed_among(
         east = people[i, X] + people[i, EAST] * min(time, TRUSTED_FOR) - x
         north = people[i, Y] + people[i, NORTH] * min(time, TRUSTED_FOR) - y
         ahead, left = cos * east + sin * north, cos * north - sin * east
-        if ahead > 0:
+        if ahead > 0:  # however slightly, or it would spiral in on somebody beside it
             gap = math.hypot(max(ahead - stop - EXTRA_GAP, 0.0), left) - BODY - radius
-            # Somebody who has come up alongside must not keep the robot from leaving.
-            closes = gap < math.hypot(ahead, left) - BODY - radius - 0.015
             is_there = people[i, UNSEEN] < TRUSTED_FOR or not (people[i, EAST] or people[i, NORTH])
-            limit = min(
-                limit, 0.0 if gap < s.least_gap and closes and is_there else passing_speed(gap, s)
-            )
+            limit = min(limit, 0.0 if gap < s.least_gap and is_there else passing_speed(gap, s))
     return limit
 
 

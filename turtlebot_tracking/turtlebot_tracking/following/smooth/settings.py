@@ -71,7 +71,7 @@ class Settings:
     stop_cost: float = _live(3.0, "Cost of stopping for a look", "s²/m", 0, 20)
     loyalty: float = _live(1.8, "How many times better a new viewpoint must be", "", 1, 5)
     candidate: float = _live(0.15, "Probability from which it looks at somebody", "", 0.05, 1)
-    inspection: float = _live(8.0, "Longest look at them, times that probability", "s", 0, 30)
+    inspection: float = _live(8.0, "Longest look at them, times their odds", "s", 0, 30)
 
 
 Numbers = namedtuple("Numbers", [field.name for field in fields(Settings)])  # type: ignore[misc]

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tracking_util.arrays import Array
 from turtlebot_tracking.following.controller import BODY, LEGS, Person, Target
@@ -15,7 +16,6 @@ from turtlebot_tracking.following.smooth.visibility import is_in_view, is_screen
 SAMPLES = 96  # of the belief
 COURSE_TIME = 0.35  # s in which a walker's course follows their velocity
 DETERMINED = 1.3  # times as sure of their course as of an ordinary walker's
-PROBABLE = 0.75  # from which somebody counts as a sighting
 
 
 class TargetState:
@@ -31,14 +31,25 @@ class TargetState:
         self.belief: TargetBelief | None = None
         self.is_fresh, self._believed = False, 0.0  # the belief is new; s since it was
 
-    def update(self, target: Target, people: Sequence[Person], dt: float) -> None:
-        self.candidate = None if target.in_view else self._choose_candidate(people, dt)
+    def inspect(self, target: Target, people: Sequence[Person], dt: float) -> Target:
+        """Chooses whom to look at. Whoever is probably the target stands in for them."""
+        s, self.candidate = self._navigator.settings, None
         if target.in_view:
             self._inspected.clear()
+            return target
+        for person in sorted(people, key=lambda person: -person.target_probability):
+            chance = person.target_probability
+            is_spent = self._inspected[person.id] * (1 - chance) > s.inspection * chance
+            if person.is_seen and chance >= s.candidate and not is_spent:
+                self.candidate = person
+                self._inspected[person.id] += dt
+                stand_in = replace(target, place=person.place, velocity=person.velocity)
+                return replace(stand_in, unseen=0.0, in_view=True) if chance > 0.5 else target
+        return target
+
+    def update(self, target: Target, dt: float) -> None:
         if target.in_view or self.unseen == math.inf:
             self._sight(target.place, target.velocity, target.unseen, dt)
-        elif self.candidate and self.candidate.target_probability > PROBABLE:
-            self._sight(self.candidate.place, self.candidate.velocity, 0.0, dt)
         else:
             self.unseen += dt
             if self._astray and self.stood > self._navigator.settings.settling:
@@ -46,14 +57,6 @@ class TargetState:
             if self.unseen <= 2 * self._navigator.settings.wait:  # as long as they may be expected
                 self._missed = (self._missed + dt) * self._is_place_shown()
             self._update_belief(dt)
-
-    def _choose_candidate(self, people: Sequence[Person], dt: float) -> Person | None:
-        s = self._navigator.settings
-        likely = [p for p in people if p.is_seen and p.target_probability >= s.candidate]
-        fresh = [p for p in likely if self._inspected[p.id] < s.inspection * p.target_probability]
-        if best := max(fresh, key=lambda person: person.target_probability, default=None):
-            self._inspected[best.id] += dt
-        return best
 
     def _sight(self, place: Array, velocity: Array, unseen: float, dt: float) -> None:
         s, speed = self._navigator.settings, math.hypot(*velocity)

@@ -26,6 +26,11 @@ class Appearance:
         self._statures: deque[float] = deque(maxlen=settings.gallery_size)
         self._strangers: dict[Hashable, tuple[Gallery, float]] = {}  # with their similarity
 
+    @property
+    def stature(self) -> float:
+        """NaN until depth has measured it."""
+        return statistics.median(self._statures or [math.nan])
+
     def cues(
         self, time: float, people: list[Person], keys: Sequence[Hashable], *, has_depth: bool
     ) -> Cues:
@@ -37,7 +42,6 @@ class Appearance:
         # A stranger who is somewhere else in this frame is no rival.
         rivals = [[key == mine or key not in keys for mine in keys] for key in self._strangers]
         crowd = [STRANGERS, STRANGERS, *(usual for _, usual in self._strangers.values())]
-        stature = statistics.median(self._statures or [math.nan])
         gap = abs(time - self._learnt_at)
         return Cues(
             similarity=own,
@@ -45,7 +49,7 @@ class Appearance:
             usual=each * statistics.median(self._recent or [self._settings.same_person]),
             crowd=each * statistics.fmean(crowd),
             stale=each * gap / (gap + self._settings.track_timeout),
-            taller=np.array([person.stature for person in people]) - stature,
+            taller=np.array([person.stature for person in people]) - self.stature,
             hidden=1 - np.minimum([person.shown for person in people], self._shown),
             ranged=each * has_depth,
             weak=1 - np.array([person.score or self._settings.sure_score for person in people]),

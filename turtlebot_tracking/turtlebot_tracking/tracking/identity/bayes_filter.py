@@ -14,6 +14,8 @@ from turtlebot_tracking.tracking.people.track import Track
 from turtlebot_tracking.tracking.people.tracks import Match, Tracks
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
+UPPER_BODY = 0.45  # of a person's height
+
 
 def probability(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
@@ -95,17 +97,21 @@ class Identity:
         self._is_video &= not self._has_depth
         cues = self._cues(time, matches)
         looks = self._settings.evidence_gain * likelihoods.evidence(cues)
-        for (track, *_), look in zip(matches, looks.tolist(), strict=True):
-            self.evidence[track] = self._told(track, look) + self._goturn_evidence(track.person)
+        for (track, *_), look, hidden in zip(matches, looks.tolist(), cues.hidden, strict=True):
+            told = self._told(track, look) + self._goturn_evidence(track.person)
+            self.evidence[track] = self._capped(told, hidden)
         self._predict(time, matches)
         self._weigh()
         self._adopt()
+        if self.target.on_floor and math.isfinite(self._appearance.stature):
+            self.target.on_floor.stature = self._appearance.stature
         # A perfect likeness in the wrong place more often shows that the last place was wrong.
         differs = self._appearance.differs(cues.similarity)
         others = list(compress(matches, differs))
         self._learn_strangers(others, cues.similarity[differs], self._is_out_of_reach)
         own = next((match for match in matches if match.track is self.target), None)
-        if own is None or not self.is_sure:
+        # The belief takes a second to notice a passer-by in the box, and a robot drives meanwhile.
+        if own is None or not self.is_sure or (self._has_depth and self.evidence[self.target] < 0):
             return None
         self._note_score(self.target.person)
         # A view that is learnt in error vouches for the next, so it must be clear by itself.
@@ -141,6 +147,11 @@ class Identity:
         # In a video, an athlete's looks change faster than any that the likelihoods were fitted to.
         is_held = self._is_video and (person.confidence or 0) >= settings.likely_score
         return max(look, -settings.likeness) if is_held and track is self.target else look
+
+    def _capped(self, told: float, hidden: float) -> float:
+        """Many people wear like trousers and shoes, so a robot waits to see the upper body."""
+        excess = max(told - self._settings.likeness, 0.0) * self._has_depth
+        return told - excess * min(float(hidden) / UPPER_BODY, 1.0)
 
     def _goturn_evidence(self, person: Person) -> float:
         """It takes more confidence in a robot's close view, or against a detector that seldom

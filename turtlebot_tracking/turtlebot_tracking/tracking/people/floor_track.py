@@ -5,7 +5,7 @@ import math
 from tracking_util.arrays import Array
 from tracking_util.boxes import Box
 from turtlebot_tracking.sensing.motion import Motion
-from turtlebot_tracking.sensing.ranging import Fix
+from turtlebot_tracking.sensing.ranging import STATURE, Fix
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.settings import PeopleSettings
 
@@ -13,7 +13,7 @@ from turtlebot_tracking.tracking.settings import PeopleSettings
 class FloorTrack(Motion):
     def __init__(self, time: float, fix: Fix, settings: PeopleSettings) -> None:
         super().__init__(time, fix.place, fix.error(settings.position_noise), settings.agility)
-        self._settings = settings
+        self._settings, self.stature = settings, STATURE
         self._misfit = 0.0  # log odds by which recent boxes have favoured another place
         self._confirmed = 1  # boxes that have favoured this one
 
@@ -30,7 +30,8 @@ class FloorTrack(Motion):
 
     def choose(self, time: float, fixes: list[Fix]) -> tuple[Fix, float]:
         """The likeliest candidate, with the log odds that it is this walker's."""
-        weighed = ((fix, self.odds(time, fix) + math.log(fix.share)) for fix in fixes)
+        own = (fix.for_stature(self.stature) for fix in fixes)
+        weighed = ((fix, self.odds(time, fix) + math.log(fix.share)) for fix in own)
         return max(weighed, key=lambda pair: pair[1])
 
     def own_fix(self, frame: Frame, box: Box, fixes: list[Fix], *, standing: bool = True) -> Fix:
