@@ -7,7 +7,7 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity, wrapped
-from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
 from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
 from turtlebot_tracking.following.smooth.critics import speed_among
@@ -36,7 +36,7 @@ class Navigator:
         self._terrain: Terrain | None = None
         self._closed_at, self._overdue = math.inf, 0.0
         self._planned, self._is_new = 0.0, True  # s ago
-        self.is_resting, self._last_path = True, np.zeros((0, 2))
+        self.is_resting, self._is_glancing, self._last_path = True, False, np.zeros((0, 2))
 
     def retune(self, settings: Settings, context: ControllerContext) -> None:
         self.settings = numbers(settings)
@@ -183,7 +183,21 @@ class Navigator:
             goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
         now = Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
         speed, self._heading = optimizer.choose(now, self._heading, s)
-        return speed, wrapped(self._heading - pose.yaw)
+        angle = wrapped(self._heading - pose.yaw)
+        is_held = speed < NEGLIGIBLE and (self._is_glancing or abs(angle) < s.first_turn)
+        glance = self._glance() if is_held else 0.0
+        self._is_glancing = bool(glance)
+        return speed, glance or angle
+
+    def _glance(self) -> float:
+        """The bearing of a vacated place by the way, which only a look can open; or else 0."""
+        pose, reach = self.pose, self.width + BODY
+        near = self.costmap.window(pose.place - reach, pose.place + reach)
+        places = pose.to_local(near.places_of(near.cells == VACATED)) @ (1, 1j)
+        on_way = places * np.exp(1j * (pose.yaw - self._heading))
+        is_in_way = (on_way.real > 0) & (abs(on_way.imag) < self.width + CELL / 2)
+        bearings = np.angle(places[is_in_way])
+        return float(min(bearings[abs(bearings) > self.view.half_angle / 2], key=abs, default=0))
 
     def _attend(self, goal: Goal) -> tuple[float, float]:
         """It faces the focus, and backs away from somebody too near if the guard lets it."""
