@@ -36,7 +36,6 @@ from turtlebot_tracking.safety.speed_limit import speed_limits
 STEP = 0.2  # s
 SWERVES = np.radians([0, 12, -12, 5, -5, 22, -22, 35, -35, 55, -55, 80, -80])
 HOLDS = (0.15, 0.55)  # shares of the horizon for which a heading is held
-PACES = (1.0, 0.5, 0.0)  # shares of the wanted speed meanwhile
 WIDEST_TURN = 1.0  # rad off its heading, from which the robot turns on the spot
 ARRIVING = 0.6  # m
 OPENING = 0.03  # m of room for each metre, by which it must get out of a tight spot
@@ -192,22 +191,22 @@ def _allowed(
 
 
 @compiled
-def _rollout(plan: tuple[float, float, float], now: Situation, s: Settings) -> tuple[float, float]:
+def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[float, float]:
     """Its cost, and the speed that it asks for first."""
     pose, moving, goal, pace, around, robot, view, care = now
-    (heading, hold, share), (x, y, yaw), way = plan, pose, plan[0]
+    (x, y, yaw), way = pose, heading
     speed, rate, steps = max(moving.linear, 0.0), moving.angular, round(s.horizon / STEP)
     first_gap = clearance(around.marks, robot.rim, robot.radius, x, y, yaw)
     needed, looked = s.margin + 0.4 * around.marks.resolution, yaw
     spent = total = intruded = driven = straight = asked = 0.0
     for step in range(steps):
-        time, holds = (step + 1) * STEP, step < hold * steps
-        error = turned((heading if holds else way) - yaw)
+        time = (step + 1) * STEP
+        error = turned((heading if step < hold * steps else way) - yaw)
         left = pace.left + pace.away * min(time - STEP, s.coast) - driven
         wanted = min(max(pace.away + s.closing * left, 0.0), pace.most)
         # From rest it turns first, or it would swing into what the camera has not swept.
         widest = s.first_turn + min(speed / robot.scanned_speed, 1.0) * (WIDEST_TURN - s.first_turn)
-        wanted *= (share if holds else 1.0) * max(1 - (error / widest) ** 2, 0.0)
+        wanted *= max(1 - (error / widest) ** 2, 0.0)
         least = min(needed, first_gap + OPENING * driven)
         watched = straight / view.floor_from
         wanted = min(wanted, _allowed(around, robot, (x, y, yaw, speed), time, least, watched, s))
@@ -255,10 +254,8 @@ def choose(now: Situation, last: float, s: Settings) -> tuple[float, float]:
     least, choice = math.inf, (0.0, pose.yaw)
     for heading in np.concatenate((way_at(around.times, pose.x, pose.y) + SWERVES, others)):
         for hold in HOLDS:
-            for share in PACES:
-                plan = heading, hold, share
-                cost, speed = _rollout(plan, now, s)
-                cost += s.smoothness_weight * abs(turned(heading - last))
-                if cost < least:
-                    least, choice = cost, (speed, heading)
+            cost, speed = _rollout(heading, hold, now, s)
+            cost += s.smoothness_weight * abs(turned(heading - last))
+            if cost < least:
+                least, choice = cost, (speed, heading)
     return choice
