@@ -129,7 +129,8 @@ def test_false_walls_round_the_last_sighting_do_not_pin_the_belief_to_it():
 def test_a_probable_sighting_starts_the_search_anew_and_a_doubtful_one_is_only_looked_at():
     state, seen = TargetState(watching(floor())), []
     for chance in (0.1, 0.1, 0.5, 0.9):
-        state.update(GONE, [Person(1, np.array([2.0, 0.0]), STILL, 0.0, chance)], 0.1)
+        people = [Person(1, np.array([2.0, 0.0]), STILL, 0.0, chance)]
+        state.update(state.inspect(GONE, people, 0.1), 0.1)
         seen.append((bool(state.candidate), state.place[0]))
     assert seen == [(False, 5), (False, 5), (True, 5), (True, 2)]
 
@@ -162,6 +163,6 @@ def test_a_route_goes_round_a_target_who_stands_but_not_one_who_sets_off(speed, 
 def test_somebody_whose_legs_were_mapped_as_a_wall_is_where_they_are_seen():
     navigator = watching(floor((1.9, -0.1, 2.1, 0.1)))
     state, place = TargetState(navigator), np.array([2.0, 0.0])
-    state.update(Target(place, STILL, 0.0, True, 0.5, 1.2), [], 0.1)
+    state.update(Target(place, STILL, 0.0, True, 0.5, 1.2), 0.1)
     assert is_wall(navigator, *place)
     assert state.expected()[0] == pytest.approx(place)

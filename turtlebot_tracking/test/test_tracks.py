@@ -134,7 +134,8 @@ def test_one_look_alike_does_not_keep_the_target_from_being_found_again():
 
 @pytest.mark.parametrize("top", [0, 30])
 @pytest.mark.parametrize(
-    ("reach", "likeness", "adopted"), [(0.65, 0.83, False), (3.0, 0.85, True), (0.65, 0.92, True)]
+    ("reach", "likeness", "adopted"),
+    [(0.65, 0.83, False), (3.0, 0.85, True), (0.65, 0.9, False), (0.65, 0.94, True)],
 )
 def test_shins_must_be_more_alike_than_a_whole_person(frame, reach, likeness, adopted, top):
     scene, fixes = Scene(person(100, RED)), [Fix(np.array([reach, 0]))]

@@ -57,7 +57,6 @@ class SmoothController:
     def reset(self) -> None:
         self._navigator, self._lane = Navigator(*self._tuning), Lane()
         self._target = TargetState(self._navigator)
-        self._blocked_at: Array | None = None  # where the robot stood in the target's way
         self._phase, self._in_phase, self._goal = Phase.FOLLOW, 0.0, Goal(STILL, 0.0, STILL)
 
     def sketch(self) -> Sketch:
@@ -76,10 +75,6 @@ class SmoothController:
         strangers = [one for one in people if not (target.in_view and one is state.candidate)]
         navigator.update(Pose(*map(float, pose)), costmap, target, strangers, dt)
         state.update(target, dt)
-        if self._blocked_at is not None:  # they set off only once there is room
-            state.expect_through(self._blocked_at)
-            if self._phase is not Phase.YIELD or math.dist(self._blocked_at, pose[:2]) > BODY:
-                self._blocked_at = None
         self._lane.update(target, costmap, pose.place, navigator.robot, dt)
         self._in_phase += dt
         if self._phase is not Phase.YIELD or self._has_yielded(target):
@@ -87,19 +82,7 @@ class SmoothController:
             if phase is not self._phase:
                 self._phase, self._in_phase = phase, 0.0
                 navigator.start(afresh=phase is Phase.YIELD)
-        velocity = navigator.drive(self._goal)
-        if self._phase is Phase.FOLLOW or not navigator.is_resting:
-            return velocity
-        return velocity._replace(angular=self._sweep(velocity.angular))
-
-    def _sweep(self, turn: float) -> float:
-        """It looks round as fast as lets it stop with whoever it finds still in view."""
-        navigator = self._navigator
-        robot, half_view = navigator.robot, navigator.view.half_angle
-        reaction = robot.latency + navigator.settings.detection_time
-        most = clearance.stoppable(1.7 * half_view, robot.turn_acceleration, reaction)
-        is_beside = abs(navigator.pose.polar(self._goal.focus)[1]) > half_view / 2
-        return math.copysign(most if is_beside else min(abs(turn), most), turn)
+        return navigator.drive(self._goal)
 
     def _next(self, target: Target) -> tuple[Phase, Goal]:
         navigator, state = self._navigator, self._target
@@ -168,7 +151,6 @@ class SmoothController:
         is_pressed = target.in_view and gap < nearest_gap
         if is_with_target and self._holds_target() and self._is_in_the_way():
             goal = self._aside(state.place, navigator.closeness, clears_way=True)
-            self._blocked_at = here
         elif navigator.close and self._holds_stranger(is_with_target):
             nearest = min(navigator.close, key=lambda place: math.dist(place, here))
             goal = self._aside(nearest, navigator.closeness, clears_way=True)

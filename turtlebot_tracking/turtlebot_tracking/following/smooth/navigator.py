@@ -56,7 +56,7 @@ class Navigator:
         self.pose, self.costmap, self._is_new = pose, costmap, False
         self._sight = np.array([pose.place, target.place] * target.in_view)
         people.update(tracks, target, pose, self.view, s, dt)
-        known, gain = (people.legs(), people.places(within=0)), OCCUPIED * dt / s.mapping_time
+        known, gain = (people.places(), people.places(within=0)), OCCUPIED * dt / s.mapping_time
         self.static_map.update(costmap, pose, self.view, *known, gain)
         strangers = people.places(without=TARGET)
         self.close = [at for at in strangers if math.dist(at, pose[:2]) < self.closeness]

@@ -167,10 +167,9 @@ def _allowed(
     state: tuple[float, float, float, float],
     time: float,
     least: float,
-    watched: float,
     s: Settings,
 ) -> float:
-    """The speed. `watched` is the share of the blind zone that was seen on the way here."""
+    """The speed that the guard and the people would leave it."""
     x, y, yaw, speed = state
     braking, reaction = GENTLE_BRAKING * robot.braking, robot.latency + REACTION + STEP / 2
     speed = min(speed + robot.acceleration * STEP, robot.top_speed)
@@ -184,7 +183,7 @@ def _allowed(
             break
         free += step + spare
     east, north = stop * cos, stop * sin
-    floor = robot.top_speed if watched >= 1 else value_at(around.speeds, x + east, y + north)
+    floor = value_at(around.speeds, x + east, y + north)
     beside = value_at(around.movers, x + east, y + north) - robot.half_width
     among = speed_among(around.people, x, y, yaw, time, stop, robot.half_width, s)
     return min(limit, max(floor, robot.scanned_speed), among, passing_speed(beside, s))
@@ -197,8 +196,8 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
     (x, y, yaw), way = pose, heading
     speed, rate, steps = max(moving.linear, 0.0), moving.angular, round(s.horizon / STEP)
     first_gap = clearance(around.marks, robot.rim, robot.radius, x, y, yaw)
-    needed, looked = s.margin + 0.4 * around.marks.resolution, yaw
-    spent = total = intruded = driven = straight = asked = 0.0
+    needed = s.margin + 0.4 * around.marks.resolution
+    spent = total = intruded = driven = asked = 0.0
     for step in range(steps):
         time = (step + 1) * STEP
         error = turned((heading if step < hold * steps else way) - yaw)
@@ -208,8 +207,7 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
         widest = s.first_turn + min(speed / robot.scanned_speed, 1.0) * (WIDEST_TURN - s.first_turn)
         wanted *= max(1 - (error / widest) ** 2, 0.0)
         least = min(needed, first_gap + OPENING * driven)
-        watched = straight / view.floor_from
-        wanted = min(wanted, _allowed(around, robot, (x, y, yaw, speed), time, least, watched, s))
+        wanted = min(wanted, _allowed(around, robot, (x, y, yaw, speed), time, least, s))
         asked = asked if step else wanted
         speed = min(max(wanted, speed - robot.braking * STEP), speed + robot.acceleration * STEP)
         turn = min(max(s.turning * error, -robot.top_turn), robot.top_turn)
@@ -220,9 +218,7 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
             rate *= gap >= min(s.margin, first_gap)
         x += speed * STEP * math.cos(yaw + rate * STEP / 2)
         y += speed * STEP * math.sin(yaw + rate * STEP / 2)
-        yaw, driven, straight = yaw + rate * STEP, driven + speed * STEP, straight + speed * STEP
-        looked += (yaw - looked) * speed * STEP / view.floor_from
-        straight *= abs(yaw - looked) < view.half_angle * 0.8
+        yaw, driven = yaw + rate * STEP, driven + speed * STEP
 
         # At its end the route has no direction, and only what comes after counts.
         onwards = min(max(pace.route - driven, 0.0) / min(ARRIVING, pace.route + 1e-6), 1.0)

@@ -74,15 +74,6 @@ class Predictions:
         chosen = (one.place for one in others if one.unseen <= within and one.stood > stood)
         return np.array(list(chosen), float).reshape(-1, 2)
 
-    def legs(self) -> Array:
-        """Everybody's place, and for a walker also where their rear foot still is."""
-        behind = [
-            n.place - LEGS * n.velocity / math.hypot(*n.velocity)
-            for n in self.known.values()
-            if n.velocity.any()
-        ]
-        return np.vstack([self.places(), *behind])
-
     def table(self) -> Array:
         rows = [(*one.place, *one.velocity, one.unseen) for one in self.known.values()]
         return np.array(rows, float).reshape(-1, 5)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tracking_util.arrays import Array
-from turtlebot_tracking.following.controller import BODY, LEGS, Person, Target
+from turtlebot_tracking.following.controller import BODY, Person, Target
 from turtlebot_tracking.following.smooth.goal_selection import STILL
 from turtlebot_tracking.following.smooth.navigator import Navigator
 from turtlebot_tracking.following.smooth.prediction import TARGET
@@ -15,7 +15,6 @@ from turtlebot_tracking.following.smooth.visibility import is_in_view, is_screen
 
 SAMPLES = 96  # of the belief
 COURSE_TIME = 0.35  # s in which a walker's course follows their velocity
-DETERMINED = 1.3  # times as sure of their course as of an ordinary walker's
 
 
 class TargetState:
@@ -84,12 +83,6 @@ class TargetState:
 
     def was_heading_for(self, place: Array) -> bool:
         return bool(self._course @ (place - self.place) > 0.1 * math.dist(place, self.place))
-
-    def expect_through(self, place: Array) -> None:
-        """They want to get past that place, however they stand now."""
-        self._course = DETERMINED * (place - self.place) / max(math.dist(place, self.place), LEGS)
-        self.belief = None
-        self._velocity, self.stood = 2 * self._navigator.settings.standing_speed * self._course, 0.0
 
     @property
     def _walking(self) -> Array:

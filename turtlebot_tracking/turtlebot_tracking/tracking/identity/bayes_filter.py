@@ -149,9 +149,9 @@ class Identity:
         return max(look, -settings.likeness) if is_held and track is self.target else look
 
     def _capped(self, told: float, hidden: float) -> float:
-        """Many people wear like trousers and shoes, so a robot waits to see the upper body."""
-        excess = max(told - self._settings.likeness, 0.0) * self._has_depth
-        return told - excess * min(float(hidden) / UPPER_BODY, 1.0)
+        """Many people wear like trousers and shoes, so a robot asks twice as much of legs."""
+        likeness, legs_only = self._settings.likeness, min(float(hidden) / UPPER_BODY, 1.0)
+        return told - min(max(told - likeness, 0.0), likeness) * legs_only * self._has_depth
 
     def _goturn_evidence(self, person: Person) -> float:
         """It takes more confidence in a robot's close view, or against a detector that seldom
