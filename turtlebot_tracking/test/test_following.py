@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 from tracking_util.pose import Pose, Velocity
 from tracking_util.settings import build
-from turtlebot_tracking.costmap.grid import MOVING, UNKNOWN
+from turtlebot_tracking.costmap.grid import BLOCKED, MOVING, UNCHECKED, UNKNOWN, VACATED
 from turtlebot_tracking.following import side
 from turtlebot_tracking.following.controller import Person, Side
 from turtlebot_tracking.following.follower import Follower, FollowerSettings, Request, Sighting
 from turtlebot_tracking.following.goal import Ending, limit_reached
+from turtlebot_tracking.following.smooth.critics import speed_among
+from turtlebot_tracking.following.smooth.settings import Settings, numbers
 from turtlebot_tracking.following.velocity_smoother import ramped
 from turtlebot_tracking.following.zones import zone_velocity
 from turtlebot_tracking.robot_model import RobotModel
@@ -366,3 +368,40 @@ def test_it_steps_clear_of_a_door_frame_that_pins_it(bearing):
 def test_a_broad_target_is_not_taken_to_be_hidden_by_its_own_marks():
     _, poses, _ = follow(lambda t: (2.2, 0), 12, floor((2.12, -0.3, 2.2, 0.3)))
     assert 2.2 - poses[-1].x == pytest.approx(1.2, abs=0.1)
+
+
+@pytest.mark.parametrize(("ahead", "may_drive"), [(0.08, False), (0.02, False), (-0.01, True)])
+def test_it_never_gets_nearer_to_somebody_within_the_least_gap(ahead, may_drive):
+    people = np.array([[ahead, 0.51, 0, 0, 0]])
+    speed = speed_among(people, 0.0, 0.0, 0.0, 0.2, 0.1, 0.178, numbers(Settings()))
+    assert (speed > 0) == may_drive
+
+
+def test_it_glances_at_a_vacated_place_that_holds_it():
+    settings, place = FollowerSettings(), np.array([0.19, -0.2])
+    space = floor((0.17, -0.4, 0.4, -0.18), (-4, 0.32, 4, 0.4), kind=VACATED)
+    space.cells[floor((-4, 0.32, 4, 0.4)).cells > 0] = BLOCKED
+    follower, pose = Follower(settings, settings.new_controller(), 0, Request()), Pose()
+    for now in np.arange(0, 1.2, 0.1):
+        follower.sight(Sighting(now, np.array([4.0, 0]), np.zeros(2), 0.5))
+        follower.step(now, pose, space)
+        pose = pose._replace(yaw=pose.yaw + follower.velocity.angular / 10)
+        if abs(pose.polar(place)[1]) < 0.35:
+            return
+    pytest.fail(f"it still faces {pose.yaw:.2f}")
+
+
+def test_a_base_with_corners_does_not_swing_into_the_unseen_back_of_a_pillar():
+    space = floor((-0.3, 0.5, 0.3, 0.6))
+    space.cells[floor((-0.3, 0.3, 0.3, 0.5)).cells > 0] = UNCHECKED
+    space.cells[floor((-0.3, 0.6, 0.3, 0.9)).cells > 0] = UNKNOWN
+    settings = build(FollowerSettings, CART | {"controller.mapping_time": 0.1})
+    follower, pose = Follower(settings, settings.new_controller(), 0, Request()), Pose()
+    for now in np.arange(0, 8, 0.1):
+        follower.sight(Sighting(now, np.array([-0.3, -1.2]), np.zeros(2), 0.5))
+        follower.step(now, pose, space)
+        linear, angular = follower.velocity
+        pose = Pose(*pose.to_world(np.array([linear / 10, 0])), pose.yaw + angular / 10)
+        x, y = pose.to_world(settings.base.outline).T
+        assert not ((np.abs(x) < 0.3) & (y > 0.32)).any()
+    assert abs(pose.polar(np.array([-0.3, -1.2]))[1]) < 0.5

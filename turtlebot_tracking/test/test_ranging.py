@@ -258,3 +258,29 @@ def test_a_chest_that_shows_over_something_near_is_not_ranged_at_that(render):
     around = surroundings(render([(0.6, 0.9, -1, 1, 0.53), (2.4, 2.6, -0.25, 0.25, 1.7)]))
     box = around.box_at(np.array([2.4, 0]), 0.5, 1.7).clipped((480, 640))._replace(h=80)
     assert [round(fix.place[0], 1) for fix in around.candidates(box)] == [2.4, 0.6]
+
+
+@pytest.mark.parametrize("stature", [1.45, 1.7, 1.9])
+def test_somebody_beyond_the_reach_of_depth_is_ranged_by_their_own_stature(render, stature):
+    around, place = surroundings(render(wall=9)), np.array([5.0, 0.5])
+    track = FloorTrack(0, Fix(place, 0.6), PeopleSettings())
+    track.stature = stature
+    fix, _ = track.choose(0, around.candidates(around.box_at(place, 0.45, stature)))
+    assert fix.place == pytest.approx(place, abs=0.25)
+
+
+def test_a_box_that_stops_short_of_the_images_top_gives_no_stature_where_no_head_could_show(render):
+    around = surroundings(render())
+
+    def stature(reach, top):
+        place = np.array([reach, 0])
+        return around.stature(around.box_at(place, 0.45, top), Fix(place))
+
+    assert stature(3.5, 1.55) == pytest.approx(1.55, abs=0.02)
+    assert math.isnan(stature(2.7, 1.45))
+
+
+def test_the_feet_tell_somebody_from_a_knee_that_passes_just_before_them(render):
+    around = surroundings(render([(0.55, 0.65, 0.04, 0.16, 0.9), (0.95, 1.1, -0.2, 0.2, 0.9)]))
+    box = around.box_at(np.array([0.95, 0]), 0.45, 1.7).clipped((480, 640))
+    assert around.candidates(box)[0].place[0] == pytest.approx(1.0, abs=0.06)

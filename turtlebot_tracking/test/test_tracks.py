@@ -289,3 +289,12 @@ def test_the_target_is_remembered_through_a_pause_of_any_length(frame, pause):
 def test_settings_that_are_no_more_are_passed_over():
     released = {"returning_person": 0.62, "continuity": 0.7, "certainty": 10, "support_timeout": 1}
     assert build(PeopleSettings, released) == SETTINGS
+
+
+def test_a_robot_is_not_told_of_a_view_that_shows_somebody_else_in_the_targets_place(frame):
+    scene, place, reported = Scene(person(100, RED, (1.0, 0))), (1.0, 0), []
+    for step, clothes in enumerate([RED] * 10 + [0.62 * RED + 0.785 * BLUE] * 2 + [RED], 1):
+        found = Detections(replace(frame, time=step / 10), [person(100, clothes, place)], (0, 0))
+        reported.append(scene.identity.update(found, scene.tracks.update(found)) is not None)
+        assert scene.identity.is_sure
+    assert reported[-4:] == [True, False, False, True]

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from rclpy.executors import SingleThreadedExecutor, TimeoutException
+from rclpy.lifecycle import LifecycleNode
 from rclpy.node import Node
 from rclpy.task import Task
 
@@ -29,6 +30,15 @@ class Lockstep:
     def remove(self, node: Node) -> None:
         self._executor.remove_node(node)
         node.destroy_node()
+
+    def close(self) -> None:
+        """DDS removes its files from /dev/shm only once nothing holds on to a node."""
+        for node in self._executor.get_nodes():
+            self.remove(node)
+            for waitable in list(node.waitables):
+                waitable.destroy()
+            if isinstance(node, LifecycleNode):  # rclpy leaves this to the garbage collector
+                node._state_machine.destroy_when_not_in_use()
 
     def settle(self) -> None:
         while self._round():

@@ -1,5 +1,6 @@
 """The tracker node: colour, depth, odometry and a laser in, `target` and `people` out."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -57,7 +58,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def connect(self) -> None:
         self._framer, self._mountings = Framer(), Mountings(self)
         self._unpaired: deque[tuple[float, Array, Header]] = deque(maxlen=KEPT_DEPTH)
-        self._plugin_failure = ""
+        self._plugin_failure, self._first_colour_at = "", math.inf
         self._frame: Frame | None = None
         self._estimate, self._throughput = Estimate(Status.NO_TARGET), Throughput()
         self._poses = PolledOdometry(self, self._framer.odometry.add)
@@ -95,7 +96,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def _on_colour(self, time: float, image: Array, header: Header) -> None:
         self._unpaired.append((time, image, header))
         # Depth is larger than colour, so on a slow link it comes later, and is worth waiting for.
-        coming = abs(self.now() - self._depth.arrived) < DEPTH_SILENCE
+        self._first_colour_at = min(self._first_colour_at, self.now())
+        coming = abs(self.now() - max(self._depth.arrived, self._first_colour_at)) < DEPTH_SILENCE
         self._track_newest(self._framer.has_depth_for if coming else lambda _: True)
 
     def _track_newest(self, is_ready: Callable[[float], bool]) -> None:

@@ -37,6 +37,9 @@ class NodeStack:
             raise InputError(manager.failure)
         self._lockstep.remove(manager)  # it polls in real time, and here no node can die alone
 
+    def close(self) -> None:
+        self._lockstep.close()
+
     def begin_frame(self, time: float) -> None:
         self.bridge.send_clock(time)
         self._lockstep.settle()

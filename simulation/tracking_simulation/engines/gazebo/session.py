@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import rclpy
@@ -39,6 +39,9 @@ def session(job: Job, scenario: Scenario, bag: Path | None = None) -> Iterator[E
     with ExitStack() as stack:
         stack.callback(rclpy.try_shutdown)
         folder, nodes = Path(stack.enter_context(tempfile.TemporaryDirectory())), _nodes(job)
+        after_recording = stack.enter_context(ExitStack())
         if bag:
             nodes.append(stack.enter_context(recording(bag, job.parameters)))
-        yield Episode(scenario, Gazebo(scenario, folder, job.width), NodeStack(scenario, nodes))
+        world = Gazebo(scenario, folder, job.width)
+        running = after_recording.enter_context(closing(NodeStack(scenario, nodes)))
+        yield Episode(scenario, world, running)

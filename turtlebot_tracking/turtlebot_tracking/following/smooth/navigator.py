@@ -17,7 +17,12 @@ from turtlebot_tracking.following.smooth.planner import Route, Terrain
 from turtlebot_tracking.following.smooth.prediction import TARGET, Predictions
 from turtlebot_tracking.following.smooth.progress_checker import ProgressChecker
 from turtlebot_tracking.following.smooth.settings import Settings, changed, numbers
-from turtlebot_tracking.following.smooth.static_map import CELL, OCCUPIED, StaticMap
+from turtlebot_tracking.following.smooth.static_map import (
+    CELL,
+    OCCUPIED,
+    StaticMap,
+    with_presumed_walls,
+)
 from turtlebot_tracking.following.smooth.turning import STEP, TurningRoom
 from turtlebot_tracking.following.smooth.visibility import View, cell_at
 from turtlebot_tracking.robot_model import CREEP
@@ -61,7 +66,8 @@ class Navigator:
         strangers = people.places(without=TARGET)
         self.close = [at for at in strangers if math.dist(at, pose[:2]) < self.closeness]
         state = {"has_way": not self.is_resting, "is_crowded": bool(self.close)}
-        self.progress.update(pose.place, dt, self._moving.angular, **state)
+        nose = pose.to_world(np.array([self.robot.swing, 0.0]))  # corners turn at a creep
+        self.progress.update(nose, dt, self._moving.angular, **state)
         self._planned += dt
         if self._planned >= s.plan_period:
             self._terrain, self.route, self._planned = None, None, 0.0
@@ -147,11 +153,15 @@ class Navigator:
     def drive(self, goal: Goal) -> Velocity:
         speed, angle = self._steer(goal)
         if self.robot.swing and speed < CREEP / 2:
-            angle, drives = TurningRoom(self.robot, self.costmap, self.pose).towards(angle)
+            costmap = self._with_walls(self.settings.wall_reach)
+            angle, drives = TurningRoom(self.robot, costmap, self.pose).towards(angle)
             if drives:
                 self.is_resting = False
                 speed = self.speed_straight_on() * (abs(angle) < STEP)
         return Velocity(speed, self._turn_by(angle) + self._panning(goal) * self.is_resting)
+
+    def _with_walls(self, reach: float) -> Grid:
+        return with_presumed_walls(self.costmap, self.terrain.building, self.pose, self.view, reach)
 
     def speed_straight_on(self) -> float:
         """From rest, and among the people whom it knows of."""
@@ -173,10 +183,8 @@ class Navigator:
             return 0.0, pose.polar(self.blockage())[1]
         care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
         people, view = self.people.table(), self.view
-        hopeful = changed(s, wall_reach=s.wall_reach * (care > 0.3))
-        around = optimizer.surroundings(
-            route, self.costmap, pose, people, self.robot, view, hopeful
-        )
+        costmap = self._with_walls(s.wall_reach * (care > 0.3))
+        around = optimizer.surroundings(route, costmap, pose, people, self.robot, view, s)
         if route.length > 0:  # it is no use clinging to a view that the route gives up
             way = route.path[min(round(view.floor_from / CELL), len(route.path) - 1)]
             apart = abs(wrapped(pose.polar(way)[1] - pose.polar(goal.focus)[1])) / view.half_angle

@@ -13,7 +13,7 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.compiled import compiled
 from tracking_util.pose import Pose, Velocity
-from turtlebot_tracking.costmap.grid import GLIMPSED, MOVING, UNKNOWN, VACATED, Grid
+from turtlebot_tracking.costmap.grid import GLIMPSED, MOVING, VACATED, Grid
 from turtlebot_tracking.following.controller import LEGS
 from turtlebot_tracking.following.smooth.critics import (
     Layer,
@@ -58,8 +58,12 @@ class Limits(NamedTuple):
 
     @classmethod
     def of(cls, robot: RobotModel) -> "Limits":
+        """Its nose is rounded out, so that it stops where it has room to turn away."""
         edges = np.linspace(robot.outline, np.roll(robot.outline, 1, 0), 8, endpoint=False)
         rim = edges.reshape(-1, 2)[: 0 if robot.is_round else None].copy()
+        front = rim[rim[:, 0] > 0, 1]
+        nose = np.sqrt(np.maximum(robot.outer_radius**2 - front**2, 0))
+        rim = np.vstack([rim, np.column_stack([nose, front])])
         speeds = robot.max_speed, robot.scanned_speed, robot.max_turn
         changes = robot.acceleration, robot.turn_acceleration, robot.braking, robot.latency
         return cls(robot.outer_radius, robot.half_width, rim, *map(float, (*speeds, *changes)))
@@ -107,7 +111,7 @@ def surroundings(
     near, building = costmap.window(pose.place - reach, pose.place + reach), route.terrain.building
     side = min(near.cells.shape)
     cells, place = np.ascontiguousarray(near.cells[:side, :side]), (near.corner, near.resolution)
-    masks = _masks(cells, *place, building, pose, view, s)
+    masks = _masks(cells, *place, building, pose, view)
     marks, movers = (Layer(distances(mask, near.resolution), *place) for mask in masks)
     floor = np.where(cells >= VACATED, robot.max_speed, speed_limits(robot, cells)).astype("f4")
     size = max(round(2 * robot.half_width / near.resolution - 3), 1) | 1
@@ -124,13 +128,12 @@ def _masks(
     building: Building,
     pose: Pose,
     view: View,
-    s: Settings,
 ) -> tuple[Array, Array]:
-    """People's legs will have gone, unless they are close. Unseen walls are close too."""
+    """People's legs will have gone, unless they are close."""
     marks, movers = np.zeros(cells.shape, np.bool_), np.zeros(cells.shape, np.bool_)
     for row, column in np.ndindex(cells.shape):
         value = cells[row, column]
-        if UNKNOWN < value < VACATED:
+        if value < VACATED:
             continue
         x, y = corner[0] + (column + 0.5) * size, corner[1] + (row + 0.5) * size
         cell = cell_at(building, x, y)
@@ -139,11 +142,8 @@ def _masks(
             marks[row, column] = (
                 is_close or not building.of_people[cell] or building.clearance[cell] < size
             )
-        elif value == VACATED:
+        else:
             marks[row, column] = is_close and not is_in_view(pose, view, x, y, 0.0, view.far)
-        elif is_close:
-            reach = s.wall_reach if building.unknown[cell] else size
-            marks[row, column] = building.clearance[cell] < reach
         movers[row, column] = is_close and value in (MOVING, VACATED)
     return marks, movers
 

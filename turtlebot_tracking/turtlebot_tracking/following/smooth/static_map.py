@@ -1,6 +1,7 @@
 """What belongs to the building: marks of the costmap that were seen away from people."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -96,6 +97,21 @@ def _part(layer: Array, first: Array, size: int) -> Array:
     return part
 
 
+def with_presumed_walls(
+    costmap: Grid, building: Building, pose: Pose, view: View, reach: float
+) -> Grid:
+    """In the blind zone, a wall or a pillar probably goes on for `reach` into unseen space."""
+    near = costmap.window(pose.place - view.floor_from, pose.place + view.floor_from)
+    places = near.places_of((near.cells == UNKNOWN) | (near.cells == UNCHECKED))
+    cells = tuple(((places - building.corner) // CELL).astype(int).T[::-1])
+    is_wall = building.unknown[cells] & (building.clearance[cells] < reach)
+    is_wall &= np.hypot(*(places - pose.place).T) < view.floor_from
+    marked = costmap.cells.copy()
+    columns, rows = costmap.index(places[is_wall]).T
+    marked.put(rows * marked.shape[1] + columns, GLIMPSED, mode="clip")
+    return replace(costmap, cells=marked)
+
+
 @compiled
 def is_near(people: Array, x: float, y: float, reach: float) -> bool:
     for i in range(len(people)):
@@ -105,8 +121,10 @@ def is_near(people: Array, x: float, y: float, reach: float) -> bool:
 
 
 @compiled
-def _is_in_sight(flags: Array, corner: Array, pose: Pose, view: View, x: float, y: float) -> bool:
-    if not is_in_view(pose, view, x, y, view.floor_from, view.far):
+def _is_in_sight(
+    flags: Array, corner: Array, pose: Pose, view: View, x: float, y: float, near: float, far: float
+) -> bool:
+    if not is_in_view(pose, view, x, y, near, far):
         return False
     steps = int(math.hypot(x - pose.x, y - pose.y) / CELL * 1.5)
     for step in range(steps - 2):
@@ -131,6 +149,7 @@ def _merge(
     gain: float,
 ) -> None:
     """A mark that came with somebody counts only once it is seen without them."""
+    eye = flags, corner, pose, view
     left = round((cells_corner[0] - corner[0]) / resolution)
     top = round((cells_corner[1] - corner[1]) / resolution)
     for row in range(max((top + 1) // 2, 0), min((top + cells.shape[0]) // 2, SIZE)):
@@ -152,18 +171,18 @@ def _merge(
                         odds[row, column] = 0
                     if odds[row, column] < OCCUPIED:
                         flag |= OF_PERSON
-                elif not flag & OF_PERSON or _is_in_sight(flags, corner, pose, view, x, y):
+                elif not flag & OF_PERSON or _is_in_sight(*eye, x, y, view.floor_from, view.far):
                     most = MOST_ODDS if value == BLOCKED else max(OCCUPIED, odds[row, column])
                     odds[row, column] = min(odds[row, column] + gain, most)
             else:
                 if flag & MARKED:  # a ray has passed through it
                     odds[row, column], flag = 0, flag & FLOOR
-                if value != UNKNOWN and value != UNCHECKED:
+                if is_seen := value != UNKNOWN and value != UNCHECKED:
                     odds[row, column] = max(odds[row, column] - gain, 0)
                 # A wall would show just beyond the least range, though the floor does not.
                 is_near_robot = abs(x - pose.x) + abs(y - pose.y) < 2 * view.floor_from
-                if value != UNKNOWN or (
-                    is_near_robot and is_in_view(pose, view, x, y, view.near, view.floor_from)
+                if is_seen or (
+                    is_near_robot and _is_in_sight(*eye, x, y, view.near, view.floor_from)
                 ):
                     flag |= FLOOR
             flags[row, column] = flag

@@ -49,7 +49,7 @@ class TurningRoom:
         headings = side * np.arange(-long, short + STEP / 2, STEP)
         costs = [self._way_out(h) + abs(h) + abs(wrapped(angle - h)) / 2 for h in headings]
         if min(costs) == math.inf:
-            return Manoeuvre(angle)
+            return Manoeuvre(side * short)
         return Manoeuvre(float(headings[np.argmin(costs)]), drives=True)
 
     def _way_out(self, heading: float) -> float:
