@@ -298,3 +298,14 @@ def test_a_robot_is_not_told_of_a_view_that_shows_somebody_else_in_the_targets_p
         reported.append(scene.identity.update(found, scene.tracks.update(found)) is not None)
         assert scene.identity.is_sure
     assert reported[-4:] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(("last_seen_at", "is_found"), [(1500, True), (330, False)])
+def test_a_look_alike_casts_doubt_only_where_they_can_have_got_to(last_seen_at, is_found):
+    similar, between = 0.75 * RED + 0.66 * BLUE, 0.93 * RED + 0.368 * BLUE
+    scene = Scene(person(100, RED), person(last_seen_at, similar))
+    for step in range(35):
+        scene.see(*[person(100, RED)] * (step < 10), person(last_seen_at, similar))
+    for _ in range(5):
+        scene.see()
+    assert ([scene.see(person(300, between)) for _ in range(5)][-1] == 0) == is_found

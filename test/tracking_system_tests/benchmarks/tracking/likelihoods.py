@@ -30,7 +30,11 @@ class Samples(NamedTuple):
 
 def _cues(appearance: Appearance, moment: Moment, *, has_depth: bool) -> Cues:
     people, keys = [view.person for view in moment.views], [view.who for view in moment.views]
-    return appearance.cues(moment.time, people, keys, has_depth=has_depth)
+
+    def placed(stranger: int) -> Array:
+        return np.where([stranger == key or stranger not in keys for key in keys], 0, -np.inf)
+
+    return appearance.cues(moment.time, people, placed, has_depth=has_depth)
 
 
 def _trials(

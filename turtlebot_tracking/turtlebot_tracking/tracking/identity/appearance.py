@@ -3,7 +3,8 @@
 import math
 import statistics
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Appearance:
         self._learnt_at, self._shown = time, first.shown
         self._recent: deque[float] = deque(maxlen=settings.gallery_size)  # its own similarities
         self._statures: deque[float] = deque(maxlen=settings.gallery_size)
-        self._strangers: dict[Hashable, tuple[Gallery, float]] = {}  # with their similarity
+        self.strangers: dict[Any, tuple[Gallery, float]] = {}  # with their similarity
 
     @property
     def stature(self) -> float:
@@ -32,20 +33,25 @@ class Appearance:
         return statistics.median(self._statures or [math.nan])
 
     def cues(
-        self, time: float, people: list[Person], keys: Sequence[Hashable], *, has_depth: bool
+        self,
+        time: float,
+        people: list[Person],
+        placed: Callable[[Any], Array],
+        *,
+        has_depth: bool,
     ) -> Cues:
-        """`keys` say who each is taken to be, as in `learn_stranger`."""
-        galleries = [self._gallery, *(gallery for gallery, _ in self._strangers.values())]
+        """`placed` takes a stranger's key, and gives the log odds that they are at each place."""
+        galleries = [self._gallery, *(gallery for gallery, _ in self.strangers.values())]
         embeddings = np.stack([person.embedding for person in people])
         alike = similarities(galleries, embeddings, self._similarity)
         own, each = alike[0], np.ones(len(people))
-        # A stranger who is somewhere else in this frame is no rival.
-        rivals = [[key == mine or key not in keys for mine in keys] for key in self._strangers]
-        crowd = [STRANGERS, STRANGERS, *(usual for _, usual in self._strangers.values())]
+        places = np.reshape(list(map(placed, self.strangers)), alike[1:].shape)
+        rivals = alike[1:] + self._settings.similarity_unit * np.minimum(places, 0)
+        crowd = [STRANGERS, STRANGERS, *(usual for _, usual in self.strangers.values())]
         gap = abs(time - self._learnt_at)
         return Cues(
             similarity=own,
-            rival=(alike[1:] * np.reshape(rivals, alike[1:].shape)).max(0, initial=0),
+            rival=rivals.max(0, initial=0),
             usual=each * statistics.median(self._recent or [self._settings.same_person]),
             crowd=each * statistics.fmean(crowd),
             stale=each * gap / (gap + self._settings.track_timeout),
@@ -71,10 +77,10 @@ class Appearance:
     def learn_stranger(self, key: Hashable, person: Person, similarity: float) -> None:
         """Those who were seen longest ago are forgotten."""
         views = self._settings.track_views
-        if known := self._strangers.pop(key, None):
+        if known := self.strangers.pop(key, None):
             known[0].add(person.embedding)
-            self._strangers[key] = known[0], known[1] + (similarity - known[1]) / views
+            self.strangers[key] = known[0], known[1] + (similarity - known[1]) / views
         else:
-            self._strangers[key] = Gallery(person.embedding, views), similarity
-        if len(self._strangers) > 2 * self._settings.most_detections:
-            del self._strangers[next(iter(self._strangers))]
+            self.strangers[key] = Gallery(person.embedding, views), similarity
+        if len(self.strangers) > 2 * self._settings.most_detections:
+            del self.strangers[next(iter(self.strangers))]

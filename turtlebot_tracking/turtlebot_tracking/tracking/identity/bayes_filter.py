@@ -89,7 +89,8 @@ class Identity:
             if track.carried is not None:
                 self._belief[track] *= track.carried
                 self._out_of_view += chance - self._belief[track]
-        self._last.move(found.shift)
+        for track in {self._last, *self._appearance.strangers}.difference(self.tracks.live):
+            track.move(found.shift)
         self.evidence = {}
         if not matches:
             return None
@@ -135,9 +136,15 @@ class Identity:
 
     def _cues(self, time: float, matches: list[Match]) -> likelihoods.Cues:
         seen = [match.track for match in matches]
-        return self._appearance.cues(
-            time, [track.person for track in seen], seen, has_depth=self._has_depth
-        )
+        people = [track.person for track in seen]
+
+        def placed(stranger: Track) -> Array:
+            """A stranger who is somewhere else, or can hardly have got here, is no rival."""
+            if stranger in seen:
+                return np.array([0.0 if track is stranger else -math.inf for track in seen])
+            return stranger.position(time, people)
+
+        return self._appearance.cues(time, people, placed, has_depth=self._has_depth)
 
     def _told(self, track: Track, look: float) -> float:
         """How much of a view's appearance counts."""
