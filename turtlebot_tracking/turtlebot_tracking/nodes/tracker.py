@@ -95,8 +95,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def _on_colour(self, time: float, image: Array, header: Header) -> None:
         self._unpaired.append((time, image, header))
-        # Depth is larger than colour, so on a slow link it comes later, and is worth waiting for.
         self._first_colour_at = min(self._first_colour_at, self.now())
+        # Depth is larger than colour, so it comes later and is worth waiting for, at first too.
         coming = abs(self.now() - max(self._depth.arrived, self._first_colour_at)) < DEPTH_SILENCE
         self._track_newest(self._framer.has_depth_for if coming else lambda _: True)
 

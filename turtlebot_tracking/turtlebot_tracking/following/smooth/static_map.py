@@ -103,7 +103,7 @@ def with_presumed_walls(
     """In the blind zone, a wall or a pillar probably goes on for `reach` into unseen space."""
     near = costmap.window(pose.place - view.floor_from, pose.place + view.floor_from)
     places = near.places_of((near.cells == UNKNOWN) | (near.cells == UNCHECKED))
-    cells = tuple(((places - building.corner) // CELL).astype(int).T[::-1])
+    cells = tuple(((places - building.corner) // CELL).astype(int).clip(0, WINDOW - 1).T[::-1])
     is_wall = building.unknown[cells] & (building.clearance[cells] < reach)
     is_wall &= np.hypot(*(places - pose.place).T) < view.floor_from
     marked = costmap.cells.copy()
