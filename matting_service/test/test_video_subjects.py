@@ -18,7 +18,10 @@ def followed(matter, made, box=None):
     return [alpha / 255 for *_, alpha in alphas(frames, matter, Options("quick"), box)]
 
 
-@pytest.mark.parametrize("places", [range(-20, 460, 25), range(430, -30, -20)])
+@pytest.mark.parametrize(
+    "places",
+    [range(-20, 460, 25), range(430, -30, -20), range(430, -30, -55), range(430, -30, -70)],
+)
 def test_one_who_passes_in_front_never_becomes_the_subject(matter, scene, places):
     made = [scene(640, 320).add(230, 250).add(x, 315, stranger=True) for x in places]
     found = followed(matter, made, Box.of_mask(made[0].masks[0] > 0.5))

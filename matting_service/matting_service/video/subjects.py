@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -29,6 +30,20 @@ ELBOW_ROOM = 2.5  # times the subject's box
 GOOD_FIT = 0.7  # of a detection that shows only the subject
 MOST_COMPARED = 12
 RECOUNT, UNCONFIRMED = 0.3, 2.0  # s between runs of the slow detector, and for which its word holds
+
+
+def _merged(box: Box, predicted: Box, boxes: list[Box], strangers: list[Box]) -> list[Box]:
+    """Where those are whom the detector has found as one with the subject, in `box`.
+
+    It holds more than the mask explains, and no other box takes them over from the last key frame.
+    """
+    if box.intersection(predicted).area > GOOD_FIT * box.area:
+        return []
+    return [
+        one.moved(min(max(box.x - one.x, 0), box.right - one.right), 0)
+        for one in strangers
+        if max(boxes, key=one.overlap) == box and one.overlap(box) > LEAST_OVERLAP
+    ]
 
 
 class Subjects:
@@ -112,15 +127,15 @@ class Chosen(Subjects):
         taken = np.array([max(map(box.overlap, before), default=0) for box in boxes])
         # Above 0, a detection is more likely the subject than anybody else.
         odds = near - taken + APPEARANCE * (own - np.maximum(other, SAME))
-        self._strangers = [box for box, odd in zip(boxes, odds, strict=True) if odd < 0]
+        self._strangers = list(compress(boxes, (odds < 0) | (near <= LEAST_OVERLAP)))
         if (merits := odds.clip(0) * (near > LEAST_OVERLAP) * (own > SAME)).any():
-            self._identity.learn(boxes, views, best := int(merits.argmax()))
+            best = int(merits.argmax())
+            if merged := _merged(boxes[best], track.box, boxes, before):
+                self._strangers += merged
+                return self._follow_undetected(self._identity, track, image, merged)
+            self._identity.learn(boxes, views, best)
             return track.observe(boxes[best])
-        known = [
-            box
-            for box, is_known in zip(boxes, other > np.maximum(own, SAME), strict=True)
-            if is_known
-        ]
+        known = list(compress(boxes, other > np.maximum(own, SAME)))
         return self._follow_undetected(self._identity, track, image, known)
 
     def _follow_undetected(
