@@ -21,6 +21,7 @@ from turtlebot_tracking.following.smooth.goal_selection import (
     viewpoint,
 )
 from turtlebot_tracking.following.smooth.navigator import Navigator
+from turtlebot_tracking.following.smooth.prediction import TARGET
 from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.target_state import SAMPLES, TargetState
 from turtlebot_tracking.following.smooth.visibility import is_bottleneck
@@ -119,7 +120,8 @@ class SmoothController:
         if belief is None:
             return self._goal
         terrain, samples = navigator.terrain, belief.samples(SAMPLES)
-        known = terrain.building, terrain.coarser(), navigator.pose, samples, navigator.standing
+        people = navigator.people.places(without=TARGET), navigator.standing
+        known = terrain.building, terrain.coarser(), navigator.pose, samples, people
         place, focus = viewpoint(
             *known, self._goal, navigator.view, reach, navigator.speed, navigator.settings
         )

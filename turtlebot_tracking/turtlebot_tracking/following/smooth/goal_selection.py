@@ -126,7 +126,7 @@ def viewpoint(
     coarse: Terrain,
     pose: Pose,
     samples: Array,
-    people: Array,
+    people: tuple[Array, Array],
     last: Goal,
     view: View,
     reach: float,
@@ -135,7 +135,7 @@ def viewpoint(
 ) -> tuple[Array, Array]:
     """The place and the focus that rule out most for their time, within `reach` seconds.
 
-    `people` are those who stand.
+    `people` hide what is behind them: all of them now, and those who stand later too.
     """
     times = times_from(coarse.building, coarse.costs, pose.x, pose.y, reach)
     ways = [
@@ -155,17 +155,16 @@ def viewpoint(
             options.append((back[step, 0], back[step, 1]))
     best, place, heading = 0.0, options[0], pose.yaw
     for number, (x, y) in enumerate(options):
-        time, arrival, onwards = s.look_cost / 2 + s.stop_cost * speed * (not number), pose.yaw, 0.0
+        time, arrival, onwards = s.look_cost + s.stop_cost * speed * (not number), pose.yaw, 0.0
         if number:
             back = descend(coarse.building, times, x, y)
             first = back[max(len(back) - 1 - HEADING_CELLS, 0)]
             end = back[min(HEADING_CELLS, len(back) - 1)]
             away = turned(math.atan2(first[1] - pose.y, first[0] - pose.x) - pose.yaw)
-            # Much of a route's cost is not time.
-            time += (s.look_cost + times[cell_at(coarse.building, x, y)]) / 2
+            time += times[cell_at(coarse.building, x, y)] / 2  # much of that cost is not time
             time += 2 * s.heading_weight * abs(away)
             arrival, onwards = math.atan2(y - end[1], x - end[0]), _share_of_ways(ways, x, y)
-        shares, total = _shares_seen(building, x, y, samples, people, view)
+        shares, total = _shares_seen(building, x, y, samples, people[min(number, 1)], view)
         later = LATER_LOOKS * total / (shares.max() + 1e-9)
         kept = math.atan2(last.focus[1] - y, last.focus[0] - x)
         is_last = math.hypot(x - last.place[0], y - last.place[1]) <= s.tolerance and number < 2

@@ -60,7 +60,7 @@ class Limits(NamedTuple):
     def of(cls, robot: RobotModel) -> "Limits":
         """Its nose is rounded out, so that it stops where it has room to turn away."""
         edges = np.linspace(robot.outline, np.roll(robot.outline, 1, 0), 8, endpoint=False)
-        rim = edges.reshape(-1, 2)[: 0 if robot.is_round else None].copy()
+        rim = edges.reshape(-1, 2)[: 0 if robot.is_round else None]
         front = rim[rim[:, 0] > 0, 1]
         nose = np.sqrt(np.maximum(robot.outer_radius**2 - front**2, 0))
         rim = np.vstack([rim, np.column_stack([nose, front])])

@@ -60,7 +60,7 @@ class TargetBelief:
         places, prior = both[0], np.minimum(prior, FAVOURITES * np.sort(prior)[-FAVOURITES])
         self.places = np.vstack([places, pose.place + AROUND * s.lead / 2])
         self._soon = np.vstack([both[1], self.places[len(places) :]])
-        opens, _ = chances_of_seeing(self._building, pose, view, self.places, np.zeros((0, 2)))
+        opens = chances_of_seeing(self._building, pose, view, self.places, np.zeros((0, 2)))[0]
         self._change_minds(opens[: len(places)], np.hypot(*(places - pose.place).T), s, dt)
         self._evidence = np.minimum(self._evidence, MOST_EVIDENCE) * math.exp(-dt / s.forgetting)
         self._lately *= math.exp(-dt / s.reaction / 2)
@@ -80,12 +80,14 @@ class TargetBelief:
         self._walks &= gaps < self._leads
 
     def look(self, pose: Pose, view: View, people: Array, s: Settings, dt: float) -> None:
+        """What may hide a place goes on hiding it, so no stare rules out more than is clear."""
         if self._building:
-            _, shown = chances_of_seeing(self._building, pose, view, self.places, people)
-            walkers, nearby = np.split(shown * dt / s.detection_time, [len(DESTINATIONS)])
-            self._evidence += walkers
-            self._lately += (1 - self._lately) * -np.expm1(-walkers)  # a second look adds nothing
-            self._unwatched *= np.exp(-nearby)
+            _, clear, rates = chances_of_seeing(self._building, pose, view, self.places, people)
+            detected, count = -np.expm1(-rates * dt / s.detection_time), len(DESTINATIONS)
+            news = np.maximum(clear[:count] - self._lately, 0) * detected[:count]
+            self._evidence -= np.log1p(-news / (1 + 1e-9 - self._lately))
+            self._lately += news
+            self._unwatched *= 1 - (clear * detected)[count:]
 
     def samples(self, count: int) -> Array:
         """Equally likely places, a moment from now."""

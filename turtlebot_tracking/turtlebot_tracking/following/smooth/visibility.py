@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from turtlebot_tracking.following.smooth.static_map import Building
 
 WALL_SPACING = 2.0  # m of a line through unknown space, in which it probably meets a wall
-SCREENED_CHANCE = 0.1  # of the usual chance of a detection, for somebody behind another
+SCREENED_CHANCE = 0.1  # that somebody shows from behind another
 RAYS = 16
 
 
@@ -121,16 +121,16 @@ def detectability(view: View, reach: float) -> float:
 @compiled
 def chances_of_seeing(
     building: "Building", pose: Pose, view: View, places: Array, people: Array
-) -> tuple[Array, Array]:
-    """For each place, whether it is open to the robot, and whether the camera shows it now."""
-    opens, shown = np.zeros(len(places)), np.zeros(len(places))
+) -> Array:
+    """For each place: that no wall hides it, that nobody does either, and its detectability now."""
+    chances = np.zeros((3, len(places)))
     for i in range(len(places)):
         x, y = places[i, 0], places[i, 1]
-        opens[i] = openness(building, pose.x, pose.y, x, y, view.floor_from)
-        if opens[i] and is_in_view(pose, view, x, y, 0.0, math.inf):
-            clear = SCREENED_CHANCE if is_screened(people, pose.x, pose.y, x, y) else 1.0
-            shown[i] = opens[i] * clear * detectability(view, math.hypot(x - pose.x, y - pose.y))
-    return opens, shown
+        chances[:2, i] = openness(building, pose.x, pose.y, x, y, view.floor_from)
+        if chances[0, i] and is_in_view(pose, view, x, y, 0.0, math.inf):
+            chances[1, i] *= SCREENED_CHANCE if is_screened(people, pose.x, pose.y, x, y) else 1.0
+            chances[2, i] = detectability(view, math.hypot(x - pose.x, y - pose.y))
+    return chances
 
 
 @compiled
