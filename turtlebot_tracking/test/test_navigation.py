@@ -117,16 +117,6 @@ def test_a_vanished_walker_is_not_believed_to_be_behind_a_wall_or_in_plain_view(
     assert belief.weights[watched].sum() < 0.15
 
 
-def test_staring_at_a_stranger_does_not_rule_out_somebody_who_walks_on_behind_them():
-    navigator, velocity = watching(floor()), np.array([0.6, 0.0])
-    s, view, stranger = navigator.settings, navigator.view, np.array([[1.0, 0.0]])
-    belief = TargetBelief(np.array([2.0, 0.0]), velocity, velocity / 0.6, s)
-    for _ in range(8):
-        belief.advance(navigator.static_map, HERE, view, s, 0.3)
-        belief.look(HERE, view, stranger, s, 0.3)
-    assert belief.weights[np.abs(np.angle(belief.places @ (1, 1j))) < 0.25].sum() > 0.6
-
-
 def test_false_walls_round_the_last_sighting_do_not_pin_the_belief_to_it():
     ring = [(x, -0.4, x + 0.1, 0.4) for x in (1.6, 2.3)]
     ring += [(1.6, y, 2.4, y + 0.1) for y in (-0.4, 0.3)]

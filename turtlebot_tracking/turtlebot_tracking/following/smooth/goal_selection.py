@@ -168,6 +168,7 @@ def viewpoint(
         later = LATER_LOOKS * total / (shares.max() + 1e-9)
         kept = math.atan2(last.focus[1] - y, last.focus[0] - x)
         is_last = math.hypot(x - last.place[0], y - last.place[1]) <= s.tolerance and number < 2
+        is_last &= not last.distance  # where a person was followed to is no viewpoint
         for sector in range(SECTORS):
             bearing = math.tau * sector / SECTORS
             worth = shares[sector] * (1 + later) + ONWARDS * onwards
