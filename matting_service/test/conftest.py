@@ -46,6 +46,12 @@ class Scene:
         ]
         return self.draw(*layers)
 
+    def add_ball(self, x):
+        height, width = self.image.shape[:2]
+        alpha = cv2.circle(np.zeros((height, width), np.float32), (x, height - 90), 50, 1, -1)
+        colours = cv2.resize(skimage.data.coffee()[..., ::-1], (width, height))
+        return self.draw(np.roll(colours, x - width // 2, 1), alpha)
+
     def add_pole(self, x, width):
         alpha = np.zeros(self.image.shape[:2], np.float32)
         alpha[:, x : x + width] = 1

@@ -9,6 +9,8 @@ from matting_service.video.convert import alphas
 from matting_service.video.cuts import Cuts
 from matting_service.video.everyone import Everyone
 from matting_service.video.subjects import Chosen
+from matting_service.video.thing import Thing
+from tracking_models.detection.base import Detection
 from tracking_models.detection.fast import FastDetector
 from tracking_util.boxes import Box
 
@@ -28,6 +30,27 @@ def test_one_who_passes_in_front_never_becomes_the_subject(matter, scene, places
     taken = [alpha[each.masks[1] > 0.5].mean() for alpha, each in zip(found, made, strict=True)]
     assert max(taken) < 0.15
     assert found[-1][made[-1].masks[0] > 0.5].mean() > 0.9
+
+
+@pytest.mark.parametrize(("places", "roll"), [(range(-20, 460, 30), 0), (range(430, -60, -30), 4)])
+def test_a_thing_does_not_leave_with_a_passer_by_and_is_found_again(matter, scene, places, roll):
+    made = [
+        scene(640, 320).add_ball(300 + roll * frame).add(x, 315, stranger=True)
+        for frame, x in enumerate(places)
+    ]
+    found = followed(matter, made, Box.of_mask(made[0].masks[0] > 0.5))
+    taken = [alpha[each.masks[1] > 0.5].mean() for alpha, each in zip(found, made, strict=True)]
+    assert max(taken) < 0.05
+    assert found[-1][made[-1].masks[0] > 0.5].mean() > 0.9
+
+
+def test_a_thing_that_the_quick_detector_takes_for_a_person_is_kept(matter, scene, monkeypatch):
+    made = [scene(640, 320).add_ball(300 + 15 * frame) for frame in range(8)]
+    box = Box.of_mask(made[0].masks[0] > 0.5)
+    monkeypatch.setattr(FastDetector, "detect", lambda *_: [Detection(box, 0.8)])
+    chosen = Chosen(matter, Options("quick"), box)
+    assert all(chosen.update(each.image, frame / 10) for frame, each in enumerate(made))
+    assert isinstance(chosen._known, Thing)
 
 
 def test_everyone_includes_one_who_comes_later(matter, scene):

@@ -14,15 +14,21 @@ COLOUR_SHARE = 0.4  # of a similarity; the embedder alone cannot tell portraits 
 BINS = 6  # for each of B, G and R
 
 
+def colours_of(image: Image, chosen: Array | None = None) -> Array:
+    """The roots of a histogram, so that the product of two is 1 for the same colours."""
+    mask = None if chosen is None else chosen.view(np.uint8)
+    counts = cv2.calcHist([image], [0, 1, 2], mask, [BINS] * 3, [0, 256] * 3).ravel()
+    return np.sqrt(counts / max(counts.sum(), 1))
+
+
 def appearances(embedder: PartEmbedder, image: Image, boxes: list[Box]) -> Array:
-    """The embedder's parts in a row, and then the roots of a histogram of colours."""
+    """The embedder's parts in a row, and then the colours of the trunk."""
 
     def colours(box: Box) -> Array:
         trunk = crop(
             image, Box(box.x + 0.25 * box.w, box.y + 0.2 * box.h, box.w / 2, 0.7 * box.h), (16, 32)
         )
-        counts = cv2.calcHist([trunk], [0, 1, 2], None, [BINS] * 3, [0, 256] * 3).ravel()
-        return np.sqrt(counts / counts.sum())
+        return colours_of(trunk)
 
     parts = embedder.embed(image, boxes)
     return np.hstack([parts.reshape(len(boxes), -1), np.stack(list(map(colours, boxes)))])

@@ -13,6 +13,7 @@ from matting_service.progress import Progress
 from matting_service.video.cuts import Cuts
 from matting_service.video.identity import Identity, appearances
 from matting_service.video.mask_track import MaskTrack
+from matting_service.video.thing import Thing
 from tracking_models.detection.base import Detection
 from tracking_models.detection.fast import FastDetector
 from tracking_models.embedding import PartEmbedder
@@ -27,7 +28,7 @@ APPEARANCE = 4.0  # the weight of a lead in similarity, beside one in overlap
 HIDDEN_SHARE = 0.7  # the share of the subject's box that a stranger's covers
 CLEAR_VIEW = 0.25  # the same, below which they are taken up again
 ELBOW_ROOM = 2.5  # times the subject's box
-GOOD_FIT = 0.7  # of a detection that shows only the subject
+LEAST_FIT, GOOD_FIT = 0.4, 0.7  # of a detection that shows the subject, and only them
 MOST_COMPARED = 12
 RECOUNT, UNCONFIRMED = 0.3, 2.0  # s between runs of the slow detector, and for which its word holds
 
@@ -68,11 +69,11 @@ class Chosen(Subjects):
         super().__init__(matter, options)
         self._box, self._has_begun, self._looked_at = box, False, -math.inf
         self._track: MaskTrack | None = None
-        self._identity: Identity | None = None  # a thing has none
+        self._known: Identity | Thing | None = None
         self._strangers: list[Box] = []  # in the last key frame
 
     def update(self, image: Image, time: float) -> list[MaskTrack]:
-        found = self._detector.detect(image)
+        found, known = self._detector.detect(image), self._known
         if self._cuts.is_before(image):
             self._track, self._strangers, self._looked_at = None, [], -math.inf
         if not self._has_begun:
@@ -82,9 +83,14 @@ class Chosen(Subjects):
             is_key = track.is_due or self._is_met(track, found)
             if not (self._follow(track, image, found) if is_key else track.coast()):
                 self._track = None
-        elif self._identity:
-            self._search(self._identity, image, [p.box for p in found if p.score >= SURE_SCORE])
+        elif isinstance(known, Identity):
+            self._search(known, image, [p.box for p in found if p.score >= SURE_SCORE])
+        elif known and (box := known.find(image)) and (track := self._start_one(image, box)):
+            self._track = track if known.confirms(image, track, found) else None
         return [self._track] if self._track else []
+
+    def _start_one(self, image: Image, box: Box) -> MaskTrack | None:
+        return next(iter(self._start(image, [Detection(box, 1.0)])), None)
 
     def _is_met(self, track: MaskTrack, found: list[Detection]) -> bool:
         """Whether anybody else may be near. Only a key frame tells the subject from them."""
@@ -93,36 +99,35 @@ class Chosen(Subjects):
         return len(near) > 1 or any(track.fit(box) < GOOD_FIT for box in near)
 
     def _begin(self, image: Image, time: float, found: list[Detection]) -> None:
-        wanted = [Detection(self._box.checked(image.shape), 1.0)] if self._box else []
-        everyone = None
-        if not wanted and time - self._looked_at > (RECOUNT if found else UNCONFIRMED):
-            self._looked_at = time
-            everyone = people.find_people(self._matter.networks.detector, image)
-            wanted = people.chosen(everyone, self._options)
-        if wanted:
-            self._has_begun, self._track = True, next(iter(self._start(image, wanted)), None)
-            if self._track:
-                self._recognise(self._track, image, found if self._box else [*found, *wanted])
-            if self._track and not self._identity:  # the quick detector misses the half hidden
-                everyone = everyone or people.find_people(self._matter.networks.detector, image)
-                self._recognise(self._track, image, everyone)
-
-    def _recognise(self, track: MaskTrack, image: Image, found: list[Detection]) -> None:
-        """A subject is a person from the moment that a detector's box fits them."""
-        if not self._identity and (boxes := [p.box for p in found if track.fit(p.box) > 0.4]):
-            (view,) = appearances(self._embedder, image, [max(boxes, key=track.fit)])
-            self._identity = Identity(view)
+        """The slow detector says whether it is a person. The quick one takes a dog for one."""
+        if time - self._looked_at <= (RECOUNT if found else UNCONFIRMED):
+            return
+        self._looked_at, box = time, self._box and self._box.checked(image.shape)
+        everyone = people.find_people(self._matter.networks.detector, image)
+        wanted = [Detection(box, 1.0)] if box else people.chosen(everyone, self._options)
+        self._has_begun = bool(wanted)
+        track = self._track = next(iter(self._start(image, wanted)), None) if wanted else None
+        if track and any(track.fit(person.box) > LEAST_FIT for person in everyone):
+            own = max((person.box for person in (*found, *everyone)), key=track.fit)
+            self._known = Identity(appearances(self._embedder, image, [own])[0])
+        elif track:
+            self._known = Thing(image, track)
 
     def _follow(self, track: MaskTrack, image: Image, found: list[Detection]) -> bool:
-        self._recognise(track, image, found)
+        if isinstance(known := self._known, Thing):
+            track.observe(None)  # SAM is unsure of whatever is blurred, so the colours decide
+            return not track.is_empty and known.confirms(image, track, found)
+        return known is not None and self._follow_person(known, track, image, found)
+
+    def _follow_person(
+        self, identity: Identity, track: MaskTrack, image: Image, found: list[Detection]
+    ) -> bool:
         boxes = sorted((p.box for p in found), key=track.fit, reverse=True)
         boxes, before, self._strangers = boxes[:MOST_COMPARED], self._strangers, []
-        if not self._identity:
-            return track.observe(None)
         if not boxes:
-            return self._follow_undetected(self._identity, track, image, [])
+            return self._follow_undetected(identity, track, image, [])
         views = appearances(self._embedder, image, boxes)
-        own, other = self._identity.compare(views)
+        own, other = identity.compare(views)
         near = np.array(list(map(track.fit, boxes)))
         taken = np.array([max(map(box.overlap, before), default=0) for box in boxes])
         # Above 0, a detection is more likely the subject than anybody else.
@@ -132,11 +137,11 @@ class Chosen(Subjects):
             best = int(merits.argmax())
             if merged := _merged(boxes[best], track.box, boxes, before):
                 self._strangers += merged
-                return self._follow_undetected(self._identity, track, image, merged)
-            self._identity.learn(boxes, views, best)
+                return self._follow_undetected(identity, track, image, merged)
+            identity.learn(boxes, views, best)
             return track.observe(boxes[best])
         known = list(compress(boxes, other > np.maximum(own, SAME)))
-        return self._follow_undetected(self._identity, track, image, known)
+        return self._follow_undetected(identity, track, image, known)
 
     def _follow_undetected(
         self, identity: Identity, track: MaskTrack, image: Image, strangers: list[Box]
@@ -160,6 +165,5 @@ class Chosen(Subjects):
                 (own > RETURNING) & (own > other + SIMILARITY_LEAD) & (shared < CLEAR_VIEW)
             )
             if merits.any():
-                returning = Detection(boxes.pop(int(merits.argmax())), 1.0)
-                self._track = next(iter(self._start(image, [returning])), None)
+                self._track = self._start_one(image, boxes.pop(int(merits.argmax())))
                 self._strangers = boxes
