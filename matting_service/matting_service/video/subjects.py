@@ -85,8 +85,9 @@ class Chosen(Subjects):
                 self._track = None
         elif isinstance(known, Identity):
             self._search(known, image, [p.box for p in found if p.score >= SURE_SCORE])
-        elif known and (box := known.find(image)) and (track := self._start_one(image, box)):
-            self._track = track if known.confirms(image, track, found) else None
+        elif known and time - self._looked_at > RECOUNT and (box := known.find(image)):
+            self._looked_at, track = time, self._start_one(image, box)  # a first mask is slow
+            self._track = track if track and known.confirms(image, track, found) else None
         return [self._track] if self._track else []
 
     def _start_one(self, image: Image, box: Box) -> MaskTrack | None:
