@@ -161,3 +161,37 @@ def test_the_blind_zone_is_crossed_faster_while_nothing_upright_is_seen_in_it(
     drive = Drive(World([WALL, *things]), settings)
     assert max(drive.go(0.1).linear for _ in range(14)) == pytest.approx(speed, abs=0.011)
     assert not drive.touched
+
+
+def with_shin_too_near(aside):
+    """It is put 18 cm before the bumper, on floor that the robot has just seen."""
+    drive = visited([], until=0.6)
+    drive.go(1, STILL)
+    x = drive.pose.x + 0.36
+    drive.world.cuboids = [WALL, Cuboid(x, x + 0.12, aside - 0.06, aside + 0.06, 1)]
+    drive.go(1.5, STILL)
+    return drive
+
+
+@pytest.mark.parametrize(("aside", "yaw"), [(0.1, -0.2), (-0.1, 0.2), (0.05, -0.35), (0, 0.5)])
+def test_a_thing_that_is_too_near_to_measure_is_remembered_after_a_turn(aside, yaw):
+    drive = with_shin_too_near(aside)
+    face(drive, yaw)
+    drive.go(4)
+    assert not drive.touched
+
+
+def test_a_thing_that_was_too_near_to_measure_leaves_no_mark():
+    drive = with_shin_too_near(0.05)
+    assert len(marks(drive))
+    drive.world.cuboids = [WALL]
+    drive.go(4)
+    assert not len(marks(drive))
+    assert drive.pose.x > 2
+
+
+def test_an_image_without_any_depth_leaves_no_mark():
+    drive = visited([], until=0.6)
+    drive.retouch = lambda depth: depth.fill(np.nan)
+    assert drive.go(0.5) == STILL
+    assert not len(marks(drive))

@@ -43,15 +43,18 @@ class CheckedSource:
     def _checked(self, seen: object, pose: Pose) -> Observation:
         if not (isinstance(seen, Observation) and seen.pose == pose):
             raise PluginError(f"{self._chosen} did not return an Observation at the given pose")
-        if seen.hits.shape[1:] != (3,) or not np.isfinite(seen.hits).all():
-            raise PluginError(f"{self._chosen} returned hits that are not finite points (n, 3)")
+        hits, too_near = self._points("hits", seen.hits), self._points("too_near", seen.too_near)
         if floor := seen.floor:
             # Compiled code checks neither shapes nor indices.
             view = np.array(floor.view, float).reshape(-1, 2)
             floor = replace(floor, states=partial(self._each, floor.states), view=view)
-        hits, heights = np.ascontiguousarray(seen.hits, float), tuple(map(float, seen.heights))
-        rays = partial(self._each, seen.rays)
-        return Observation(pose, hits, rays, floor, seen.obstruction, heights)
+        rays, heights = partial(self._each, seen.rays), tuple(map(float, seen.heights))
+        return Observation(pose, hits, rays, floor, seen.obstruction, heights, too_near)
+
+    def _points(self, name: str, points: Array) -> Array:
+        if points.shape[1:] != (3,) or not np.isfinite(points).all():
+            raise PluginError(f"{self._chosen} returned {name} that are not finite points (n, 3)")
+        return np.ascontiguousarray(points, float)
 
     def _each(self, question: Callable[[Array], Array], points: Array) -> Array:
         with self._chosen.supervised(self._time_limit):

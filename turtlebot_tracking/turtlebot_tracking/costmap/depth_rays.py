@@ -93,10 +93,23 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     floor = FloorObservation(
         partial(_floor_states, camera, kinds, floor_ends), fan, beyond, camera.blind_zone
     )
-    is_blind = _is_blind(camera, kinds, robot.half_width)
-    obstruction = "there is no depth straight ahead: something may be close" * is_blind
+    stripe = _blind_stripe(camera, kinds, robot.half_width)
+    obstruction = "there is no depth straight ahead: something may be close" * bool(stripe.any())
     rays = partial(_rays, camera, kinds, around, floor_ends)
-    return Observation(pose, hits, rays, floor, obstruction, _probe_heights(camera, robot))
+    # An image with no floor at all may be a fault of the camera, and places nothing.
+    too_near = _too_near(camera, stripe & floor_ends.any())
+    return Observation(
+        pose, hits, rays, floor, obstruction, _probe_heights(camera, robot), too_near
+    )
+
+
+def _too_near(camera: _Camera, stripe: Array) -> Array:
+    """Points in those columns, just inside the least range, that a ray to the floor can clear."""
+    (x, y, height), (fx, _, cx, _) = camera.origin, camera.pinhole
+    depth = camera.near - NEAR_SLACK / 2
+    lefts = y - depth * (np.flatnonzero(stripe) + 0.5 - cx) / fx
+    points = [(x + depth, left, share * height) for left in lefts for share in PROBES[1:]]
+    return np.array(points).reshape(-1, 3)
 
 
 def _probe_heights(camera: _Camera, robot: RobotModel) -> tuple[float, ...]:
@@ -251,16 +264,14 @@ def _holes(camera: _Camera, kinds: Array) -> Array:
 
 
 @compiled
-def _keep_wide_runs(camera: _Camera, row: Array) -> bool:
-    """Clears the runs that are narrower than `HOLE`, and returns whether any is left."""
-    width, start, found = round(HOLE * camera.pinhole[0]) | 1, 0, False
+def _keep_wide_runs(camera: _Camera, row: Array) -> None:
+    """Clears the runs that are narrower than `HOLE`."""
+    width, start = round(HOLE * camera.pinhole[0]) | 1, 0
     for end in range(len(row) + 1):
         if end == len(row) or not row[end]:
-            found |= end - start >= width
             if 0 < end - start < width:
                 row[start:end] = False
             start = end + 1
-    return found
 
 
 @compiled
@@ -288,7 +299,7 @@ def _floor_beyond(camera: _Camera, depth: Array, kinds: Array, floor_ends: Array
 
 
 @compiled
-def _is_blind(camera: _Camera, kinds: Array, half_width: float) -> bool:
+def _blind_stripe(camera: _Camera, kinds: Array, half_width: float) -> Array:
     """Something nearer than the camera measures shows only as a wide stripe with no depth."""
     (first, last, top, bottom), height = camera.field, camera.origin[2]
     unread, floor_rows = np.zeros(kinds.shape[1], np.int32), 0
@@ -304,4 +315,5 @@ def _is_blind(camera: _Camera, kinds: Array, half_width: float) -> bool:
         right = _slopes(camera, 0, column)[0]
         is_ahead = abs(camera.origin[1] - right * camera.near) < half_width and first < right < last
         stripe[column] = is_ahead and unread[column] > 0.9 * floor_rows
-    return _keep_wide_runs(camera, stripe)
+    _keep_wide_runs(camera, stripe)
+    return stripe

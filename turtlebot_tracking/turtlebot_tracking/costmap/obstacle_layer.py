@@ -37,6 +37,7 @@ RANGE = 5.0  # m from the robot, beyond which obstacles are forgotten
 MOST_MISSES = 3  # rays with no return, in a row, that clear a voxel
 VIEWPOINT_SPACING, VIEWPOINT_AGE = 0.3, 10.0  # m and s
 NEAR_RANGE = 1.0  # m
+GUESS_ERROR = 0.2  # m by which a thing that is too near to measure may be misplaced
 FOOT, SHIN = 0.12, 0.1  # m that a foot sticks out of a leg, and m of height that make a leg
 
 
@@ -46,12 +47,13 @@ class ObstacleLayer:
         self._history: deque[tuple[float, Observation]] = deque()
         # What is now too near, or at the edge of the view, was in plain sight from a little back.
         self._viewpoints: deque[tuple[float, Observation]] = deque(maxlen=3)
+        self._measured_at = -math.inf  # the last reading in which nothing was too near
 
     def update(self, time: float, observation: Observation, floor: FloorLayer) -> None:
         pose, known = observation.pose, len(self._voxels)
         points = _local(self._voxels, pose, (0.0,))
         rays = observation.rays(points)
-        voxels = _mark(self._voxels, observation.hits, pose, time)
+        voxels = _mark(self._voxels, self._hits(time, observation), pose, time)
         self._note_appearances(time, pose, voxels[known:])
         since = time - self._settings.floor_memory
         transients.note_arrivals(voxels, floor.corner, floor.seen_at, floor.scanned_at, time, since)
@@ -82,6 +84,17 @@ class ObstacleLayer:
             float(self._settings.transient_timeout),
             bumper,
         )
+
+    def _hits(self, time: float, observation: Observation) -> Array:
+        """What is too near to measure must be remembered, since the robot can turn away from it."""
+        if not len(guesses := observation.too_near):
+            self._measured_at = time
+            return observation.hits
+        has_gone = self._voxels["released"] | self._voxels["left_behind"]
+        known = self._voxels[(self._voxels["first_hit"] <= self._measured_at) & ~has_gone]
+        places = observation.pose.to_world(guesses[:, :2])
+        is_new = [_nearest(known, Pose(x, y)) > GUESS_ERROR for x, y in places.tolist()]
+        return np.vstack([observation.hits, guesses[is_new]])
 
     def _note_appearances(self, time: float, pose: Pose, new: Array) -> None:
         """With the cells on both sides, so that a pole which odometry has shifted is not new."""

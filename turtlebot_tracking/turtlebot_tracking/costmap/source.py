@@ -1,9 +1,11 @@
 """What the costmap needs of a sensor. Places are in the base's frame, with z up from the floor."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.plugins import Seam
@@ -52,6 +54,8 @@ class Observation:
     floor: FloorObservation | None = None
     obstruction: str = ""  # why the robot must not go forward, if something is too near to measure
     heights: tuple[float, ...] = ()  # m at which `rays` can look for upright things near the robot
+    # (n, 3): about where that thing is. These count as hits, unless a known obstacle is there.
+    too_near: Array = field(default_factory=lambda: np.zeros((0, 3)))
 
 
 class SourceContext(NamedTuple):

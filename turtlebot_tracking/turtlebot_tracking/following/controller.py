@@ -11,6 +11,7 @@ from tracking_util.arrays import Array
 from tracking_util.plugins import Seam
 from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
@@ -71,6 +72,7 @@ class Sketch(NamedTuple):
 class ControllerContext(NamedTuple):
     robot: RobotModel
     camera: CameraSettings
+    scan: ScanSettings = ScanSettings()
 
 
 class Controller(Protocol):

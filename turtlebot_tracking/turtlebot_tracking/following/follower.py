@@ -14,6 +14,7 @@ from tracking_util.pose import Pose, Velocity
 from tracking_util.ros.stamps import ClockSettings
 from tracking_util.settings import plugin, setting
 from turtlebot_tracking.costmap.grid import Grid
+from turtlebot_tracking.costmap.scan_source import ScanSettings
 from turtlebot_tracking.following.controller import (
     CONTROLLER,
     DISTANCES,
@@ -49,17 +50,22 @@ class FollowerSettings:
     )
     base: RobotModel = field(default_factory=RobotModel)
     camera: CameraSettings = field(default_factory=CameraSettings)
+    scan: ScanSettings = field(default_factory=ScanSettings)
     clock: ClockSettings = field(default_factory=ClockSettings)
 
+    @property
+    def _context(self) -> ControllerContext:
+        return ControllerContext(self.base, self.camera, self.scan)
+
     def new_controller(self) -> Controller:
-        return self.controller.create(ControllerContext(self.base, self.camera))
+        return self.controller.create(self._context)
 
     def retuned(self, controller: Controller) -> Controller:
         """That one with these settings if it can take them over, or else a new one."""
         if not hasattr(controller, "retune"):
             return self.new_controller()
         with self.controller.supervised():
-            controller.retune(self.controller.settings, ControllerContext(self.base, self.camera))
+            controller.retune(self.controller.settings, self._context)
         return controller
 
 

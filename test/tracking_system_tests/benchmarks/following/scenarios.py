@@ -15,7 +15,7 @@ from tracking_simulation.worlds import sources
 from tracking_simulation.worlds.generator.layouts import FAMILIES
 from tracking_system_tests.benchmarks.bench import Bench, table
 
-FIRST_SEED = 1401
+FIRST_SEED = 1441
 RANGES = 0, 0.8, 1.2, 2, 3, 4, 6  # m
 
 

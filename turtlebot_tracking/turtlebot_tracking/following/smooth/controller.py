@@ -121,7 +121,7 @@ class SmoothController:
             return self._goal
         terrain, samples = navigator.terrain, belief.samples(SAMPLES)
         people = navigator.people.places(without=TARGET), navigator.standing
-        known = terrain.building, terrain.coarser(), navigator.pose, samples, people
+        known = terrain.building, terrain.coarser(), navigator.pose, samples, *people
         place, focus = viewpoint(
             *known, self._goal, navigator.view, reach, navigator.speed, navigator.settings
         )

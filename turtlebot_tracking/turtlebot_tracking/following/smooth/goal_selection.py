@@ -126,7 +126,8 @@ def viewpoint(
     coarse: Terrain,
     pose: Pose,
     samples: Array,
-    people: tuple[Array, Array],
+    people: Array,
+    standing: Array,
     last: Goal,
     view: View,
     reach: float,
@@ -135,7 +136,7 @@ def viewpoint(
 ) -> tuple[Array, Array]:
     """The place and the focus that rule out most for their time, within `reach` seconds.
 
-    `people` hide what is behind them: all of them now, and those who stand later too.
+    `people` hide what is behind them now, and those who are `standing` will do so later too.
     """
     times = times_from(coarse.building, coarse.costs, pose.x, pose.y, reach)
     ways = [
@@ -164,7 +165,7 @@ def viewpoint(
             time += times[cell_at(coarse.building, x, y)] / 2  # much of that cost is not time
             time += 2 * s.heading_weight * abs(away)
             arrival, onwards = math.atan2(y - end[1], x - end[0]), _share_of_ways(ways, x, y)
-        shares, total = _shares_seen(building, x, y, samples, people[min(number, 1)], view)
+        shares, total = _shares_seen(building, x, y, samples, standing if number else people, view)
         later = LATER_LOOKS * total / (shares.max() + 1e-9)
         kept = math.atan2(last.focus[1] - y, last.focus[0] - x)
         is_last = math.hypot(x - last.place[0], y - last.place[1]) <= s.tolerance and number < 2

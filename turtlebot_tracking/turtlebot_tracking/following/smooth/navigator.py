@@ -10,6 +10,7 @@ from tracking_util.pose import Pose, Velocity, wrapped
 from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
 from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
+from turtlebot_tracking.following.smooth.blind_spot import BlindSpot
 from turtlebot_tracking.following.smooth.critics import speed_among
 from turtlebot_tracking.following.smooth.goal_selection import Goal
 from turtlebot_tracking.following.smooth.optimizer import Limits, Pace, Situation
@@ -38,6 +39,7 @@ class Navigator:
         self.static_map, self.people, self.progress = StaticMap(), Predictions(), ProgressChecker()
         self.pose, self._moving, self._heading = Pose(), Velocity(), 0.0
         self.route: Route | None = None
+        self._blind_spot = BlindSpot()
         self._terrain: Terrain | None = None
         self._closed_at, self._overdue = math.inf, 0.0
         self._planned, self._is_new = 0.0, True  # s ago
@@ -45,7 +47,7 @@ class Navigator:
 
     def retune(self, settings: Settings, context: ControllerContext) -> None:
         self.settings = numbers(settings)
-        self.robot = context.robot
+        self.robot, self._has_laser = context.robot, context.scan.enabled
         self.view = View.of(context.camera)
         self._limits = Limits.of(context.robot)
         self.width = context.robot.half_width + settings.margin
@@ -60,6 +62,7 @@ class Navigator:
             self._moving = Velocity(*(float(part / dt) for part in moved))
         self.pose, self.costmap, self._is_new = pose, costmap, False
         self._sight = np.array([pose.place, target.place] * target.in_view)
+        self._blind_spot.update(pose, s, dt)
         people.update(tracks, target, pose, self.view, s, dt)
         known, gain = (people.places(), people.places(within=0)), OCCUPIED * dt / s.mapping_time
         self.static_map.update(costmap, pose, self.view, *known, gain)
@@ -192,6 +195,10 @@ class Navigator:
         now = Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
         speed, self._heading = optimizer.choose(now, self._heading, s)
         angle = wrapped(self._heading - pose.yaw)
+        way = optimizer.way_at(around.times, pose.x, pose.y)
+        known = self._moving, self.terrain.building, self.robot, view
+        if not self._has_laser and (turn := self._blind_spot.turn_to_check(way, *known)):
+            return 0.0, turn
         is_held = speed < NEGLIGIBLE and (self._is_glancing or abs(angle) < s.first_turn)
         glance = self._glance() if is_held else 0.0
         self._is_glancing = bool(glance)

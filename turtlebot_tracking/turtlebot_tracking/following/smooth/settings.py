@@ -28,6 +28,7 @@ class Settings:
     standing_speed: float = _live(0.3, "Speed below which somebody stands", "m/s", 0.05, 0.6)
     settling: float = _live(1.0, "Standing after which somebody has not just paused", "s", 0.2, 5)
     memory: float = _live(5.0, "How long somebody who stood is remembered unseen", "s", 1, 60)
+    look_lasts: float = _live(3.0, "How long nobody is expected where it has looked", "s", 0, 10)
     # The map and the route
     mapping_time: float = _live(0.5, "How long a mark stays alone to become a wall", "s", 0.1, 5)
     wall_reach: float = _live(0.4, "How far a wall is presumed to go on unseen", "m", 0, 1)
