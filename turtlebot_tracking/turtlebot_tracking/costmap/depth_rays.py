@@ -103,15 +103,6 @@ def depth_observation(view: DepthView, robot: RobotModel, pose: Pose) -> Observa
     )
 
 
-def _too_near(camera: _Camera, stripe: Array) -> Array:
-    """Points in those columns, just inside the least range, that a ray to the floor can clear."""
-    (x, y, height), (fx, _, cx, _) = camera.origin, camera.pinhole
-    depth = camera.near - NEAR_SLACK / 2
-    lefts = y - depth * (np.flatnonzero(stripe) + 0.5 - cx) / fx
-    points = [(x + depth, left, share * height) for left in lefts for share in PROBES[1:]]
-    return np.array(points).reshape(-1, 3)
-
-
 def _probe_heights(camera: _Camera, robot: RobotModel) -> tuple[float, ...]:
     """A camera that is tilted up needs a higher one, to look over the floor by its bumper."""
     at_bumper = 1 - (robot.outline[:, 0].max() - camera.origin[0]) / camera.blind_zone
@@ -296,6 +287,17 @@ def _floor_beyond(camera: _Camera, depth: Array, kinds: Array, floor_ends: Array
             count, last_column, is_broken = count + 1, column, False
     runs.append(places[start:count])
     return [run for run in runs if len(run) > 2]
+
+
+@compiled
+def _too_near(camera: _Camera, stripe: Array) -> Array:
+    """Points in those columns, just inside the least range, that a ray to the floor can clear."""
+    (x, y, height), depth = camera.origin, camera.near - NEAR_SLACK / 2
+    points = np.empty((stripe.sum(), len(PROBES) - 1, 3))
+    for i, column in enumerate(np.flatnonzero(stripe)):
+        for j, share in enumerate(PROBES[1:]):
+            points[i, j] = x + depth, y - depth * _slopes(camera, 0, column)[0], share * height
+    return points.reshape(-1, 3)
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""A turn sweeps only one side of the way. Somebody may have come to stand on the other."""
+"""Turns that only serve to show the camera a place beside the way, before the robot enters it."""
 
 import math
 from collections import deque
@@ -6,16 +6,30 @@ from collections import deque
 import numpy as np
 
 from tracking_util.pose import Pose, Velocity, wrapped
+from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.controller import BODY
 from turtlebot_tracking.following.smooth.settings import Settings
-from turtlebot_tracking.following.smooth.static_map import Building
+from turtlebot_tracking.following.smooth.static_map import CELL, Building
 from turtlebot_tracking.following.smooth.visibility import View, cell_at, is_in_view
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 
-SPINNING = 0.6  # rad/s
+SPINNING = 0.6  # rad/s from which it turns on the spot
+
+
+def glance(costmap: Grid, pose: Pose, heading: float, width: float, view: View) -> float:
+    """The bearing of a vacated place by the way, which only a look can open; or else 0."""
+    reach = width + BODY
+    near = costmap.window(pose.place - reach, pose.place + reach)
+    places = pose.to_local(near.places_of(near.cells == VACATED)) @ (1, 1j)
+    on_way = places * np.exp(1j * (pose.yaw - heading))
+    is_in_way = (on_way.real > 0) & (abs(on_way.imag) < width + CELL / 2)
+    bearings = np.angle(places[is_in_way])
+    return float(min(bearings[abs(bearings) > view.half_angle / 2], key=abs, default=0))
 
 
 class BlindSpot:
+    """A turn sweeps only one side of the way. Somebody may have come to stand on the other."""
+
     def __init__(self) -> None:
         self._time = 0.0
         self._poses: deque[tuple[float, Pose]] = deque()

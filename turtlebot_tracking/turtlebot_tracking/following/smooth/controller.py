@@ -31,6 +31,10 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 
 FURTHEST = 60.0  # s of travel to a viewpoint
 GLANCE = 0.4  # of the attention that the target gets, for where they may be
+SETS_OFF, HALTS = 0.8, 0.4  # of `standing_speed`; the gap keeps noise from changing the goal
+LEAST_MOVE = 0.7 * BODY  # m that make any room
+# Multiples of `yield_after`, for which it stands beside a stranger before it makes room.
+IN_THE_WAY, IN_THE_WAY_WITH_TARGET, WITH_ROOM_TO_PASS = 1.75, 3.5, 5.0
 
 
 class Phase(StrEnum):
@@ -104,8 +108,7 @@ class SmoothController:
         return Phase.WAIT, self._parking(target.distance)
 
     def _behind(self, place: Array, velocity: Array, distance: float, offset: Array) -> Goal:
-        """Somebody who is walking already counts as standing only at a lower speed."""
-        least = self._navigator.settings.standing_speed * (0.8 if self._goal.stands else 0.4)
+        least = self._navigator.settings.standing_speed * (SETS_OFF if self._goal.stands else HALTS)
         place, velocity = place.astype(float), velocity * float(math.hypot(*velocity) > least)
         return Goal(
             place + offset,
@@ -163,7 +166,7 @@ class SmoothController:
             goal = self._aside(navigator.blockage(), reach, clears_way=False)
         else:
             return None
-        return goal if math.dist(goal.place, here) > 0.7 * BODY else None
+        return goal if math.dist(goal.place, here) > LEAST_MOVE else None
 
     def _holds_target(self) -> bool:
         """Whether they have stopped before the robot on their way, or stay that close to it."""
@@ -179,7 +182,8 @@ class SmoothController:
     def _holds_stranger(self, is_with_target: bool) -> bool:
         """It is slower to leave its person. In the end it moves even where there seems room."""
         waited = self._navigator.progress.crowded / self._navigator.settings.yield_after
-        return waited > 5 or (waited > (3.5 if is_with_target else 1.75) and self._is_in_the_way())
+        enough = IN_THE_WAY_WITH_TARGET if is_with_target else IN_THE_WAY
+        return waited > WITH_ROOM_TO_PASS or (waited > enough and self._is_in_the_way())
 
     def _is_in_the_way(self) -> bool:
         navigator = self._navigator

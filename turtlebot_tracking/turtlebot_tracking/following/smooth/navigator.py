@@ -7,12 +7,12 @@ import numpy as np
 
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose, Velocity, wrapped
-from turtlebot_tracking.costmap.grid import VACATED, Grid
+from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Target
 from turtlebot_tracking.following.smooth import goal_selection, optimizer, planner
-from turtlebot_tracking.following.smooth.blind_spot import BlindSpot
+from turtlebot_tracking.following.smooth.blind_spot import BlindSpot, glance
 from turtlebot_tracking.following.smooth.critics import speed_among
-from turtlebot_tracking.following.smooth.goal_selection import Goal
+from turtlebot_tracking.following.smooth.goal_selection import HEADING_CELLS, Goal
 from turtlebot_tracking.following.smooth.optimizer import Limits, Pace, Situation
 from turtlebot_tracking.following.smooth.planner import Route, Terrain
 from turtlebot_tracking.following.smooth.prediction import TARGET, Predictions
@@ -31,6 +31,7 @@ from turtlebot_tracking.safety.clearance import stoppable
 
 ARRIVED = 2 * CELL
 NEGLIGIBLE = 0.03  # m/s
+CARELESS = 0.3  # the care below which it no longer presumes walls
 
 
 class Navigator:
@@ -112,30 +113,34 @@ class Navigator:
 
     def _plan(self, goal: Goal) -> Route:
         """A walker is chased. For somebody who stands there are many places to stop."""
-        s, pose, terrain = self.settings, self.pose, self.terrain
+        s, terrain = self.settings, self.terrain
         goal = goal if goal.stands else goal._replace(distance=0.0)
-        # Somebody who stays half hidden may be waiting for a robot that they cannot see.
-        overdue = max(self.progress.standing - 2 * s.yield_after, 0.0) if self.is_resting else None
-        self._overdue = (
-            min(self._overdue if overdue is None else overdue, s.yield_after) * goal.stands
-        )
-        s, others = changed(s, hidden_cost=s.hidden_cost * (1 + self._overdue)), self.standing
-        endings = goal_selection.endings(terrain, goal, others, self.width, s)
+        if self.is_resting:  # somebody half hidden may be waiting for a robot that they cannot see
+            self._overdue = max(self.progress.standing - 2 * s.yield_after, 0.0)
+        self._overdue = min(self._overdue, s.yield_after) * goal.stands
+        s = changed(s, hidden_cost=s.hidden_cost * (1 + self._overdue))
+        endings = goal_selection.endings(terrain, goal, self.standing, self.width, s)
         route = planner.route_to(
-            terrain, endings, pose, self.width, self._last_path, self._sight, s
+            terrain, endings, self.pose, self.width, self._last_path, self._sight, s
         )
-        self._last_path = route.path
-        self._closed_at, beyond = route.closed_at, math.dist(goal.place, pose[:2]) - goal.distance
-        if goal.distance and beyond < s.tolerance:
-            staying = goal_selection.standing_cost(terrain, goal, others, *pose[:2], self.width, s)
-            bearing = pose.polar(route.path[min(4, len(route.path) - 1)])[1]
-            turn = abs(bearing) * (route.length > CELL)
-            going = route.times[cell_at(terrain.building, *pose[:2])] + 4 * s.heading_weight * turn
-            reluctance = self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
-            is_too_near = beyond < -s.tolerance and self._sight.size
-            if is_too_near or staying < going + s.distance_cost * s.slack * reluctance:
-                return route._replace(path=route.path[:1], length=0.0)
+        self._last_path, self._closed_at = route.path, route.closed_at
+        if goal.distance and self._had_better_stay(goal, route, s):
+            return route._replace(path=route.path[:1], length=0.0)
         return route
+
+    def _had_better_stay(self, goal: Goal, route: Route, s: Settings) -> bool:
+        """Near somebody who stands, a better place must be worth the turn and the new start."""
+        here, terrain = self.pose[:2], self.terrain
+        beyond = math.dist(goal.place, here) - goal.distance
+        if beyond >= s.tolerance:
+            return False
+        if beyond < -s.tolerance and self._sight.size:
+            return True  # it backs away or yields, in place of turning its back on them
+        staying = goal_selection.standing_cost(terrain, goal, self.standing, *here, self.width, s)
+        turn = abs(self.pose.polar(route.at(HEADING_CELLS * CELL))[1]) * (route.length > CELL)
+        going = route.times[cell_at(terrain.building, *here)] + 4 * s.heading_weight * turn
+        reluctance = self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
+        return staying < going + s.distance_cost * s.slack * reluctance
 
     def _pace(self, goal: Goal, route: Route) -> Pace:
         s, offset = self.settings, goal.place - self.pose.place
@@ -184,35 +189,29 @@ class Navigator:
             return self._attend(goal)
         if pace.most < min(3 * NEGLIGIBLE, self.robot.max_speed):
             return 0.0, pose.polar(self.blockage())[1]
-        care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
-        people, view = self.people.table(), self.view
-        costmap = self._with_walls(s.wall_reach * (care > 0.3))
-        around = optimizer.surroundings(route, costmap, pose, people, self.robot, view, s)
-        if route.length > 0:  # it is no use clinging to a view that the route gives up
-            way = route.path[min(round(view.floor_from / CELL), len(route.path) - 1)]
-            apart = abs(wrapped(pose.polar(way)[1] - pose.polar(goal.focus)[1])) / view.half_angle
-            goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
-        now = Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
-        speed, self._heading = optimizer.choose(now, self._heading, s)
-        angle = wrapped(self._heading - pose.yaw)
-        way = optimizer.way_at(around.times, pose.x, pose.y)
-        known = self._moving, self.terrain.building, self.robot, view
+        now = self._situation(goal, route, pace)
+        way = optimizer.way_at(now.around.times, pose.x, pose.y)
+        speed, self._heading = optimizer.choose(now, way, self._heading, s)
+        known = self._moving, self.terrain.building, self.robot, self.view
         if not self._has_laser and (turn := self._blind_spot.turn_to_check(way, *known)):
             return 0.0, turn
+        angle = wrapped(self._heading - pose.yaw)
         is_held = speed < NEGLIGIBLE and (self._is_glancing or abs(angle) < s.first_turn)
-        glance = self._glance() if is_held else 0.0
-        self._is_glancing = bool(glance)
-        return speed, glance or angle
+        turn = glance(self.costmap, pose, self._heading, self.width, self.view) if is_held else 0.0
+        self._is_glancing = bool(turn)
+        return speed, turn or angle
 
-    def _glance(self) -> float:
-        """The bearing of a vacated place by the way, which only a look can open; or else 0."""
-        pose, reach = self.pose, self.width + BODY
-        near = self.costmap.window(pose.place - reach, pose.place + reach)
-        places = pose.to_local(near.places_of(near.cells == VACATED)) @ (1, 1j)
-        on_way = places * np.exp(1j * (pose.yaw - self._heading))
-        is_in_way = (on_way.real > 0) & (abs(on_way.imag) < self.width + CELL / 2)
-        bearings = np.angle(places[is_in_way])
-        return float(min(bearings[abs(bearings) > self.view.half_angle / 2], key=abs, default=0))
+    def _situation(self, goal: Goal, route: Route, pace: Pace) -> Situation:
+        s, pose, view = self.settings, self.pose, self.view
+        care = math.exp(-max(self.progress.stalled - s.impatience, 0) / s.impatience)
+        costmap = self._with_walls(s.wall_reach * (care > CARELESS))
+        people = self.people.table()
+        around = optimizer.surroundings(route, costmap, pose, people, self.robot, view, s)
+        if route.length > 0:  # it is no use clinging to a view that the route gives up
+            onwards, focus = pose.polar(route.at(view.floor_from))[1], pose.polar(goal.focus)[1]
+            apart = abs(wrapped(onwards - focus)) / view.half_angle
+            goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
+        return Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
 
     def _attend(self, goal: Goal) -> tuple[float, float]:
         """It faces the focus, and backs away from somebody too near if the guard lets it."""
@@ -237,5 +236,4 @@ class Navigator:
         if self.route is None:
             return self.pose.to_world(np.array([self.width, 0.0]))
         closed_at = self.route.closed_at
-        along = closed_at + self.width / 2 if closed_at < math.inf else self.width
-        return self.route.path[min(round(along / CELL), len(self.route.path) - 1)]
+        return self.route.at(closed_at + self.width / 2 if closed_at < math.inf else self.width)

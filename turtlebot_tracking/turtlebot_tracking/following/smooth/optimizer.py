@@ -242,13 +242,13 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
 
 
 @compiled
-def choose(now: Situation, last: float, s: Settings) -> tuple[float, float]:
-    """The speed and the heading. `last` is the heading that it chose before."""
-    pose, goal, around = now.pose, now.goal, now.around
+def choose(now: Situation, way: float, last: float, s: Settings) -> tuple[float, float]:
+    """The speed and the heading. `way` is the route's, and `last` the one that it chose before."""
+    pose, goal = now.pose, now.goal
     direct = math.atan2(goal.place[1] - pose.y, goal.place[0] - pose.x)
     others = np.array([direct, direct + SWERVES[1], direct + SWERVES[2], pose.yaw, last])
     least, choice = math.inf, (0.0, pose.yaw)
-    for heading in np.concatenate((way_at(around.times, pose.x, pose.y) + SWERVES, others)):
+    for heading in np.concatenate((way + SWERVES, others)):
         for hold in HOLDS:
             cost, speed = _rollout(heading, hold, now, s)
             cost += s.smoothness_weight * abs(turned(heading - last))

@@ -40,6 +40,10 @@ class Route(NamedTuple):
     length: float
     closed_at: float  # m along it where there is no room; infinite if there is
 
+    def at(self, metres: float) -> Array:
+        """The place about that far along it, or else its end."""
+        return self.path[min(round(metres / self.terrain.building.resolution), len(self.path) - 1)]
+
 
 def terrain_of(
     building: Building,
