@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from contextlib import redirect_stdout
 from itertools import cycle, islice, pairwise, product
 from pathlib import Path
 
@@ -104,7 +105,8 @@ def speed(davis: Path, count: int, suffix: str) -> list[float]:
                 write(cv2.resize(image, (1280, 720)))
         words = [str(source), "--type", suffix, "--threads", "2"]
         clock, processor = time.perf_counter(), time.process_time()
-        matte_files(words + ["--background", "blur"] * (suffix == "mp4"))
+        with redirect_stdout(None):  # or its report would stand among the tables
+            matte_files(words + ["--background", "blur"] * (suffix == "mp4"))
         clock, processor = time.perf_counter() - clock, time.process_time() - processor
     return [TIMED_FRAMES / clock, 1000 * processor / TIMED_FRAMES]
 
@@ -128,7 +130,7 @@ def report(bench: Bench) -> None:
         [str(count), *(f"{1000 * value:.2f}" for value in bench.once(group, davis, count))]
         for count in (1, 4, 8)
     ]
-    table("Everyone in 720p, x 1000", ["people", "MSE", "flicker", "CPU [s a frame]"], rows)
+    table("Everyone in 720p, x 1000", ["people", "MSE", "flicker", "CPU [ms a frame]"], rows)
     rows = [
         [f"{count}, {kind}", *(f"{value:.1f}" for value in bench.once(speed, davis, count, kind))]
         for count, kind in ((1, "webm"), (1, "mov"), (1, "mp4"), (8, "webm"))
