@@ -295,8 +295,9 @@ def _too_near(camera: _Camera, stripe: Array) -> Array:
     (x, y, height), depth = camera.origin, camera.near - NEAR_SLACK / 2
     points = np.empty((stripe.sum(), len(PROBES) - 1, 3))
     for i, column in enumerate(np.flatnonzero(stripe)):
+        left = y - depth * _slopes(camera, 0, int(column))[0]
         for j, share in enumerate(PROBES[1:]):
-            points[i, j] = x + depth, y - depth * _slopes(camera, 0, column)[0], share * height
+            points[i, j] = x + depth, left, share * height
     return points.reshape(-1, 3)
 
 
