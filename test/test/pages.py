@@ -1,8 +1,13 @@
 """Using the operator's page in a browser. Screenshots go to $TRACKING_SCREENSHOTS, if set."""
 
+import asyncio
 import contextlib
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import aiohttp
 
 from tracking_interfaces.srv import SelectTarget
 from tracking_system_tests.harness import until
@@ -26,6 +31,33 @@ window.WebSocket = new Proxy(WebSocket, {
 });
 OscillatorNode.prototype.start = OscillatorNode.prototype.stop = () => (notes += 1);
 """
+
+
+@contextlib.contextmanager
+def watchers(link, count):
+    """Takes the places of pages. A busy Chromium would be silent for too long, and lose them."""
+    admitted, leaving = set(), threading.Event()
+
+    async def watch(client):
+        async with client.ws_connect(link.replace("/?", "/socket?")) as socket:
+            while not leaving.is_set():
+                await socket.send_json(["alive"])
+                with contextlib.suppress(TimeoutError):
+                    if (await socket.receive(0.1)).type == aiohttp.WSMsgType.BINARY:
+                        admitted.add(socket)
+
+    async def watch_all():
+        async with aiohttp.ClientSession() as client:
+            await asyncio.gather(*(watch(client) for _ in range(count)))
+
+    with ThreadPoolExecutor() as thread:  # Playwright holds this thread's event loop
+        watching = thread.submit(asyncio.run, watch_all())
+        try:
+            until(lambda: len(admitted) == count, "a picture on each socket")
+            yield
+        finally:
+            leaving.set()
+            watching.result()
 
 
 def photograph(page, name):

@@ -22,6 +22,7 @@ from pages import (
     place,
     tap_and_follow,
     tap_the_person,
+    watchers,
 )
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -331,23 +332,16 @@ def test_follow_outlasts_a_stall_but_never_undoes_a_stop_or_comes_late(system, p
     until(system.is_moving, "the robot to move")
 
 
-def test_a_ninth_page_is_told_why_and_can_still_stop(system, page):
-    result = system.set_off()
-    page.evaluate(
-        """(count) => Promise.all(Array.from({ length: count }, () => new Promise((opened) => {
-          const socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
-          setInterval(() => socket.readyState === 1 && socket.send('["alive"]'), 200);
-          socket.onmessage = opened;
-        }))).then(() => 0)""",
-        MOST_PAGES - 1,
-    )
-    ninth = page.context.new_page()
-    ninth.goto(system.link)
-    ninth.wait_for_selector("#headline:text-is('Too many pages are open')")
-    ninth.tap("#stop")
-    assert "Stop was pressed" in until(result, "the result").message
-    page.close()
-    ninth.wait_for_selector("#video[width='320']")
+def test_a_ninth_page_is_told_why_and_can_still_stop(system, page, network):
+    page.goto("about:blank")
+    with watchers(system.link, MOST_PAGES - 1):
+        with watchers(system.link, 1):
+            page.goto(network.link)
+            page.wait_for_selector("#headline:text-is('Too many pages are open')")
+            result = system.set_off()
+            page.tap("#stop")
+            assert "Stop was pressed" in until(result, "the result").message
+        page.wait_for_selector("#video[width='320']")
 
 
 def test_a_reopened_page_shows_no_false_state(system, page, network):
