@@ -10,10 +10,8 @@ from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.controller import BODY
 from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.static_map import CELL, Building
-from turtlebot_tracking.following.smooth.visibility import View, cell_at, is_in_view
+from turtlebot_tracking.following.smooth.visibility import SQUEEZE, View, cell_at, is_in_view
 from turtlebot_tracking.robot_model import CREEP, RobotModel
-
-SPINNING = 0.6  # rad/s from which it turns on the spot
 
 
 def glance(costmap: Grid, pose: Pose, heading: float, width: float, view: View) -> float:
@@ -41,12 +39,18 @@ class BlindSpot:
             self._poses.popleft()
 
     def turn_to_check(
-        self, way: float, moving: Velocity, building: Building, robot: RobotModel, view: View
+        self,
+        way: float,
+        moving: Velocity,
+        building: Building,
+        robot: RobotModel,
+        view: View,
+        s: Settings,
     ) -> float:
         """The angle to turn by first, if it spins to set off on the heading `way`; or else 0."""
         pose, side = self._poses[-1][1], math.copysign(1, moving.angular)
         has_turned = any(abs(wrapped(way - then.yaw)) > view.half_angle for _, then in self._poses)
-        if moving.linear > CREEP or abs(moving.angular) < SPINNING or not has_turned:
+        if moving.linear > CREEP or abs(moving.angular) < s.spin_rate or not has_turned:
             return 0.0
         leg = np.array([BODY, side * (robot.half_width + BODY / 2)])
         x, y = place = pose._replace(yaw=way).to_world(leg)
@@ -56,5 +60,5 @@ class BlindSpot:
             back = wrapped(way - pose.yaw)  # or it would set off towards that place
             return back * (back * side < 0)
         bearing = pose.polar(place)[1]
-        has_room = building.clearance[cell_at(building, x, y)] > 0.7 * BODY
+        has_room = building.clearance[cell_at(building, x, y)] > SQUEEZE
         return (bearing - side * view.half_angle / 2) * bool(has_room and bearing * side > 0)

@@ -29,8 +29,6 @@ from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety import clearance
 from turtlebot_tracking.sensing.camera import CameraSettings
 
-FURTHEST = 60.0  # s of travel to a viewpoint
-GLANCE = 0.4  # of the attention that the target gets, for where they may be
 SETS_OFF, HALTS = 0.8, 0.4  # of `standing_speed`; the gap keeps noise from changing the goal
 LEAST_MOVE = 0.7 * BODY  # m that make any room
 # Multiples of `yield_after`, for which it stands beside a stranger before it makes room.
@@ -104,7 +102,7 @@ class SmoothController:
         if self._phase in (Phase.SEARCH, Phase.WAIT) and not state.is_fresh:
             return self._phase, self._goal
         if state.unseen < navigator.settings.search_time:
-            return Phase.SEARCH, self._viewpoint(FURTHEST)
+            return Phase.SEARCH, self._viewpoint(navigator.settings.search_reach)
         return Phase.WAIT, self._parking(target.distance)
 
     def _behind(self, place: Array, velocity: Array, distance: float, offset: Array) -> Goal:
@@ -128,7 +126,7 @@ class SmoothController:
         place, focus = viewpoint(
             *known, self._goal, navigator.view, reach, navigator.speed, navigator.settings
         )
-        return Goal(place, 0.0, focus, STILL, GLANCE)
+        return Goal(place, 0.0, focus, STILL, navigator.settings.search_attention)
 
     def _parking(self, distance: float) -> Goal:
         """Back to within sight of where they vanished, then aside, and then it only looks round."""

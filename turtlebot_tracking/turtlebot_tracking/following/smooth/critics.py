@@ -10,9 +10,6 @@ from turtlebot_tracking.following.smooth.prediction import EAST, NORTH, UNSEEN, 
 from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.visibility import turned
 
-TRUSTED_FOR = 1.5  # s of walking on in a straight line
-EXTRA_GAP = 0.15  # m that it stops earlier for somebody straight ahead
-
 
 class Layer(NamedTuple):
     cells: Array
@@ -68,12 +65,13 @@ def speed_among(
     """The closer it would pass somebody within its `stop`, the slower."""
     limit, cos, sin = math.inf, math.cos(yaw), math.sin(yaw)
     for i in range(len(people)):
-        east = people[i, X] + people[i, EAST] * min(time, TRUSTED_FOR) - x
-        north = people[i, Y] + people[i, NORTH] * min(time, TRUSTED_FOR) - y
+        east = people[i, X] + people[i, EAST] * min(time, s.extrapolation) - x
+        north = people[i, Y] + people[i, NORTH] * min(time, s.extrapolation) - y
         ahead, left = cos * east + sin * north, cos * north - sin * east
         if ahead > 0:  # however slightly, or it would spiral in on somebody beside it
-            gap = math.hypot(max(ahead - stop - EXTRA_GAP, 0.0), left) - BODY - radius
-            is_there = people[i, UNSEEN] < TRUSTED_FOR or not (people[i, EAST] or people[i, NORTH])
+            gap = math.hypot(max(ahead - stop - s.front_gap, 0.0), left) - BODY - radius
+            stands = not (people[i, EAST] or people[i, NORTH])
+            is_there = stands or people[i, UNSEEN] < s.extrapolation
             limit = min(limit, 0.0 if gap < s.least_gap and is_there else passing_speed(gap, s))
     return limit
 

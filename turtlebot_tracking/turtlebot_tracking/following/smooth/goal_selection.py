@@ -25,11 +25,7 @@ from turtlebot_tracking.following.smooth.visibility import (
 
 STILL = np.zeros(2)
 SECTORS = 24
-LATER_LOOKS = 0.3  # the worth of what a viewpoint shows only after another turn
-ONWARDS = 0.8  # the worth of getting nearer to what it does not show
 HEADING_CELLS = 4  # cells that show a way's direction
-SEEN_FROM = 1.1  # m of a way before a place, from which to look at it
-NEARBY = 15.0  # s of travel in which a place to yield is looked for
 
 
 class Goal(NamedTuple):
@@ -147,7 +143,7 @@ def viewpoint(
     if reach and math.hypot(last.place[0] - pose.x, last.place[1] - pose.y) > s.tolerance:
         options.append((last.place[0], last.place[1]))
     for i, back in enumerate(ways):
-        step = np.searchsorted(back[:, 2], SEEN_FROM * (1 + i % 2))
+        step = np.searchsorted(back[:, 2], s.look_from * (1 + i % 2))
         if (
             reach
             and step < len(back) - HEADING_CELLS
@@ -166,13 +162,13 @@ def viewpoint(
             time += 2 * s.heading_weight * abs(away)
             arrival, onwards = math.atan2(y - end[1], x - end[0]), _share_of_ways(ways, x, y)
         shares, total = _shares_seen(building, x, y, samples, standing if number else people, view)
-        later = LATER_LOOKS * total / (shares.max() + 1e-9)
+        later = s.later_looks * total / (shares.max() + 1e-9)
         kept = math.atan2(last.focus[1] - y, last.focus[0] - x)
         is_last = math.hypot(x - last.place[0], y - last.place[1]) <= s.tolerance and number < 2
         is_last &= not last.distance  # where a person was followed to is no viewpoint
         for sector in range(SECTORS):
             bearing = math.tau * sector / SECTORS
-            worth = shares[sector] * (1 + later) + ONWARDS * onwards
+            worth = shares[sector] * (1 + later) + s.approach_worth * onwards
             worth /= time + 2 * s.heading_weight * abs(turned(bearing - arrival))
             worth *= s.loyalty if is_last and abs(turned(bearing - kept)) < view.half_angle else 1.0
             if worth > best:
@@ -187,12 +183,12 @@ def passing_place(
 ) -> Array:
     """Known floor nearby, `gap` from a thing, out of doorways and `lane` from its way on."""
     building = terrain.building
-    times = times_from(building, terrain.costs, pose.x, pose.y, NEARBY)
+    times = times_from(building, terrain.costs, pose.x, pose.y, s.yield_reach)
     start, here = complex(thing[0], thing[1]), complex(pose.x, pose.y)
     onwards, least, best = (here - start) / (abs(here - start) + 1e-9), FAR, here
     nearest = min(abs(here - start), gap) - BODY / 2  # it cannot get past
     for row, column in np.ndindex(times.shape):
-        if times[row, column] >= min(NEARBY, least) or building.unknown[row, column]:
+        if times[row, column] >= min(s.yield_reach, least) or building.unknown[row, column]:
             continue
         x, y = place_of(building, row, column)
         local, away = (complex(x, y) - start) / onwards, complex(x, y) - here

@@ -119,16 +119,17 @@ class Navigator:
             self._overdue = max(self.progress.standing - 2 * s.yield_after, 0.0)
         self._overdue = min(self._overdue, s.yield_after) * goal.stands
         s = changed(s, hidden_cost=s.hidden_cost * (1 + self._overdue))
-        endings = goal_selection.endings(terrain, goal, self.standing, self.width, s)
+        standing = self.standing
+        endings = goal_selection.endings(terrain, goal, standing, self.width, s)
         route = planner.route_to(
             terrain, endings, self.pose, self.width, self._last_path, self._sight, s
         )
         self._last_path, self._closed_at = route.path, route.closed_at
-        if goal.distance and self._had_better_stay(goal, route, s):
+        if goal.distance and self._had_better_stay(goal, route, standing, s):
             return route._replace(path=route.path[:1], length=0.0)
         return route
 
-    def _had_better_stay(self, goal: Goal, route: Route, s: Settings) -> bool:
+    def _had_better_stay(self, goal: Goal, route: Route, standing: Array, s: Settings) -> bool:
         """Near somebody who stands, a better place must be worth the turn and the new start."""
         here, terrain = self.pose[:2], self.terrain
         beyond = math.dist(goal.place, here) - goal.distance
@@ -136,7 +137,7 @@ class Navigator:
             return False
         if beyond < -s.tolerance and self._sight.size:
             return True  # it backs away or yields, in place of turning its back on them
-        staying = goal_selection.standing_cost(terrain, goal, self.standing, *here, self.width, s)
+        staying = goal_selection.standing_cost(terrain, goal, standing, *here, self.width, s)
         turn = abs(self.pose.polar(route.at(HEADING_CELLS * CELL))[1]) * (route.length > CELL)
         going = route.times[cell_at(terrain.building, *here)] + 4 * s.heading_weight * turn
         reluctance = self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
@@ -192,9 +193,10 @@ class Navigator:
         now = self._situation(goal, route, pace)
         way = optimizer.way_at(now.around.times, pose.x, pose.y)
         speed, self._heading = optimizer.choose(now, way, self._heading, s)
-        known = self._moving, self.terrain.building, self.robot, self.view
-        if not self._has_laser and (turn := self._blind_spot.turn_to_check(way, *known)):
-            return 0.0, turn
+        if not self._has_laser:
+            known = self._moving, self.terrain.building, self.robot, self.view, s
+            if turn := self._blind_spot.turn_to_check(way, *known):
+                return 0.0, turn
         angle = wrapped(self._heading - pose.yaw)
         is_held = speed < NEGLIGIBLE and (self._is_glancing or abs(angle) < s.first_turn)
         turn = glance(self.costmap, pose, self._heading, self.width, self.view) if is_held else 0.0

@@ -36,10 +36,6 @@ from turtlebot_tracking.safety.speed_limit import speed_limits
 STEP = 0.2  # s
 SWERVES = np.radians([0, 12, -12, 5, -5, 22, -22, 35, -35, 55, -55, 80, -80])
 HOLDS = (0.15, 0.55)  # shares of the horizon for which a heading is held
-WIDEST_TURN = 1.0  # rad off its heading, from which the robot turns on the spot
-ARRIVING = 0.6  # m
-OPENING = 0.03  # m of room for each metre, by which it must get out of a tight spot
-IN_THE_WAY = 0.6  # m/s by which a robot that stands counts as moving, for a walker's space
 
 
 class Limits(NamedTuple):
@@ -204,9 +200,10 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
         left = pace.left + pace.away * min(time - STEP, s.coast) - driven
         wanted = min(max(pace.away + s.closing * left, 0.0), pace.most)
         # From rest it turns first, or it would swing into what the camera has not swept.
-        widest = s.first_turn + min(speed / robot.scanned_speed, 1.0) * (WIDEST_TURN - s.first_turn)
+        under_way = min(speed / robot.scanned_speed, 1.0)
+        widest = s.first_turn + under_way * (s.widest_turn - s.first_turn)
         wanted *= max(1 - (error / widest) ** 2, 0.0)
-        least = min(needed, first_gap + OPENING * driven)
+        least = min(needed, first_gap + s.opening * driven)
         wanted = min(wanted, _allowed(around, robot, (x, y, yaw, speed), time, least, s))
         asked = asked if step else wanted
         speed = min(max(wanted, speed - robot.braking * STEP), speed + robot.acceleration * STEP)
@@ -221,7 +218,7 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
         yaw, driven = yaw + rate * STEP, driven + speed * STEP
 
         # At its end the route has no direction, and only what comes after counts.
-        onwards = min(max(pace.route - driven, 0.0) / min(ARRIVING, pace.route + 1e-6), 1.0)
+        onwards = min(max(pace.route - driven, 0.0) / min(s.arrival, pace.route + 1e-6), 1.0)
         focus = complex(goal.focus[0], goal.focus[1])
         focus += complex(goal.velocity[0], goal.velocity[1]) * min(time, s.coast)
         to_focus = math.atan2(focus.imag - y, focus.real - x)
@@ -235,7 +232,7 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
         until = time + STEP / 2 + (s.horizon if step == steps - 1 else 0.0)
         depth = intrusion(around.people, x, y, time - STEP / 2, until, robot.half_width, s)
         # Afterwards too, or slowing down would seem to avoid a meeting that it only puts off.
-        intruded += depth * (IN_THE_WAY if step == steps - 1 else STEP * (IN_THE_WAY + speed))
+        intruded += depth * (s.obstruction if step == steps - 1 else STEP * (s.obstruction + speed))
     # Beside a mark that it cannot pass, only a step aside helps, though that gains nothing.
     pinned = (1 - care) * max(1 - driven / LEGS, 0.0) * (first_gap < needed)
     return total / steps + s.people_weight * max(care, 0.2) * intruded + 2 * pinned, asked

@@ -20,7 +20,7 @@ from turtlebot_tracking.costmap.grid import (
     Grid,
 )
 from turtlebot_tracking.following.controller import BODY, LEGS
-from turtlebot_tracking.following.smooth.visibility import View, is_in_view
+from turtlebot_tracking.following.smooth.visibility import AT_WALL, View, is_in_view
 
 CELL = 2 * RESOLUTION
 SIZE, WINDOW = 400, 200  # cells that are kept, and that are planned on
@@ -83,7 +83,7 @@ class StaticMap:
         # Floor is seen in patches between a walker's legs, so only a stretch counts as unknown.
         unknown = cv2.morphologyEx((flags & FLOOR) ^ FLOOR, cv2.MORPH_OPEN, None).view(bool)
         clearance = distances(odds >= OCCUPIED, CELL)
-        _, parts, boxes, _ = cv2.connectedComponentsWithStats((clearance < 0.1).view(np.uint8))
+        _, parts, boxes, _ = cv2.connectedComponentsWithStats((clearance < AT_WALL).view(np.uint8))
         is_wall = boxes[:, 2:4].max(1) * CELL > SHORTEST_WALL
         return Building(
             first * CELL, CELL, clearance, unknown, is_wall.take(parts), flags >= OF_PERSON

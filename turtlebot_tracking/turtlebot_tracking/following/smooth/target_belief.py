@@ -15,17 +15,13 @@ from turtlebot_tracking.following.controller import BODY
 from turtlebot_tracking.following.smooth.planner import FAR, descend, times_from
 from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.static_map import Building, StaticMap
-from turtlebot_tracking.following.smooth.visibility import View, cell_at, chances_of_seeing
+from turtlebot_tracking.following.smooth.visibility import SQUEEZE, View, cell_at, chances_of_seeing
 
 DESTINATIONS = np.mgrid[-7.5:7.6:0.5, -7.5:7.6:0.5].reshape(2, -1).T  # m from the last sighting
 AROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))[:, None].view(float)
-WALKING_PACES = (0.35, 1.25)  # m/s at which people walk indoors
 SETTING_OUT = 0.8  # m of a path that show its direction
-ERRAND = 6.0  # m of length or of extra effort that make a path e times less likely
 MOST_EVIDENCE = 7.0  # detections that should have been, beyond which nothing is learnt
 FAVOURITES = 20  # destinations; the likeliest is at most as many times likelier than the last
-FORESIGHT = 1.0  # s until the robot can have turned to look
-RARELY = 0.1  # times the usual rate, at which people do what is not their habit
 
 
 class TargetBelief:
@@ -33,7 +29,7 @@ class TargetBelief:
         """`course` is where they were heading, with a length for how surely."""
         self.origin, self._course, count = place, s.persistence * course, len(DESTINATIONS)
         self._random = random = np.random.default_rng(0)
-        speed, usual = math.hypot(*velocity), random.uniform(*WALKING_PACES, count)
+        speed, usual = math.hypot(*velocity), random.uniform(s.slowest_walk, s.fastest_walk, count)
         self._walks = random.random(count) < min(0.2 + speed / s.standing_speed / 3, 0.9)
         self._paces = np.where(speed > s.standing_speed, (usual + speed) / 2, usual)
         # How far they let the robot lag. Some never wait.
@@ -53,9 +49,9 @@ class TargetBelief:
         self._walked += self._paces * self._walks * dt
         coarse = self._building.coarser()
         times = times_from(coarse, _effort(coarse), self.origin[0], self.origin[1], FAR)
-        soon = self._walked + self._paces * self._walks * FORESIGHT
+        soon = self._walked + self._paces * self._walks * s.foresight
         walks = self.origin + DESTINATIONS, np.column_stack([self._walked, soon]), self._course
-        both, prior = _walk(coarse, times, *walks)
+        both, prior = _walk(coarse, times, *walks, s)
         # A false wall round the origin must not make one place so likely that no look rules it out.
         places, prior = both[0], np.minimum(prior, FAVOURITES * np.sort(prior)[-FAVOURITES])
         self.places = np.vstack([places, pose.place + AROUND * s.lead / 2])
@@ -68,7 +64,8 @@ class TargetBelief:
         weights = prior / prior.sum() * np.exp(-self._evidence)
         weights *= (1 - self._lately) / weights.sum()
         self._age += dt
-        returned = s.surprise * (1 + (2 * self._age / (s.search_time + dt)) ** 2)
+        searched = self._age / max(s.search_time + dt, s.search_period)
+        returned = s.surprise * (1 + (2 * searched) ** 2)
         nearby = min(returned, 1.0) / len(AROUND) * self._unwatched * opens[len(places) :]
         self.weights = np.append(weights, nearby) + 1e-12
         self.weights /= self.weights.sum()
@@ -76,7 +73,7 @@ class TargetBelief:
     def _change_minds(self, opens: Array, gaps: Array, s: Settings, dt: float) -> None:
         chance, luck = self._random.random((2, len(gaps)))
         waits = np.isfinite(self._leads) & (luck > np.sqrt(opens))
-        self._walks ^= chance < dt / s.reaction * np.where(self._walks == waits, 1, RARELY)
+        self._walks ^= chance < dt / s.reaction * np.where(self._walks == waits, 1, s.exceptions)
         self._walks &= gaps < self._leads
 
     def look(self, pose: Pose, view: View, people: Array, s: Settings, dt: float) -> None:
@@ -97,13 +94,13 @@ class TargetBelief:
 def _effort(building: Building) -> Array:
     """For a metre. People keep away from walls, which may go on unseen."""
     closeness = np.maximum(1 - building.clearance / (2 * BODY), 0)
-    in_wall = building.clearance < 0.7 * BODY
+    in_wall = building.clearance < SQUEEZE
     return (1 + closeness * (2 + 20 * building.unknown) + 300 * in_wall).astype(np.float32)
 
 
 @compiled
 def _walk(
-    building: Building, times: Array, ends: Array, walked: Array, course: Array
+    building: Building, times: Array, ends: Array, walked: Array, course: Array, s: Settings
 ) -> tuple[Array, Array]:
     """Where each one is after two distances, and how likely their path is."""
     places, prior = np.empty((2, len(ends), 2)), np.empty(len(ends))
@@ -118,5 +115,5 @@ def _walk(
         onwards = (east * course[0] + north * course[1]) / (math.hypot(east, north) + 1e-6)
         effort = times[cell_at(building, ends[i, 0], ends[i, 1])]
         extra = max(effort - length, 0.0)
-        prior[i] = math.exp(onwards - effort / ERRAND) / (2 + length) / (2 + extra) + 1e-30
+        prior[i] = math.exp(onwards - effort / s.errand) / (2 + length) / (2 + extra) + 1e-30
     return places, prior

@@ -14,7 +14,6 @@ from turtlebot_tracking.following.smooth.target_belief import TargetBelief
 from turtlebot_tracking.following.smooth.visibility import is_in_view, is_screened, walked_to
 
 SAMPLES = 96  # of the belief
-COURSE_TIME = 0.35  # s in which a walker's course follows their velocity
 
 
 class TargetState:
@@ -65,13 +64,13 @@ class TargetState:
         self.stood, self.belief, self._believed = self.stood + dt, None, 0.0
         self._missed = 0.0
         self._astray = (self._astray + dt * (unseen < dt)) * (math.dist(place, self._anchor) > BODY)
-        if self._astray > COURSE_TIME or self.stood < s.settling:
+        if self._astray > s.course_time or self.stood < s.settling:
             self._anchor, self.stood = (
                 self.place,
                 self.stood * (speed < s.standing_speed and not self._astray),
             )
         if speed > 1.5 * s.standing_speed:  # whatever hides them spoils the last sighting or two
-            share = min(dt / COURSE_TIME, 1.0) if self._course.any() else 1.0
+            share = min(dt / s.course_time, 1.0) if self._course.any() else 1.0
             self._course = self._course + (self._velocity / speed - self._course) * share
         else:
             self._course = self._course * math.exp(-dt / s.reaction)

@@ -14,6 +14,8 @@ from turtlebot_tracking.sensing.camera import CameraSettings
 if TYPE_CHECKING:
     from turtlebot_tracking.following.smooth.static_map import Building
 
+AT_WALL = 0.1  # m of clearance below which a cell is part of the wall
+SQUEEZE = 0.7 * BODY  # m from a wall, within which nobody stands
 WALL_SPACING = 2.0  # m of a line through unknown space, in which it probably meets a wall
 SCREENED_CHANCE = 0.1  # that somebody shows from behind another
 RAYS = 16
@@ -72,10 +74,10 @@ def openness(
     while along < length - BODY:
         cell = cell_at(building, x + (to_x - x) * along / length, y + (to_y - y) * along / length)
         clearance = building.clearance[cell]
-        if clearance < 0.1 and building.opaque[cell]:
+        if clearance < AT_WALL and building.opaque[cell]:
             return 0.0
-        step = min(max(clearance - 0.1, building.resolution), BODY)
-        unknown += step * (clearance < 0.1 or (building.unknown[cell] and along > blind))
+        step = min(max(clearance - AT_WALL, building.resolution), BODY)
+        unknown += step * (clearance < AT_WALL or (building.unknown[cell] and along > blind))
         along += step
     return math.exp(-unknown / WALL_SPACING)
 
@@ -86,14 +88,14 @@ def walked_to(building: "Building", eye: Array, place: Array, step: Array) -> Ar
     here = place.copy()
     nearer = (eye - place) / (math.hypot(eye[0] - place[0], eye[1] - place[1]) + 1e-9)
     for _ in range(round(2 * BODY / building.resolution)):
-        if building.clearance[cell_at(building, here[0], here[1])] < 0.7 * BODY:
+        if building.clearance[cell_at(building, here[0], here[1])] < SQUEEZE:
             here += nearer * building.resolution
     count = int(math.hypot(step[0], step[1]) / building.resolution) + 1
     for _ in range(count):
         # Straight on, or else along the wall.
         for east, north in ((step[0], step[1]), (step[0], 0.0), (0.0, step[1])):
             x, y = here[0] + east / count, here[1] + north / count
-            if building.clearance[cell_at(building, x, y)] >= 0.7 * BODY:
+            if building.clearance[cell_at(building, x, y)] >= SQUEEZE:
                 here[0], here[1] = x, y
                 break
     return here
@@ -142,7 +144,7 @@ def is_bottleneck(building: "Building", x: float, y: float, reach: float) -> boo
         along, is_hit = 0.0, False
         while along < reach and not is_hit:
             clearance = building.clearance[cell_at(building, x + cos * along, y + sin * along)]
-            is_hit, along = clearance < 0.1, along + max(clearance - 0.1, 0.05)
+            is_hit, along = clearance < AT_WALL, along + max(clearance - AT_WALL, 0.05)
         sides += ray > 0 and is_hit and not was_hit
         was_hit = is_hit
     return sides > 1
