@@ -3,10 +3,13 @@
 import cv2
 import numpy as np
 import pytest
+from extremes import extremes
+from hypothesis import given, settings
 
 from tracking_util.boxes import Box
 from turtlebot_tracking.tracking.frames import Frame
 from turtlebot_tracking.tracking.pipeline import Pipeline, TrackingSettings
+from turtlebot_tracking.tracking.settings import PeopleSettings
 from turtlebot_tracking.tracking.states import Status
 
 # Shirt and trousers, in BGR. Most trousers are dark, as they are in life.
@@ -96,9 +99,9 @@ def composer(room, people):
     return frame
 
 
-def track(clip):
+def track(clip, **people):
     (image, boxes), *rest = clip
-    pipeline = Pipeline(TrackingSettings())
+    pipeline = Pipeline(TrackingSettings(people=PeopleSettings(**people)))
     pipeline.select_box(Frame(0, image), boxes[0])
     return [pipeline.update(Frame(index / 15, image)) for index, (image, _) in enumerate(rest, 1)]
 
@@ -134,6 +137,14 @@ def test_a_stranger_who_walks_in_front_does_not_take_the_box(compose, target):
 def test_both_hold_for_people_cut_out_of_photos(compose_photos, target, height):
     leaves_and_returns(compose_photos, target, height)
     is_crossed(compose_photos, 3 * target // 2)
+
+
+@settings(max_examples=25)
+@given(values=extremes(PeopleSettings))
+def test_the_ends_of_every_range_give_a_box_or_none(compose, values):
+    clip = [compose((0, 320, 240), (1, 200 + 20 * step, 340)) for step in range(8)]
+    clip += [compose((1, 360, 340))] * 6 + [compose((1, 360, 340), (0, 120, 240))] * 6
+    assert all(e.box is None or e.box.area > 0 for e in track(clip, **values))
 
 
 def test_ids_outlast_selections_and_only_the_selected_one_is_the_target(compose):

@@ -65,7 +65,8 @@ class Identity:
     @property
     def _recall(self) -> float:
         """How far the detector can be relied on to find them. It was trained on a robot's view."""
-        return min(self._score / self._settings.learn_score, 1.0) if self._is_video else 1.0
+        enough = self._settings.learn_score
+        return self._score / enough if self._is_video and self._score < enough else 1.0
 
     def shows_target(self, track: Track) -> bool:
         """By the looks of its latest view alone."""
