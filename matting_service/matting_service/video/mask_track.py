@@ -25,7 +25,7 @@ LEAST_CONFIDENCE = 0.5
 LEAST_SIDE = 4  # pixels
 CARRIED_SIDE = 224  # pixels along a mask that is cut out of a shared region
 FRAME_DOUBT = 0.1  # the doubt that a frame adds even where the flow fits
-SQUEEZE = 10.0  # the doubt for a relative change of the mask's area
+RESIZE_DOUBT = 10.0  # the doubt for a relative change of the mask's area
 MOST_DOUBT = 1.2  # up to which the propagation network is as good as SAM
 
 
@@ -74,7 +74,7 @@ class MaskTrack:
         steadiness = cv2.resize(self._steadiness.alpha, outline.shape[::-1])
         self.doubt += FRAME_DOUBT + 1 - float(np.average(steadiness, weights=outline))
         # Whoever passes in front squeezes the mask, though the flow may fit.
-        self.doubt += SQUEEZE * abs(math.log(_area(self.mask) / _area(before)))
+        self.doubt += RESIZE_DOUBT * abs(math.log(_area(self.mask) / _area(before)))
 
     def coast(self) -> bool:
         """Correct the prediction without SAM. Returns whether anything is left of it."""

@@ -29,6 +29,8 @@ from turtlebot_tracking.following.velocity_smoother import gentle_allowance, ram
 from turtlebot_tracking.robot_model import CREEP, RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
+CAUGHT_UP = 0.4  # m beyond the set distance
+BLOCKED_AFTER = 2.0  # s without progress
 UNRANGED_FOR = 1.2  # s for which the last range is used
 NEARER, DETOUR = 0.15, 1.5  # m that count as progress: towards the target, and any way
 
@@ -192,8 +194,8 @@ class Follower:
         goal = self.sighting.place if self.sighting else anchor
         moved = math.dist(goal, anchor) - math.dist(goal, pose.place) > NEARER
         moved |= math.dist(pose.place, anchor) > DETOUR
-        self.has_followed |= moved or self.range <= self._distance + 0.4
-        if moved or not self.range > self._distance + 0.4:
+        self.has_followed |= moved or self.range <= self._distance + CAUGHT_UP
+        if moved or not self.range > self._distance + CAUGHT_UP:
             self._anchor, self.progressed_at = pose.place, now
-        elif now - self.progressed_at > 2 and self.velocity.linear < CREEP / 2:
+        elif now - self.progressed_at > BLOCKED_AFTER and self.velocity.linear < CREEP / 2:
             self.state = State.BLOCKED

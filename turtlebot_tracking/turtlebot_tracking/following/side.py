@@ -7,7 +7,7 @@ import numpy as np
 from tracking_util.arrays import Array
 from tracking_util.pose import Pose
 from turtlebot_tracking.costmap.grid import GLIMPSED, Grid
-from turtlebot_tracking.following.controller import BODY, Target
+from turtlebot_tracking.following.controller import BODY, DISTANCES, Target
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.sensing.camera import CameraSettings
 
@@ -26,8 +26,8 @@ def refusal(distance: float, camera: CameraSettings) -> str:
     """Why the camera could not keep the whole person in view; empty if it can."""
     if _view_needed(distance) <= camera.half_view:
         return ""
-    enough = (d for d in np.arange(distance, 3.01, 0.1) if _view_needed(d) <= camera.half_view)
-    least = next(enough, None)
+    farther = np.arange(distance, DISTANCES[1] + 0.01, 0.1)
+    least = next((d for d in farther if _view_needed(d) <= camera.half_view), None)
     advice = f"follow from {least:.1f} m or more, or behind" if least else "follow behind"
     return (
         f"to keep someone in view at the side from {distance:g} m, the camera must see "

@@ -13,17 +13,12 @@ from tracking_util.pose import Pose, Velocity
 from turtlebot_tracking.costmap.grid import Grid
 from turtlebot_tracking.following.controller import BODY, ControllerContext, Person, Sketch, Target
 from turtlebot_tracking.following.side import Lane
-from turtlebot_tracking.following.smooth.goal_selection import (
-    STILL,
-    Goal,
-    passage,
-    passing_place,
-    viewpoint,
-)
+from turtlebot_tracking.following.smooth.goal_selection import STILL, Goal, passage, passing_place
 from turtlebot_tracking.following.smooth.navigator import Navigator
 from turtlebot_tracking.following.smooth.prediction import TARGET
 from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.target_state import SAMPLES, TargetState
+from turtlebot_tracking.following.smooth.viewpoint import Search, viewpoint
 from turtlebot_tracking.following.smooth.visibility import is_bottleneck
 from turtlebot_tracking.robot_model import RobotModel
 from turtlebot_tracking.safety import clearance
@@ -33,6 +28,7 @@ SETS_OFF, HALTS = 0.8, 0.4  # of `standing_speed`; the gap keeps noise from chan
 LEAST_MOVE = 0.7 * BODY  # m that make any room
 # Multiples of `yield_after`, for which it stands beside a stranger before it makes room.
 IN_THE_WAY, IN_THE_WAY_WITH_TARGET, WITH_ROOM_TO_PASS = 1.75, 3.5, 5.0
+STUCK_YIELDING = 1.25  # the same, for which it tries a way aside that is blocked
 
 
 class Phase(StrEnum):
@@ -121,11 +117,10 @@ class SmoothController:
         if belief is None:
             return self._goal
         terrain, samples = navigator.terrain, belief.samples(SAMPLES)
-        people = navigator.people.places(without=TARGET), navigator.standing
-        known = terrain.building, terrain.coarser(), navigator.pose, samples, *people
-        place, focus = viewpoint(
-            *known, self._goal, navigator.view, reach, navigator.speed, navigator.settings
-        )
+        strangers = navigator.people.places(without=TARGET)
+        search = Search(terrain.building, terrain.coarser(), samples, strangers, navigator.standing)
+        robot = navigator.pose, navigator.speed, navigator.view
+        place, focus = viewpoint(search, *robot, self._goal, reach, navigator.settings)
         return Goal(place, 0.0, focus, STILL, navigator.settings.search_attention)
 
     def _parking(self, distance: float) -> Goal:
@@ -196,7 +191,8 @@ class SmoothController:
         away = state.place - navigator.pose.place
         if target.in_view and target.velocity @ away > s.standing_speed * math.hypot(*away):
             return math.hypot(*away) > target.distance - s.tolerance
-        if self._in_phase > s.yield_for or navigator.progress.stalled > 1.25 * s.yield_after:
+        is_stuck = navigator.progress.stalled > STUCK_YIELDING * s.yield_after
+        if is_stuck or self._in_phase > s.yield_for:
             navigator.progress.restart()
             return True
         is_facing = abs(navigator.pose.polar(self._goal.focus)[1]) < navigator.view.half_angle

@@ -10,6 +10,8 @@ from turtlebot_tracking.following.smooth.prediction import EAST, NORTH, UNSEEN, 
 from turtlebot_tracking.following.smooth.settings import Settings
 from turtlebot_tracking.following.smooth.visibility import turned
 
+BEYOND_VIEW = 0.1  # cost of each half view past the edge, so that it still turns the right way
+
 
 class Layer(NamedTuple):
     cells: Array
@@ -99,4 +101,4 @@ def intrusion(
 def out_of_view(x: float, y: float, yaw: float, focus: complex, half_view: float) -> float:
     """From 0 in the middle of the view to about 1 at its edge, and a little more beyond."""
     aside = abs(turned(math.atan2(focus.imag - y, focus.real - x) - yaw)) / half_view
-    return min(aside, 1.0) ** 3 + 0.1 * max(aside - 1, 0.0)
+    return min(aside, 1.0) ** 3 + BEYOND_VIEW * max(aside - 1, 0.0)

@@ -24,13 +24,16 @@ from turtlebot_tracking.following.smooth.static_map import (
     StaticMap,
     with_presumed_walls,
 )
-from turtlebot_tracking.following.smooth.turning import STEP, TurningRoom
+from turtlebot_tracking.following.smooth.turning import TURN_STEP, TurningRoom
 from turtlebot_tracking.following.smooth.visibility import View, cell_at
 from turtlebot_tracking.robot_model import CREEP
 from turtlebot_tracking.safety.clearance import stoppable
 
 ARRIVED = 2 * CELL
 NEGLIGIBLE = 0.03  # m/s
+ROUTE_SHARE = 0.9  # of a route's length that counts as the distance to a walker
+VIEW_GIVEN_UP = 2.5  # half views between the route and the focus, from which the focus is let go
+CROWD_RELUCTANCE = 4.0  # to move for a better place beside a stranger; resting gives 1
 CARELESS = 0.3  # the care below which it no longer presumes walls
 
 
@@ -139,8 +142,10 @@ class Navigator:
             return True  # it backs away or yields, in place of turning its back on them
         staying = goal_selection.standing_cost(terrain, goal, standing, *here, self.width, s)
         turn = abs(self.pose.polar(route.at(HEADING_CELLS * CELL))[1]) * (route.length > CELL)
-        going = route.times[cell_at(terrain.building, *here)] + 4 * s.heading_weight * turn
-        reluctance = self.is_resting + 2 * self.progress.delayed + 4 * bool(self.close)
+        turning = 4 * s.heading_weight * turn  # away, and back again
+        going = route.times[cell_at(terrain.building, *here)] + turning
+        crowded = CROWD_RELUCTANCE * bool(self.close)
+        reluctance = self.is_resting + 2 * self.progress.delayed + crowded
         return staying < going + s.distance_cost * s.slack * reluctance
 
     def _pace(self, goal: Goal, route: Route) -> Pace:
@@ -155,7 +160,7 @@ class Navigator:
             is_spent = self.is_resting or self.progress.stalled > s.impatience
             is_there = not goal.distance and reach < (s.tolerance if is_spent else ARRIVED)
             return Pace(0.0, left * (not is_there), most, route.length)
-        left = max(reach, 0.9 * route.length) - goal.distance
+        left = max(reach, ROUTE_SHARE * route.length) - goal.distance
         away = float(goal.velocity @ offset) / max(reach, CELL)
         return Pace(away, left - min(max(left, -s.slack), s.slack), most, route.length)
 
@@ -166,7 +171,7 @@ class Navigator:
             angle, drives = TurningRoom(self.robot, costmap, self.pose).towards(angle)
             if drives:
                 self.is_resting = False
-                speed = self.speed_straight_on() * (abs(angle) < STEP)
+                speed = self.speed_straight_on() * (abs(angle) < TURN_STEP)
         return Velocity(speed, self._turn_by(angle) + self._panning(goal) * self.is_resting)
 
     def _with_walls(self, reach: float) -> Grid:
@@ -212,7 +217,8 @@ class Navigator:
         if route.length > 0:  # it is no use clinging to a view that the route gives up
             onwards, focus = pose.polar(route.at(view.floor_from))[1], pose.polar(goal.focus)[1]
             apart = abs(wrapped(onwards - focus)) / view.half_angle
-            goal = goal._replace(attention=goal.attention * min(max(2.5 - apart, 0.0), 1.0))
+            kept = min(max(VIEW_GIVEN_UP - apart, 0.0), 1.0)
+            goal = goal._replace(attention=goal.attention * kept)
         return Situation(pose, self._moving, goal, pace, around, self._limits, view, care)
 
     def _attend(self, goal: Goal) -> tuple[float, float]:

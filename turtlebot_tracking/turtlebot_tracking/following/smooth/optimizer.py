@@ -36,6 +36,10 @@ from turtlebot_tracking.safety.speed_limit import speed_limits
 STEP = 0.2  # s
 SWERVES = np.radians([0, 12, -12, 5, -5, 22, -22, 35, -35, 55, -55, 80, -80])
 HOLDS = (0.15, 0.55)  # shares of the horizon for which a heading is held
+ROUNDING = 0.4  # of a cell, which a mark's distance may be off by
+FACES_FOCUS = 0.3  # the share of `arrival` that is left when it turns from the route to the focus
+LEAST_COURTESY = 0.2  # the share of `people_weight` that is left however long it is held
+PINNED_COST = 2.0  # s
 
 
 class Limits(NamedTuple):
@@ -192,7 +196,7 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
     (x, y, yaw), way = pose, heading
     speed, rate, steps = max(moving.linear, 0.0), moving.angular, round(s.horizon / STEP)
     first_gap = clearance(around.marks, robot.rim, robot.radius, x, y, yaw)
-    needed = s.margin + 0.4 * around.marks.resolution
+    needed = s.margin + ROUNDING * around.marks.resolution
     spent = total = intruded = driven = asked = 0.0
     for step in range(steps):
         time = (step + 1) * STEP
@@ -222,7 +226,7 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
         focus = complex(goal.focus[0], goal.focus[1])
         focus += complex(goal.velocity[0], goal.velocity[1]) * min(time, s.coast)
         to_focus = math.atan2(focus.imag - y, focus.real - x)
-        way = way_at(around.times, x, y) if onwards > 0.3 else to_focus
+        way = way_at(around.times, x, y) if onwards > FACES_FOCUS else to_focus
         effort = care * s.effort_weight * (value_at(around.costs, x, y) - 1 / robot.top_speed)
         spent += STEP * (onwards * effort * speed + s.smoothness_weight * abs(rate))
         off_route = onwards * s.heading_weight * abs(turned(way - yaw))
@@ -235,7 +239,8 @@ def _rollout(heading: float, hold: float, now: Situation, s: Settings) -> tuple[
         intruded += depth * (s.obstruction if step == steps - 1 else STEP * (s.obstruction + speed))
     # Beside a mark that it cannot pass, only a step aside helps, though that gains nothing.
     pinned = (1 - care) * max(1 - driven / LEGS, 0.0) * (first_gap < needed)
-    return total / steps + s.people_weight * max(care, 0.2) * intruded + 2 * pinned, asked
+    courtesy = s.people_weight * max(care, LEAST_COURTESY)
+    return total / steps + courtesy * intruded + PINNED_COST * pinned, asked
 
 
 @compiled

@@ -14,6 +14,9 @@ from turtlebot_tracking.following.smooth.visibility import View, is_in_view
 
 TARGET = -1  # in place of a track's id
 X, Y, EAST, NORTH, UNSEEN = range(5)  # the columns of `Predictions.table`
+TARGET_WALKS = 0.5  # of `standing_speed`; the robot should set off as soon as they do
+SAME_PLACE = 1.5 * BODY  # m within which there is no room for two people
+MEMORY_GAIN = 3.0  # s for which somebody is remembered, for each that they have stood
 
 
 @dataclass
@@ -46,8 +49,8 @@ class Predictions:
             one.stood, one.unseen, one.missed = one.stood + dt, 0.0, 0.0
             if math.dist(place, one.anchor) > LEGS:
                 one.anchor, one.stood = place, 0.0
-            walks = math.hypot(*velocity) > s.standing_speed * (0.5 if number == TARGET else 1)
-            one.place, one.velocity = place, velocity * walks
+            least = s.standing_speed * (TARGET_WALKS if number == TARGET else 1)
+            one.place, one.velocity = place, velocity * (math.hypot(*velocity) > least)
         for number, one in list(self.known.items()):
             if number not in seen:
                 # The edge of the image cuts off somebody who stands, and they seem to move.
@@ -55,8 +58,8 @@ class Predictions:
                 one.place, one.unseen = one.place + one.velocity * dt, one.unseen + dt
                 x, y = one.place
                 one.missed += dt * is_in_view(pose, view, x, y, view.near + BODY / 2, view.far)
-                is_replaced = any(math.dist(one.place, at) < 1.5 * BODY for at, _ in seen.values())
-                remembered = min(s.settling + 3 * one.stood, s.memory)
+                is_replaced = any(math.dist(one.place, at) < SAME_PLACE for at, _ in seen.values())
+                remembered = min(s.settling + MEMORY_GAIN * one.stood, s.memory)
                 if is_replaced or one.missed > 2 * s.detection_time or one.unseen > remembered:
                     del self.known[number]
 

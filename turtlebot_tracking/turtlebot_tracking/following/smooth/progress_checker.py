@@ -6,6 +6,8 @@ from tracking_util.arrays import Array
 
 MOVED = 0.1  # m
 LONGEST_DELAY = 10.0  # s that are counted
+LATE = 1.0  # s of a stall before it counts as a delay
+RECOVERY = 0.5  # s of delay that are forgotten in a second
 
 
 class ProgressChecker:
@@ -24,8 +26,8 @@ class ProgressChecker:
         self.standing += dt
         self.stalled = (self.stalled + dt / (1 + abs(turn_rate))) * has_way
         self.crowded = min(max(self.crowded + dt * (1 if is_crowded else -1), 0.0), self.standing)
-        is_late = self.stalled > 1
-        self.delayed = min(max(self.delayed + dt * (1 if is_late else -0.5), 0.0), LONGEST_DELAY)
+        rate = 1 if self.stalled > LATE else -RECOVERY
+        self.delayed = min(max(self.delayed + dt * rate, 0.0), LONGEST_DELAY)
 
     def restart(self) -> None:
         self._anchor = None

@@ -22,6 +22,10 @@ AROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))[:, None].view
 SETTING_OUT = 0.8  # m of a path that show its direction
 MOST_EVIDENCE = 7.0  # detections that should have been, beyond which nothing is learnt
 FAVOURITES = 20  # destinations; the likeliest is at most as many times likelier than the last
+LEAST_WALKING, MOST_WALKING = 0.2, 0.9  # shares who walk on, of people who stood and who hurried
+LEADS = (0.75, 1.25)  # times `lead`, as people differ
+RETURN_TIME = 4.0  # times `reaction`, in which somebody may have come to a place that it looked at
+BY_WALL, BY_UNSEEN_WALL, THROUGH_WALL = 2, 20, 300  # m of walking that one metre there feels like
 
 
 class TargetBelief:
@@ -30,12 +34,15 @@ class TargetBelief:
         self.origin, self._course, count = place, s.persistence * course, len(DESTINATIONS)
         self._random = random = np.random.default_rng(0)
         speed, usual = math.hypot(*velocity), random.uniform(s.slowest_walk, s.fastest_walk, count)
-        self._walks = random.random(count) < min(0.2 + speed / s.standing_speed / 3, 0.9)
+        walking = min(LEAST_WALKING + speed / s.standing_speed / 3, MOST_WALKING)
+        self._walks = random.random(count) < walking
         self._paces = np.where(speed > s.standing_speed, (usual + speed) / 2, usual)
         # How far they let the robot lag. Some never wait.
-        self._leads = s.lead * random.uniform(0.75, 1.25, count)
+        self._leads = s.lead * random.uniform(LEADS[0], LEADS[1], count)
         self._leads[random.random(count) > s.heeding] = math.inf
-        self._walked, self._evidence, self._lately = np.zeros((3, count))
+        self._walked = np.zeros(count)  # m
+        self._evidence = np.zeros(count)  # against each walk: the detections that should have been
+        self._lately = np.zeros(count)  # the chance that the last few looks would have shown them
         self._unwatched = np.zeros(len(AROUND))  # the chance that somebody has come there
         self._age = 0.0  # s; the longer they are gone, the likelier they come back for the robot
         self._building: Building | None = None
@@ -58,15 +65,19 @@ class TargetBelief:
         self._soon = np.vstack([both[1], self.places[len(places) :]])
         opens = chances_of_seeing(self._building, pose, view, self.places, np.zeros((0, 2)))[0]
         self._change_minds(opens[: len(places)], np.hypot(*(places - pose.place).T), s, dt)
+        self._weigh(prior, opens[len(places) :], s, dt)
+
+    def _weigh(self, prior: Array, opens_nearby: Array, s: Settings, dt: float) -> None:
+        """The walks, by what the looks have shown, and the chance that they are back beside it."""
         self._evidence = np.minimum(self._evidence, MOST_EVIDENCE) * math.exp(-dt / s.forgetting)
         self._lately *= math.exp(-dt / s.reaction / 2)
-        self._unwatched += (1 - self._unwatched) * min(dt / (4 * s.reaction), 1)
+        self._unwatched += (1 - self._unwatched) * min(dt / (RETURN_TIME * s.reaction), 1)
         weights = prior / prior.sum() * np.exp(-self._evidence)
         weights *= (1 - self._lately) / weights.sum()
         self._age += dt
         searched = self._age / max(s.search_time + dt, s.search_period)
         returned = s.surprise * (1 + (2 * searched) ** 2)
-        nearby = min(returned, 1.0) / len(AROUND) * self._unwatched * opens[len(places) :]
+        nearby = min(returned, 1.0) / len(AROUND) * self._unwatched * opens_nearby
         self.weights = np.append(weights, nearby) + 1e-12
         self.weights /= self.weights.sum()
 
@@ -95,7 +106,8 @@ def _effort(building: Building) -> Array:
     """For a metre. People keep away from walls, which may go on unseen."""
     closeness = np.maximum(1 - building.clearance / (2 * BODY), 0)
     in_wall = building.clearance < SQUEEZE
-    return (1 + closeness * (2 + 20 * building.unknown) + 300 * in_wall).astype(np.float32)
+    by_wall = closeness * (BY_WALL + BY_UNSEEN_WALL * building.unknown)
+    return (1 + by_wall + THROUGH_WALL * in_wall).astype(np.float32)
 
 
 @compiled

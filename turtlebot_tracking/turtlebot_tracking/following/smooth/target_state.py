@@ -14,6 +14,8 @@ from turtlebot_tracking.following.smooth.target_belief import TargetBelief
 from turtlebot_tracking.following.smooth.visibility import is_in_view, is_screened, walked_to
 
 SAMPLES = 96  # of the belief
+SHOWS_COURSE = 1.5  # times `standing_speed`, from which a direction is not noise
+TOWARDS = 0.1  # of their course that must point at a place
 
 
 class TargetState:
@@ -65,11 +67,10 @@ class TargetState:
         self._missed = 0.0
         self._astray = (self._astray + dt * (unseen < dt)) * (math.dist(place, self._anchor) > BODY)
         if self._astray > s.course_time or self.stood < s.settling:
-            self._anchor, self.stood = (
-                self.place,
-                self.stood * (speed < s.standing_speed and not self._astray),
-            )
-        if speed > 1.5 * s.standing_speed:  # whatever hides them spoils the last sighting or two
+            self._anchor = self.place
+            self.stood *= speed < s.standing_speed and not self._astray
+        if speed > SHOWS_COURSE * s.standing_speed:
+            # Smoothed, because whatever hides them spoils the last sighting or two.
             share = min(dt / s.course_time, 1.0) if self._course.any() else 1.0
             self._course = self._course + (self._velocity / speed - self._course) * share
         else:
@@ -81,7 +82,7 @@ class TargetState:
         return 0.0 if self._astray else self.stood
 
     def was_heading_for(self, place: Array) -> bool:
-        return bool(self._course @ (place - self.place) > 0.1 * math.dist(place, self.place))
+        return bool(self._course @ (place - self.place) > TOWARDS * math.dist(place, self.place))
 
     @property
     def _walking(self) -> Array:

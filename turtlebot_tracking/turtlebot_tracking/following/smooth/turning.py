@@ -11,8 +11,8 @@ from turtlebot_tracking.costmap.grid import VACATED, Grid
 from turtlebot_tracking.following.velocity_smoother import LEAST_MARGIN
 from turtlebot_tracking.robot_model import RobotModel
 
-STEP = math.radians(5)
-TURNS = np.arange(0, math.tau + STEP / 2, STEP)
+TURN_STEP = math.radians(5)
+TURNS = np.arange(0, math.tau + TURN_STEP / 2, TURN_STEP)
 WAY_OUT = np.arange(0, 1.2, 0.05)  # m straight on, along which it looks for room
 
 
@@ -42,11 +42,11 @@ class TurningRoom:
     def towards(self, angle: float) -> Manoeuvre:
         """The short way round, or else the long way, or else the way out to more room."""
         side = math.copysign(1, angle)
-        if abs(angle) <= (short := self._most(side)) + STEP:
+        if abs(angle) <= (short := self._most(side)) + TURN_STEP:
             return Manoeuvre(angle)
-        if math.tau - abs(angle) <= (long := self._most(-side)) + STEP:
+        if math.tau - abs(angle) <= (long := self._most(-side)) + TURN_STEP:
             return Manoeuvre(angle - side * math.tau)
-        headings = side * np.arange(-long, short + STEP / 2, STEP)
+        headings = side * np.arange(-long, short + TURN_STEP / 2, TURN_STEP)
         costs = [self._way_out(h) + abs(h) + abs(wrapped(angle - h)) / 2 for h in headings]
         if min(costs) == math.inf:
             return Manoeuvre(side * short)

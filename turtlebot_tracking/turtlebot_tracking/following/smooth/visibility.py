@@ -18,6 +18,9 @@ AT_WALL = 0.1  # m of clearance below which a cell is part of the wall
 SQUEEZE = 0.7 * BODY  # m from a wall, within which nobody stands
 WALL_SPACING = 2.0  # m of a line through unknown space, in which it probably meets a wall
 SCREENED_CHANCE = 0.1  # that somebody shows from behind another
+CLEAR_VIEW = 0.9  # of the camera's angle and reach, within which nobody is cut off
+TOO_CLOSE = 0.8  # of the least range of depth, within which nobody is detected
+FADING = 0.7  # of the camera's reach, over which people then get too small
 RAYS = 16
 
 
@@ -47,7 +50,7 @@ def is_in_view(pose: Pose, view: View, x: float, y: float, near: float, far: flo
     reach = math.hypot(x - pose.x, y - pose.y)
     if not near < reach < far:
         return False
-    return abs(turned(math.atan2(y - pose.y, x - pose.x) - pose.yaw)) < 0.9 * view.half_angle
+    return abs(turned(math.atan2(y - pose.y, x - pose.x) - pose.yaw)) < CLEAR_VIEW * view.half_angle
 
 
 @compiled
@@ -116,8 +119,9 @@ def is_screened(people: Array, x: float, y: float, to_x: float, to_y: float) -> 
 @compiled
 def detectability(view: View, reach: float) -> float:
     """From 0 to 1. Shins tell little, and beyond the reach of depth people soon get small."""
-    near = reach / view.near - 0.8
-    return max(min(near, 1.0, 1 - (reach - 0.9 * view.far) / (0.7 * view.far)), 0.0)
+    near = reach / view.near - TOO_CLOSE
+    far = 1 - (reach - CLEAR_VIEW * view.far) / (FADING * view.far)
+    return max(min(near, 1.0, far), 0.0)
 
 
 @compiled
