@@ -14,7 +14,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     install_requires=["lap", "matplotlib", "rosbags", "scikit-image"],
-    package_data={f"{NAME}.console": ["page.*"]},
+    package_data={f"{NAME}.console": ["page/*"]},
     extras_require={"test": ["pytest"]},
     entry_points={
         "console_scripts": [

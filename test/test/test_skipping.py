@@ -41,5 +41,5 @@ def test_only_what_is_beyond_ci_excuses_a_skip(tmp_path):
 
 def test_no_module_skips_itself():
     """Where launch_testing is installed, that would skip its whole package."""
-    for path in Path(__file__).parents[2].glob("*/test/*.py"):
+    for path in Path(__file__).parents[2].glob("*/test/**/*.py"):
         assert not re.search(r"^(\w+ = )?pytest\.(importor)?skip\(", path.read_text(), re.M), path

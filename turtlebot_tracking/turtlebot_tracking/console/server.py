@@ -14,12 +14,12 @@ from turtlebot_tracking.console.access import Token
 from turtlebot_tracking.console.connection import ANSWER_TIME, Connection, Robot
 
 CUT_OUT_TIME = 600.0  # s; the first one downloads a model
-SCRIPTS = ("page.link.js", "page.picture.js", "page.map.js", "page.alerts.js", "page.js")
+SCRIPTS = ("link.js", "picture.js", "map.js", "alerts.js", "page.js")
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
 def _read(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+    return (Path(__file__).with_name("page") / name).read_text("utf-8")
 
 
 def _document(name: str, scripts: tuple[str, ...] = (), status: int = 200) -> web.Response:
@@ -59,7 +59,7 @@ class Server:
         async def admit(request: web.Request, handler: Handler) -> web.StreamResponse:
             own = f"http://{request.host}"
             if not self._admits(request):
-                return _document("page.refused.html", status=403)
+                return _document("refused.html", status=403)
             if request.headers.get("Origin", own) != own:
                 raise web.HTTPForbidden(text="Other sites may not use this page.")
             return await handler(request)

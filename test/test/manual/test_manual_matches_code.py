@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 PRODUCT = ("bringup", "matting_service", "models", "tracking_util", "turtlebot_tracking")
 
 
@@ -22,11 +22,10 @@ def strings(node):
 
 
 def test_every_message_in_troubleshooting_is_in_the_source():
-    sources = [
-        p for name in PRODUCT for p in (ROOT / name).rglob("*.py") if p.parent.name != "test"
-    ]
+    files = (path for name in PRODUCT for path in (ROOT / name).rglob("*.py"))
+    sources = [path for path in files if "test" not in path.relative_to(ROOT).parts]
     said = [text for path in sources for text in strings(ast.parse(path.read_bytes()))]
-    said += [path.read_text("utf-8") for path in ROOT.glob("turtlebot_tracking/*/console/page.*")]
+    said += [path.read_text("utf-8") for path in ROOT.glob("turtlebot_tracking/*/console/page/*")]
     page = (ROOT / "docs" / "troubleshooting.md").read_text("utf-8")
     quoted = re.findall(r"^\| `(.+?)` \|", page, re.MULTILINE)
     assert len(quoted) == page.count("\n| `") > 0

@@ -10,7 +10,7 @@ import pytest
 from tracking_system_tests.harness import Program
 from tracking_util.media.video import writing_video
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 CALL = (
     r"```python\n(from (?:matting_service import cut_out|turtlebot_tracking import track)\n.*?)```"
 )

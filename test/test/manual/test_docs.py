@@ -3,7 +3,7 @@ from pathlib import Path
 
 from tracking_system_tests.reference import page
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def test_the_reference_is_current():
