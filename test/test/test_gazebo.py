@@ -74,3 +74,12 @@ def test_ctrl_c_ends_the_live_demo():
         until(lambda: "?token=" in demo.output, "the page's link")
         demo.process.send_signal(signal.SIGINT)
         assert demo.process.wait(60) == 0
+
+
+def test_the_centroid_follower_is_not_judged_idle_while_it_drives(tmp_path):
+    scenario = {"room": [[-2, -3], [6, 3]], "duration": 4, "target": {"path": [[2, 0], [4, 0]]}}
+    (tmp_path / "brief.yaml").write_text(json.dumps(scenario))
+    options = ("--system", "centroid", "--width", 320, "--no-video")
+    _, trace = run(tmp_path / "run", tmp_path / "brief.yaml", *options)
+    driving = [row["activity"] for row in trace if float(row["linear"]) > 0.1]
+    assert driving.count("idle") < 3 < len(driving)

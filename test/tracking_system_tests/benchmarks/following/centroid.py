@@ -31,7 +31,7 @@ class Centroid(Node):
         super().__init__("centroid")
         self._velocity = self.create_publisher(Twist, "cmd_vel", 1)
         self._target = self.create_publisher(Target, "target", 1)
-        self._following = False
+        self._goal: Any = None
         self.create_service(
             SelectTarget, "select_target", lambda *_: SelectTarget.Response(success=True)
         )
@@ -40,8 +40,8 @@ class Centroid(Node):
         self.create_subscription(Image, "camera/color/image_raw", self._on_colour, LATEST)
         self._seen = Target()
 
-    async def _execute(self, _: Any) -> None:
-        self._following = True
+    async def _execute(self, goal: Any) -> None:
+        self._goal = goal
         await Future()
 
     def _on_depth(self, message: Image) -> None:
@@ -55,7 +55,9 @@ class Centroid(Node):
             velocity = Velocity(GAINS[0] * (place[0] - DISTANCE), GAINS[1] * place[1])
             self._seen = Target(status=Target.TRACKING, has_position=True)
             self._seen.range, self._seen.bearing = Pose().polar(place)
-        if self._following:
+        if self._goal:
+            state = "following" if self._seen.has_position else "searching"
+            self._goal.publish_feedback(Follow.Feedback(state=state))
             self._velocity.publish(twist(velocity))
 
     def _on_colour(self, _: Image) -> None:
