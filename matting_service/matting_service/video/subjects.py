@@ -67,7 +67,8 @@ class Chosen(Subjects):
 
     def __init__(self, matter: Matter, options: Options, box: Box | None) -> None:
         super().__init__(matter, options)
-        self._box, self._has_begun, self._looked_at = box, False, -math.inf
+        self._box, self._has_begun = box, False
+        self._tried_at = -math.inf  # to start a track, which takes the slow networks
         self._track: MaskTrack | None = None
         self._known: Identity | Thing | None = None
         self._strangers: list[Box] = []  # in the last key frame
@@ -75,7 +76,7 @@ class Chosen(Subjects):
     def update(self, image: Image, time: float) -> list[MaskTrack]:
         found, known = self._detector.detect(image), self._known
         if self._cuts.is_before(image):
-            self._track, self._strangers, self._looked_at = None, [], -math.inf
+            self._track, self._strangers, self._tried_at = None, [], -math.inf
         if not self._has_begun:
             self._begin(image, time, found)
         elif track := self._track:
@@ -85,8 +86,8 @@ class Chosen(Subjects):
                 self._track = None
         elif isinstance(known, Identity):
             self._search(known, image, [p.box for p in found if p.score >= SURE_SCORE])
-        elif known and time - self._looked_at > RECOUNT and (box := known.find(image)):
-            self._looked_at, track = time, self._start_one(image, box)  # a first mask is slow
+        elif known and time - self._tried_at > RECOUNT and (box := known.find(image)):
+            self._tried_at, track = time, self._start_one(image, box)
             self._track = track if track and known.confirms(image, track, found) else None
         return [self._track] if self._track else []
 
@@ -101,9 +102,9 @@ class Chosen(Subjects):
 
     def _begin(self, image: Image, time: float, found: list[Detection]) -> None:
         """The slow detector says whether it is a person. The quick one takes a dog for one."""
-        if time - self._looked_at <= (RECOUNT if found else UNCONFIRMED):
+        if time - self._tried_at <= (RECOUNT if found else UNCONFIRMED):
             return
-        self._looked_at, box = time, self._box and self._box.checked(image.shape)
+        self._tried_at, box = time, self._box and self._box.checked(image.shape)
         everyone = people.find_people(self._matter.networks.detector, image)
         wanted = [Detection(box, 1.0)] if box else people.chosen(everyone, self._options)
         self._has_begun = bool(wanted)

@@ -24,7 +24,12 @@ def _colours(image: Image, track: MaskTrack) -> Array:
 class Thing:
     def __init__(self, image: Image, track: MaskTrack) -> None:
         self._gallery = Gallery(_colours(image, track), VIEWS)
-        self._image, self._box = image, track.box  # its last clear view
+        self._keep_view(image, track.box)
+
+    def _keep_view(self, image: Image, box: Box) -> None:
+        self._box, self._scale = box, min(TEMPLATE_SIDE / max(box.w, box.h), 1)
+        small = shrunk(image, self._scale)
+        self._template = small[box.scaled(self._scale, self._scale).slices(small.shape)].copy()
 
     def confirms(self, image: Image, track: MaskTrack, people: list[Detection]) -> bool:
         """Whether the mask still shows it. Beside people, only a clear likeness is learnt from."""
@@ -34,14 +39,13 @@ class Thing:
         if likeness > (CLEAR_LIKENESS if is_touched else LEAST_LIKENESS):
             self._gallery.add(colours)
         if likeness > CLEAR_LIKENESS and not is_touched:
-            self._image, self._box = image, track.box
+            self._keep_view(image, track.box)
         return likeness > LEAST_LIKENESS
 
     def find(self, image: Image) -> Box | None:
         """The place that is most like its last clear view, unless none is."""
-        scale = min(TEMPLATE_SIDE / max(self._box.w, self._box.h), 1)
-        before, now = shrunk(self._image, scale), shrunk(image, scale)
-        template = before[self._box.scaled(scale, scale).slices(before.shape)]
+        scale, template = self._scale, self._template
+        now = shrunk(image, scale)
         if not template.size or np.greater(template.shape, now.shape).any():
             return None
         _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(now, template, cv2.TM_CCOEFF_NORMED))
